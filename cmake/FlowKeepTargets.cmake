@@ -1,0 +1,52 @@
+# The settings that every target shares.
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${FLOWKEEP_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 20)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--warning-suppression-mappings=${CMAKE_CURRENT_LIST_DIR}/ClangSuppressions.txt>)
+endif()
+
+# What a user of the public headers needs.
+add_library(FlowKeepHeaders INTERFACE)
+separate_arguments(llvm_definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
+target_compile_options(FlowKeepHeaders INTERFACE ${llvm_definitions} -fno-exceptions)
+target_include_directories(FlowKeepHeaders INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(FlowKeepHeaders SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(FlowKeepHeaders INTERFACE LLVM)
+
+# What FlowKeep's own code needs besides.
+add_library(FlowKeepInternals INTERFACE)
+target_include_directories(FlowKeepInternals INTERFACE
+  ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/runtime)
+target_compile_definitions(FlowKeepInternals INTERFACE
+  FLOWKEEP_VERSION="${PROJECT_VERSION}")
+target_compile_options(FlowKeepInternals INTERFACE -fno-semantic-interposition
+  # Without this, ccache misses whenever a precompiled header is rebuilt.
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+target_link_libraries(FlowKeepInternals INTERFACE FlowKeepHeaders)
+
+# flowkeep_layer(NAME [USES_IR] SOURCES...): one folder of lib/.
+function(flowkeep_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg USES_IR "" "")
+  add_library(${name} OBJECT ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE FlowKeepInternals)
+  set_property(GLOBAL APPEND PROPERTY FLOWKEEP_LAYERS ${name})
+  if(NOT arg_USES_IR)
+    return()
+  elseif(name STREQUAL FlowKeepProfileUpdate)
+    target_precompile_headers(${name} PRIVATE
+      <llvm/Analysis/DomTreeUpdater.h> <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>
+      <llvm/IR/PassManager.h> <llvm/IR/PatternMatch.h> <llvm/IR/ValueMap.h>)
+  else()
+    target_precompile_headers(${name} REUSE_FROM FlowKeepProfileUpdate)
+  endif()
+endfunction()

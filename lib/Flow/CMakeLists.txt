@@ -1,0 +1,14 @@
+flowkeep_layer(FlowKeepFlow
+  Count.cpp
+  FitOdds.cpp
+  IntegerProgram.cpp
+  Islands.cpp
+  Propagation.cpp
+  Region.cpp
+  RegionProgram.cpp
+  Repair.cpp
+  Route.cpp
+  Solver.cpp
+  SpanningTree.cpp
+)
+target_include_directories(FlowKeepFlow SYSTEM PRIVATE ${Z3_INCLUDE_DIR})

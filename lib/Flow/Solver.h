@@ -1,0 +1,51 @@
+/// \file
+/// Completes a partly counted flow graph.
+///
+/// The constraints are: flow is conserved, no count is negative, the equations
+/// hold, and flow does not circle in a loop that nothing enters.
+///
+/// 1. Propagation decides what it can, and cuts the rest into regions.
+/// 2. Each region is estimated from the prior odds. Where that estimate does
+///    not itself show that every count in the region is free, Z3 proves which
+///    are unique, and finds the nearest solution if the estimate is not one.
+/// 3. Past Z3's budget the estimate stands. It conserves flow.
+///
+/// docs/solver.md has the details.
+
+#ifndef FLOWKEEP_LIB_FLOW_SOLVER_H
+#define FLOWKEEP_LIB_FLOW_SOLVER_H
+
+#include "Flow/FlowGraph.h"
+#include "flowkeep/Flow/SolverOptions.h"
+
+namespace flowkeep {
+
+/// Facts that cannot all be true.
+struct Conflict {
+  llvm::SmallVector<ArcId, 4> Arcs;
+  llvm::SmallVector<unsigned, 0> Equations;
+};
+
+/// Gives every arc a count, exact if the facts decide it. Returns false, and
+/// changes nothing, if the facts contradict each other.
+bool solve(FlowGraph &G, const SolverOptions &Options = {});
+
+/// For facts that contradict each other a little: replaces all counts with
+/// estimates that balance, without Z3. Returns false, and changes nothing, if
+/// more than a hundredth of the flow is unaccounted for.
+bool approximate(FlowGraph &G);
+
+/// Like solve(), but on a contradiction it changes the facts by the least total
+/// amount, and returns the conflicts. A fact in a conflict stays exact only
+/// if the other facts prove it.
+std::vector<Conflict> solveOrRepair(FlowGraph &G,
+                                    const SolverOptions &Options = {});
+
+/// The range that the facts allow for each arc. A range always holds the truth,
+/// and is tight unless the budget ran out.
+std::vector<Bounds> computeBounds(const FlowGraph &G,
+                                  const SolverOptions &Options = {});
+
+} // namespace flowkeep
+
+#endif

@@ -1,0 +1,6 @@
+flowkeep_layer(FlowKeepLayout
+  Layout.cpp
+  LocalSearch.cpp
+  Partition.cpp
+  PettisHansen.cpp
+)

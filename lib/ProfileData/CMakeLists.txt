@@ -1,0 +1,7 @@
+flowkeep_layer(FlowKeepProfileData
+  IndexedProfile.cpp
+  MeasuredProfile.cpp
+  ProfileFile.cpp
+  Shape.cpp
+  TextProfile.cpp
+)

@@ -1,0 +1,24 @@
+/// \file
+/// Opens a profile of any supported kind, going by its contents.
+
+#ifndef FLOWKEEP_LIB_PROFILEDATA_PROFILEFILE_H
+#define FLOWKEEP_LIB_PROFILEDATA_PROFILEFILE_H
+
+#include "ProfileData/IndexedProfile.h"
+#include "ProfileData/MeasuredProfile.h"
+#include "ProfileData/TextProfile.h"
+#include <variant>
+
+namespace flowkeep {
+
+using ProfileFile = std::variant<MeasuredProfile, TextProfile, IndexedProfile>;
+
+/// Errors name the file.
+llvm::Expected<ProfileFile> readProfileFile(llvm::StringRef Path);
+
+/// Puts \p Path before \p E, as `PATH:LINE:COLUMN: cause` or `PATH: cause`.
+llvm::Error inFile(llvm::StringRef Path, llvm::Error E);
+
+} // namespace flowkeep
+
+#endif

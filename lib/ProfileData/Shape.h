@@ -1,0 +1,81 @@
+/// \file
+/// What a profile records about the code that it measured.
+
+#ifndef FLOWKEEP_LIB_PROFILEDATA_SHAPE_H
+#define FLOWKEEP_LIB_PROFILEDATA_SHAPE_H
+
+#include "Flow/SpanningTree.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/Support/Error.h"
+#include <string>
+
+namespace flowkeep {
+
+/// A function's CFG, with blocks in IR order.
+struct Shape {
+  struct Block {
+    llvm::SmallVector<unsigned, 2> Successors;
+    bool Exits = false; ///< It ends in `ret` or `resume`.
+
+    bool operator==(const Block &Other) const {
+      return Successors == Other.Successors && Exits == Other.Exits;
+    }
+  };
+
+  bool operator==(const Shape &Other) const {
+    return Checksum == Other.Checksum && NumSelects == Other.NumSelects &&
+           Blocks == Other.Blocks;
+  }
+
+  std::vector<Block> Blocks;
+  unsigned NumSelects = 0;
+  /// Of the tests that the branches make.
+  uint64_t Checksum = 0;
+};
+
+/// One of the ways that flow moves in a function.
+struct Passage {
+  enum KindT : uint8_t { Entry, Edge, Exit, Leak };
+  KindT Kind;
+  unsigned Block;
+  unsigned Successor = 0;
+};
+
+/// How one function was instrumented. Its counters are those of the counted
+/// passages, in order, and then two for each select: false, true.
+struct CounterPlan {
+  /// The entry, and then each block's edges, exit and leak.
+  std::vector<Passage> passages() const;
+  /// \p P as an arc in which node 0 is the outside and node N + 1 is block N.
+  TreeArc arcOf(Passage P, Wide Value) const;
+  size_t numCounters() const {
+    return Counted.count() + (2 * size_t(CFG.NumSelects));
+  }
+
+  std::string Name;
+  bool IsLocal = false;
+  Shape CFG;
+  llvm::BitVector MayLeak; ///< By block.
+  llvm::BitVector Counted; ///< By passage. A leak cannot be counted.
+};
+
+/// Tells apart the modules that hold local functions of one name.
+struct UnitName {
+  std::string SourcePath;
+  /// Of the symbols that the module exports. It survives moving the source.
+  uint64_t Fingerprint = 0;
+};
+
+/// The fixed part of a module's record in a .fkprof.
+struct Descriptor {
+  /// Padded to whole words.
+  std::string encode() const;
+  static llvm::Expected<Descriptor> decode(llvm::StringRef Bytes);
+
+  UnitName Unit;
+  std::vector<CounterPlan> Functions;
+};
+
+} // namespace flowkeep
+
+#endif

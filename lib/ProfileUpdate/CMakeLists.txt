@@ -1,0 +1,22 @@
+flowkeep_layer(FlowKeepProfileUpdate USES_IR
+  Consistency.cpp
+  Editor/Arms.cpp
+  Editor/Blocks.cpp
+  Editor/Clone.cpp
+  Editor/Commit.cpp
+  Editor/Edges.cpp
+  Editor/Edit.cpp
+  Editor/Forwarders.cpp
+  Editor/Inline.cpp
+  Editor/Terminators.cpp
+  FunctionProfile.cpp
+  Import.cpp
+  Leaks.cpp
+  Measured.cpp
+  Metadata.cpp
+  Network.cpp
+  Origin.cpp
+  ProfileAnalysis.cpp
+  Sites.cpp
+  Weights.cpp
+)

@@ -1,0 +1,165 @@
+/// \file
+/// Inlining. LLVM's inliner prunes and merges blocks as it copies them, and
+/// does not say where they went. So the callee's branches and selects carry a
+/// tag through the copy, and the solver derives the blocks between them.
+
+#include "ProfileUpdate/Editor/Edit.h"
+#include "ProfileUpdate/Leaks.h"
+#include "ProfileUpdate/Origin.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/DomTreeUpdater.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+namespace {
+
+/// The share of the callee's counts that belongs to one call.
+class InlinedCounts {
+public:
+  InlinedCounts(const FunctionProfile &Callee, Count Calls)
+      : Callee(Callee.function()),
+        Kind(this->Callee.getContext().getMDKindID("flowkeep.inlined")) {
+    auto Share = [&](Count C) { return C.share(Calls, Callee.entryCount()); };
+    for (BasicBlock &BB : this->Callee) {
+      BlockCounts Counts = Callee.counts(BB);
+      Leaks |= !Share(Counts.Leaked).isExactZero() || !Callee.hasCounts();
+      Gains |= !Share(Counts.Gained).isExactZero();
+      if (Counts.Edges.size() > 1)
+        tag(*BB.getTerminator(), map_to_vector<2>(Counts.Edges, Share));
+      for (SelectInst &Select : countedSelects(BB))
+        tag(Select, {Share(Callee.counts(Select).True),
+                     Share(Callee.counts(Select).False)});
+    }
+  }
+  InlinedCounts(const InlinedCounts &) = delete;
+  InlinedCounts &operator=(const InlinedCounts &) = delete;
+  ~InlinedCounts() {
+    for (Instruction &I : instructions(Callee))
+      I.setMetadata(Kind, nullptr);
+  }
+
+  /// The counts of the copy \p I, if it has any. Removes its tag.
+  SmallVector<Count, 2> take(Instruction &I) const {
+    MDNode *Tag = I.getMetadata(Kind);
+    I.setMetadata(Kind, nullptr);
+    return Ways.lookup(Tag);
+  }
+
+  bool Leaks = false;
+  bool Gains = false;
+
+private:
+  void tag(Instruction &I, SmallVector<Count, 2> Counts) {
+    LLVMContext &Ctx = I.getContext();
+    MDNode *Tag = MDNode::get(Ctx, ConstantAsMetadata::get(ConstantInt::get(
+                                       Type::getInt64Ty(Ctx), Ways.size())));
+    I.setMetadata(Kind, Tag);
+    Ways[Tag] = std::move(Counts);
+  }
+
+  Function &Callee;
+  unsigned Kind;
+  DenseMap<MDNode *, SmallVector<Count, 2>> Ways;
+};
+
+} // namespace
+
+/// Takes \p Calls out of the callee's profile.
+static void keepRemainder(FunctionProfile &Callee, Count Calls) {
+  Count All = Callee.entryCount();
+  auto Reduce = [&](Count &C) {
+    C = Calls.isExact() && Calls == All ? Count::zero()
+                                        : subtract(C, C.share(Calls, All));
+  };
+  for (BasicBlock &BB : Callee.function()) {
+    Callee.at(BB).forEach(Reduce);
+    for (SelectInst &Select : countedSelects(BB)) {
+      Reduce(Callee.at(Select).True);
+      Reduce(Callee.at(Select).False);
+    }
+  }
+  Callee.at(Callee.function().getEntryBlock()).Executions =
+      subtract(All, Calls);
+}
+
+static void extendOrigin(Instruction &I, const std::optional<Origin> &Call) {
+  std::optional<Origin> Own = originOf(I);
+  if (Own && Call)
+    append_range(Own->Chain, Call->Chain);
+  setOrigin(I, Call ? Own : std::nullopt);
+}
+
+bool CFGEditor::inlineCall(CallBase &Call, FunctionProfile &Callee) {
+  Edit Scope(*this, "inlineCall");
+  Function &F = P.function();
+  InlineFunctionInfo Info;
+  Info.UpdateProfile = false;
+  if (Call.getCalledFunction() != &Callee.function() ||
+      &Callee.function() == &F || Call.isMustTailCall() ||
+      !CanInlineCallSite(Call, Info).isSuccess())
+    return Scope.cancel();
+
+  // With the call alone in its block, all that the inliner makes is the
+  // callee's.
+  BasicBlock &Site = splitBlock(Call);
+  SmallVector<BasicBlock *> Changed{&Site};
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
+    Changed.push_back(Invoke->getUnwindDest());
+  else
+    splitBlock(*Call.getNextNode());
+  Count Calls = P.count(Site);
+  BlockCounts SiteCounts = P.at(Site);
+  // A `resume` is sent to the body of the landing pad, so that is set apart
+  // too.
+  if (Changed.size() > 1 && Changed.back()->isLandingPad())
+    splitBlock(*Changed.back()->getLandingPadInst()->getNextNode());
+  std::optional<Origin> CallOrigin = originOf(Call);
+  if (DTU)
+    DTU->flush();
+  unsigned FirstNew = F.getMaxBlockNumber();
+
+  InlinedCounts Inlined(Callee, Calls);
+  InlineFunctionImpl(Call, Info, /*MergeAttributes=*/true);
+  for (BasicBlock &BB : F)
+    if (BB.getNumber() >= FirstNew) {
+      P.erase(&BB);
+      Changed.push_back(&BB);
+    }
+  blocksWereChanged(Changed);
+  P.at(Site).Executions = Calls;
+  for (BasicBlock *BB : Changed) {
+    BlockCounts &Counts = P.at(*BB);
+    if (any_of(*BB, mayLeak)) {
+      // An exception that used to leave the callee now leaks from the caller,
+      // or takes an unwind edge.
+      bool StaysIn = SiteCounts.isSealed() && !Inlined.Gains;
+      Counts.Leaked =
+          StaysIn || !Inlined.Leaks ? Count::zero() : Count::unknown();
+      Counts.Gained = Inlined.Gains ? Count::unknown() : Count::zero();
+    }
+    for (Instruction &I : *BB) {
+      extendOrigin(I, CallOrigin);
+      SmallVector<Count, 2> Ways = Inlined.take(I);
+      if (isCountedSelect(I) && !Ways.empty())
+        P.at(cast<SelectInst>(I)) = {Ways[0], Ways[1]};
+      else if (I.isTerminator() && Ways.size() == Counts.Edges.size())
+        Counts.Edges = Ways;
+    }
+  }
+  if (DTU)
+    DTU->recalculate(F);
+
+  if (Callee.hasCounts()) {
+    CFGEditor CalleeEditor(Callee, nullptr, {Options.Solver, nullptr});
+    Edit CalleeScope(CalleeEditor, "inlineCall");
+    // A caller without a profile may still have made some of the calls.
+    keepRemainder(Callee,
+                  Scratch || !Calls.isKnown() ? Count::estimated(0) : Calls);
+  }
+  return true;
+}
+
+} // namespace flowkeep

@@ -1,0 +1,146 @@
+#include "ProfileUpdate/Import.h"
+#include "ProfileUpdate/Consistency.h"
+#include "ProfileUpdate/Leaks.h"
+#include "ProfileUpdate/Metadata.h"
+#include "ProfileUpdate/Network.h"
+#include "ProfileUpdate/Sites.h"
+#include "ProfileUpdate/Weights.h"
+#include "llvm/IR/ProfDataUtils.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+/// Empty if the weights of \p I cannot be counts: `llvm.expect` invented them,
+/// or they are so large that they may have been scaled to fit.
+static SmallVector<Count, 2> weightsAsCounts(const Instruction &I,
+                                             bool MayBeScaled) {
+  constexpr uint32_t LeastScaled = 1U << 30;
+  SmallVector<Count, 2> Counts;
+  for (uint32_t Weight : readWeights(I)) {
+    if (hasBranchWeightOrigin(I) || (MayBeScaled && Weight >= LeastScaled))
+      return {};
+    Counts.push_back(Count::exact(Weight));
+  }
+  return Counts;
+}
+
+static FunctionProfile withEntryCount(Function &F, Count Calls) {
+  FunctionProfile P(F);
+  P.at(F.getEntryBlock()).Executions = Calls;
+  openUnavoidableLeaks(P);
+  return P;
+}
+
+FunctionProfile estimateFromOdds(Function &F, Count Calls,
+                                 const SolverOptions &Options) {
+  FunctionProfile P = withEntryCount(F, Calls);
+  ProfileNetwork(P).solveOrRepair(Options);
+  return P;
+}
+
+/// Takes as facts the weights of the blocks that \p IsCount accepts.
+static FunctionProfile
+withWeights(Function &F, Count Calls,
+            function_ref<bool(const BasicBlock &, Count Total)> IsCount) {
+  FunctionProfile P = withEntryCount(F, Calls);
+  // A branch without weights could hide a scale factor from the balance.
+  bool MayBeScaled = any_of(F, [](const BasicBlock &BB) {
+    return succ_size(&BB) > 1 && readWeights(*BB.getTerminator()).empty();
+  });
+  for (BasicBlock &BB : F)
+    if (SmallVector<Count, 2> Ways =
+            weightsAsCounts(*BB.getTerminator(), MayBeScaled);
+        Ways.size() > 1 && IsCount(BB, sum(Ways).value_or(Count::unknown())))
+      P.at(BB).Edges = std::move(Ways);
+  return P;
+}
+
+static bool anyWeights(const BasicBlock &, Count) { return true; }
+
+/// For weights that do not all balance.
+static FunctionProfile importDamaged(Function &F, Count Calls,
+                                     const SolverOptions &Options) {
+  // Follow the odds from the entry, and believe the branches whose weights add
+  // up to just the flow that then arrives.
+  FunctionProfile ByOdds = estimateFromOdds(F, Calls, Options);
+  FunctionProfile P =
+      withWeights(F, Calls, [&](const BasicBlock &BB, Count Total) {
+        return Total.value() == ByOdds.count(BB).value();
+      });
+  // Weights that are only a little off, as after a leak that a stock profile
+  // ignored, are a far better guess than their odds.
+  FunctionProfile Near = withWeights(F, Calls, anyWeights);
+  if (ProfileNetwork(Near, MissingWeights::SuggestCold).approximate())
+    for (BasicBlock &BB : F)
+      forEachPair(P.at(BB), Near.at(BB), [](Count &Own, Count Guess) {
+        if (!Own.isExact())
+          Own = Guess;
+      });
+  return std::move(ProfileNetwork(P, MissingWeights::SuggestCold).solve(Options)
+                       ? P
+                       : ByOdds);
+}
+
+FunctionProfile importWeights(Function &F, const SolverOptions &Options) {
+  std::optional<Function::ProfileCount> Entry = F.getEntryCount();
+  if (!Entry || F.isDeclaration())
+    return FunctionProfile(F);
+  Count Calls = Count::exact(Entry->getCount());
+  FunctionProfile P = withWeights(F, Calls, anyWeights);
+  if (!ProfileNetwork(P, MissingWeights::SuggestCold).solve(Options))
+    P = importDamaged(F, Calls, Options);
+
+  for (BasicBlock &BB : F)
+    for (SelectInst &Select : countedSelects(BB))
+      if (SmallVector<Count, 2> Ways =
+              weightsAsCounts(Select, /*MayBeScaled=*/false);
+          !Ways.empty() && sum(Ways) == P.count(BB))
+        P.at(Select) = {Ways[0], Ways[1]};
+  return P;
+}
+
+static RecoveredProfile fallBackOnOdds(Function &F, StringRef Why,
+                                       const SolverOptions &Options) {
+  std::string Warning = ("function '" + F.getName() + "': " + Why +
+                         "; using !prof as an estimate")
+                            .str();
+  std::optional<Function::ProfileCount> Entry = F.getEntryCount();
+  if (!Entry)
+    return {FunctionProfile(F), false, {Warning}};
+  return {estimateFromOdds(F, Count::estimated(Entry->getCount()), Options),
+          false,
+          {Warning}};
+}
+
+RecoveredProfile recoverProfile(Function &F, const SolverOptions &Options) {
+  auto [State, P] = readStoredProfile(F);
+  switch (State) {
+  case StoredProfile::Absent:
+    return {importWeights(F, Options), false, {}};
+  case StoredProfile::Stale:
+  case StoredProfile::Unreadable:
+    return fallBackOnOdds(F, describe(State), Options);
+  case StoredProfile::Present:
+    break;
+  }
+
+  if (!findImbalances(P).empty()) {
+    std::vector<std::string> Conflicts =
+        ProfileNetwork(P).solveOrRepair(Options);
+    return {std::move(P), false, std::move(Conflicts)};
+  }
+  if (!findWeightMismatches(P).empty())
+    return fallBackOnOdds(
+        F, "its !prof has changed since its counts were stored", Options);
+
+  // Any pass may make or rewrite a select, and that says nothing of the edges.
+  std::vector<Flaw> Selects = findSelectFlaws(P);
+  for (const Flaw &Changed : Selects)
+    P.at(*cast<SelectInst>(Changed.At)) = {};
+  if (!Selects.empty())
+    balanceSelects(P);
+  return {std::move(P), Selects.empty(), {}};
+}
+
+} // namespace flowkeep

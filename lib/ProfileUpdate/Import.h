@@ -1,0 +1,38 @@
+/// \file
+/// Makes a complete profile from whatever a function's IR holds.
+
+#ifndef FLOWKEEP_LIB_PROFILEUPDATE_IMPORT_H
+#define FLOWKEEP_LIB_PROFILEUPDATE_IMPORT_H
+
+#include "flowkeep/Flow/SolverOptions.h"
+#include "flowkeep/ProfileUpdate/FunctionProfile.h"
+#include <string>
+#include <vector>
+
+namespace flowkeep {
+
+/// From `!prof`. Weights are taken as counts where they balance with the entry
+/// count, and as odds elsewhere. Without an entry count there is no profile.
+FunctionProfile importWeights(llvm::Function &F, const SolverOptions &Options);
+
+/// What the odds of `!prof` make of \p Calls calls. Nothing is read as a count.
+FunctionProfile estimateFromOdds(llvm::Function &F, Count Calls,
+                                 const SolverOptions &Options);
+
+struct RecoveredProfile {
+  FunctionProfile Profile;
+  /// Whether the IR already holds just these counts.
+  bool IsStored = false;
+  /// What was wrong with the stored counts.
+  std::vector<std::string> Warnings;
+};
+
+/// The stored counts, repaired if they do not balance; or `!prof`, if there are
+/// none. If a tool that knows nothing of them has been at the function, the
+/// result comes from `!prof` and is only estimated.
+RecoveredProfile recoverProfile(llvm::Function &F,
+                                const SolverOptions &Options);
+
+} // namespace flowkeep
+
+#endif

@@ -1,0 +1,38 @@
+/// \file
+/// Counts as `!flowkeep` metadata. docs/formats.md describes it.
+
+#ifndef FLOWKEEP_LIB_PROFILEUPDATE_METADATA_H
+#define FLOWKEEP_LIB_PROFILEUPDATE_METADATA_H
+
+#include "flowkeep/ProfileUpdate/FunctionProfile.h"
+
+namespace flowkeep {
+
+struct StoredProfile {
+  enum StateT : uint8_t {
+    Absent,
+    Present,    ///< Written for this CFG. Not yet checked in any other way.
+    Stale,      ///< The CFG has changed since.
+    Unreadable, ///< Malformed, or of a newer version.
+  };
+  StateT State;
+  /// Has counts only if they are `Present`.
+  FunctionProfile Profile;
+};
+
+StoredProfile readStoredProfile(llvm::Function &F);
+
+/// Why stale or unreadable counts cannot be used.
+llvm::StringRef describe(StoredProfile::StateT State);
+
+/// Writes the counts, `!prof` and the entry count. \p P must be complete.
+void storeProfile(const FunctionProfile &P);
+
+/// Removes the counts, and weights that came from a profile.
+void clearCounts(llvm::Instruction &I);
+/// The same for every instruction, and the entry count.
+void clearProfile(llvm::Function &F);
+
+} // namespace flowkeep
+
+#endif

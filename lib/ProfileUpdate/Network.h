@@ -1,0 +1,77 @@
+/// \file
+/// States a function's counts as a flow problem, and takes the answer back.
+///
+/// A block becomes two nodes with an arc between them, so its count can be
+/// exact while the edges around it are not.
+
+#ifndef FLOWKEEP_LIB_PROFILEUPDATE_NETWORK_H
+#define FLOWKEEP_LIB_PROFILEUPDATE_NETWORK_H
+
+#include "Flow/Solver.h"
+#include "flowkeep/ProfileUpdate/FunctionProfile.h"
+#include <string>
+
+namespace flowkeep {
+
+enum class MissingWeights : uint8_t {
+  SayNothing,
+  /// A stock profile leaves weights off the branches that never ran, so flow
+  /// is kept away from such branches where the facts allow.
+  SuggestCold,
+};
+
+class ProfileNetwork {
+public:
+  /// Exact counts are facts. The prior odds of a branch come from its other
+  /// counts, or else from its weights, or else from LLVM's static guess.
+  explicit ProfileNetwork(FunctionProfile &P,
+                          MissingWeights Missing = MissingWeights::SayNothing);
+
+  /// Adds the fact that \p Edges together were taken \p Total times.
+  void requireTotal(llvm::ArrayRef<Edge> Edges, uint64_t Total);
+
+  /// Completes the profile, selects included. On a contradiction it returns
+  /// false and changes nothing.
+  bool solve(const SolverOptions &Options);
+
+  /// Turns facts that nearly balance into estimates that do. If they are far
+  /// from balancing, it returns false and changes nothing.
+  bool approximate();
+
+  /// Completes the profile whatever it takes, and describes each conflict.
+  std::vector<std::string> solveOrRepair(const SolverOptions &Options);
+
+  ArcId arcOf(const llvm::BasicBlock &BB) const;
+  ArcId arcOf(Edge E) const { return arcOf(*E.From) + 1 + E.Index; }
+
+  /// By arc.
+  std::vector<Bounds> bounds(const SolverOptions &Options) const;
+
+private:
+  /// What an arc stands for.
+  struct Meaning {
+    llvm::BasicBlock *Block;
+    Count *Slot;
+    /// The arc holds the floor of an estimate, beside one that holds the rest.
+    bool IsFloor;
+  };
+
+  void addBlock(llvm::BasicBlock &BB, llvm::ArrayRef<NodeId> Heads);
+  void addStaticOdds();
+  void takeAnswer();
+  std::string describe(const Conflict &C, llvm::ArrayRef<Arc> Given) const;
+
+  FunctionProfile &P;
+  MissingWeights Missing;
+  FlowGraph G;
+  std::vector<Meaning> Meanings;
+  std::vector<ArcId> BlockArcs; ///< By block number.
+  llvm::SmallVector<llvm::BasicBlock *> WithoutOdds;
+};
+
+/// Estimates the selects that do not balance, from the odds that they have.
+void balanceSelects(FunctionProfile &P);
+
+} // namespace flowkeep
+
+#endif

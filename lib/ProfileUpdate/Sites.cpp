@@ -1,0 +1,108 @@
+#include "ProfileUpdate/Sites.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+bool isRealCall(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && !isa<IntrinsicInst>(Call) && !Call->isInlineAsm();
+}
+
+SmallVector<Edge, 4> edgesInto(BasicBlock &BB) {
+  SmallVector<Edge, 4> Edges;
+  SmallPtrSet<BasicBlock *, 4> Seen;
+  for (BasicBlock *Pred : predecessors(&BB))
+    if (Seen.insert(Pred).second)
+      for (auto [Index, Succ] : enumerate(successors(Pred)))
+        if (Succ == &BB)
+          Edges.push_back({Pred, unsigned(Index)});
+  return Edges;
+}
+
+BitVector reachableBlocks(const Function &F) {
+  BitVector Seen(F.getMaxBlockNumber());
+  SmallVector<const BasicBlock *, 32> Work{&F.getEntryBlock()};
+  Seen.set(Work.front()->getNumber());
+  while (!Work.empty())
+    for (const BasicBlock *Succ : successors(Work.pop_back_val()))
+      if (!Seen[Succ->getNumber()]) {
+        Seen.set(Succ->getNumber());
+        Work.push_back(Succ);
+      }
+  return Seen;
+}
+
+/// Predicates and case values, as text so that the checksum outlives LLVM's
+/// numbering of them.
+static void describeTest(const Instruction &Terminator, raw_ostream &OS) {
+  OS << Terminator.getOpcodeName();
+  if (const auto *Switch = dyn_cast<SwitchInst>(&Terminator)) {
+    for (auto Case : Switch->cases())
+      OS << ' ' << Case.getCaseValue()->getValue();
+  } else if (const auto *Branch = dyn_cast<BranchInst>(&Terminator);
+             Branch && Branch->isConditional()) {
+    if (const auto *Compare = dyn_cast<CmpInst>(Branch->getCondition()))
+      OS << CmpInst::getPredicateName(Compare->getPredicate());
+  }
+}
+
+Shape shapeOf(Function &F) {
+  std::vector<unsigned> Position(F.getMaxBlockNumber());
+  for (auto [Index, BB] : enumerate(F))
+    Position[BB.getNumber()] = Index;
+
+  Shape Result;
+  SmallString<256> Tests;
+  raw_svector_ostream OS(Tests);
+  for (BasicBlock &BB : F) {
+    Shape::Block &Block = Result.Blocks.emplace_back();
+    for (BasicBlock *Succ : successors(&BB))
+      Block.Successors.push_back(Position[Succ->getNumber()]);
+    Block.Exits = isExit(BB);
+    unsigned NumSelects = count_if(BB, isCountedSelect);
+    Result.NumSelects += NumSelects;
+    Tests.append(NumSelects, '?');
+    describeTest(*BB.getTerminator(), OS);
+  }
+  Result.Checksum = xxh3_64bits(Tests);
+  return Result;
+}
+
+UnitName unitNameOf(const Module &M) {
+  UnitName Name{M.getSourceFileName(), 0};
+  for (const GlobalValue &GV : M.global_values())
+    if (GV.hasExternalLinkage() && !GV.isDeclaration())
+      Name.Fingerprint += xxh3_64bits(GV.getName());
+  return Name;
+}
+
+std::string SiteNames::of(const Value &V, const Function &F) {
+  if (V.hasName())
+    return V.getName().str();
+  Slots.incorporateFunction(F);
+  return std::to_string(Slots.getLocalSlot(&V));
+}
+
+const DILocation *sourceLocation(const Instruction &I) {
+  for (const Instruction *At = &I; At; At = At->getPrevNode())
+    if (const DILocation *Loc = At->getDebugLoc(); Loc && Loc->getLine())
+      return Loc;
+  return nullptr;
+}
+
+std::string SiteNames::place(const Instruction &I) {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  if (const DILocation *Loc = sourceLocation(I))
+    OS << Loc->getFilename() << ':' << Loc->getLine() << ": ";
+  OS << "function '" << I.getFunction()->getName() << "', block '"
+     << of(*I.getParent()) << "'";
+  return Text;
+}
+
+} // namespace flowkeep

@@ -1,0 +1,30 @@
+/// \file
+/// Keeps `!prof` in step with the counts.
+
+#ifndef FLOWKEEP_LIB_PROFILEUPDATE_WEIGHTS_H
+#define FLOWKEEP_LIB_PROFILEUPDATE_WEIGHTS_H
+
+#include "flowkeep/ProfileUpdate/FunctionProfile.h"
+
+namespace flowkeep {
+
+/// The branch weights of \p I. Empty unless it has one for each way to go.
+llvm::SmallVector<uint32_t, 2> readWeights(const llvm::Instruction &I);
+
+/// \p I is a terminator or a select, and \p Ways its counts. As in a stock
+/// profile, what never ran gets no weights, but keeps those of `llvm.expect`.
+void writeWeights(llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
+
+/// Whether \p I has the weights that writeWeights() would leave.
+bool weightsAgree(const llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
+
+/// For a function without a profile, whose weights give odds and no more:
+/// updates the weights of \p I if it has some and its odds have changed.
+void refreshOdds(llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
+
+void writeEntryCount(llvm::Function &F, Count Calls);
+bool entryCountAgrees(const llvm::Function &F, Count Calls);
+
+} // namespace flowkeep
+
+#endif

@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.20)
+project(FlowKeep VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FLOWKEEP_WERROR "Treat warnings as errors" OFF)
+option(FLOWKEEP_BUILD_TESTS "Build the unit tests and the benchmark's tool" ON)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+# libLLVM links the system's Z3, and a process can hold only one.
+find_path(Z3_INCLUDE_DIR z3.h PATH_SUFFIXES z3 REQUIRED)
+find_library(Z3_LIBRARY z3 REQUIRED)
+
+include(cmake/FlowKeepTargets.cmake)
+
+add_subdirectory(runtime)
+add_subdirectory(lib)
+add_subdirectory(tools)
+add_subdirectory(examples)
+if(FLOWKEEP_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,17 @@
+# Each layer depends only on those above it.
+add_subdirectory(Flow)
+add_subdirectory(Layout)
+add_subdirectory(ProfileData)
+add_subdirectory(ProfileUpdate)
+add_subdirectory(Verify)
+add_subdirectory(Transforms)
+add_subdirectory(Plugin)
+
+# One shared object is both the plugin and the library, so that a process holds
+# one copy of each analysis and option.
+get_property(layers GLOBAL PROPERTY FLOWKEEP_LAYERS)
+list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
+add_library(FlowKeep SHARED ${layers})
+set_target_properties(FlowKeep PROPERTIES PREFIX "")
+target_link_libraries(FlowKeep PUBLIC FlowKeepHeaders PRIVATE ${Z3_LIBRARY})
+target_link_options(FlowKeep PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,defs)

@@ -1,0 +1,89 @@
+#include "Plugin/Passes.h"
+#include "Plugin/Report.h"
+#include "ProfileUpdate/Sites.h"
+#include "Transforms/Load/ProfileLoad.h"
+#include "Verify/Print.h"
+#include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
+#include "flowkeep/Verify/Verifier.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+static void report(Module &M, Expected<Warnings> Result) {
+  if (Result)
+    reportWarnings(M.getContext(), *Result);
+  else
+    reportBadInput(M.getContext(), Result.takeError());
+}
+
+PreservedAnalyses ProfileGenPass::run(Module &M,
+                                      ModuleAnalysisManager &MAM) const {
+  report(M,
+         instrumentModule(
+             M,
+             MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(),
+             Options));
+  return PreservedAnalyses::none();
+}
+
+PreservedAnalyses ProfileLoadPass::run(Module &M,
+                                       ModuleAnalysisManager &MAM) const {
+  report(M, Path ? loadProfile(M, MAM, *Path, Solver)
+                 : completeProfile(M, Solver));
+  // This analysis is never invalidated.
+  if (auto *Summary = MAM.getCachedResult<ProfileSummaryAnalysis>(M))
+    Summary->refresh();
+  return PreservedAnalyses::none();
+}
+
+PreservedAnalyses ProfileVerifyPass::run(Module &M,
+                                         ModuleAnalysisManager &) const {
+  Warnings Faults;
+  bool Checked = false;
+  for (Function &F : M)
+    if (std::optional<Warnings> Found = verifyProfile(F)) {
+      append_range(Faults, *Found);
+      Checked = true;
+    }
+  if (!Checked)
+    reportWarnings(
+        M.getContext(),
+        M.getModuleIdentifier() +
+            ": no function has counts to verify; run profile-load first");
+  (OnlyWarn ? reportWarnings : reportFaults)(M.getContext(), Faults);
+  return PreservedAnalyses::all();
+}
+
+PreservedAnalyses ProfileVerifyPass::run(Function &F,
+                                         FunctionAnalysisManager &) const {
+  (OnlyWarn ? reportWarnings : reportFaults)(
+      F.getContext(), verifyProfile(F).value_or(Warnings()));
+  return PreservedAnalyses::all();
+}
+
+PreservedAnalyses ProfilePrinterPass::run(Function &F,
+                                          FunctionAnalysisManager &FAM) const {
+  SiteNames Names(*F.getParent());
+  buffer_ostream OS(errs());
+  printProfile(OS, FAM.getResult<ProfileAnalysis>(F), Names, nullptr);
+  return PreservedAnalyses::all();
+}
+
+void verifyAfterEdit(Function &F, StringRef Edit,
+                     ArrayRef<std::string> Conflicts) {
+  Warnings Faults = Conflicts.vec();
+  append_range(Faults, verifyProfile(F).value_or(Warnings()));
+  std::string Broken;
+  if (raw_string_ostream OS(Broken); verifyFunction(F, &OS))
+    Faults.push_back(
+        ("function '" + F.getName() + "' is not valid IR: " + Broken).str());
+  for (std::string &Fault : Faults)
+    Fault = ("after " + Edit + ": " + Fault).str();
+  reportFaults(F.getContext(), Faults);
+}
+
+} // namespace flowkeep

@@ -1,0 +1,52 @@
+/// \file
+/// The passes that only call a library and report what it returns.
+
+#ifndef FLOWKEEP_LIB_PLUGIN_PASSES_H
+#define FLOWKEEP_LIB_PLUGIN_PASSES_H
+
+#include "Transforms/Instrument/ProfileGen.h"
+#include "flowkeep/Flow/SolverOptions.h"
+#include "llvm/IR/PassManager.h"
+
+namespace flowkeep {
+
+/// These also run on `optnone` functions.
+template <typename PassT> struct RequiredPass : llvm::PassInfoMixin<PassT> {
+  static bool isRequired() { return true; }
+};
+
+struct ProfileGenPass : RequiredPass<ProfileGenPass> {
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &MAM) const;
+  ProfileGenOptions Options;
+};
+
+/// Without a path, this is profile-repair.
+struct ProfileLoadPass : RequiredPass<ProfileLoadPass> {
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &MAM) const;
+  std::optional<std::string> Path;
+  SolverOptions Solver;
+};
+
+struct ProfileVerifyPass : RequiredPass<ProfileVerifyPass> {
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &MAM) const;
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &FAM) const;
+  bool OnlyWarn = false;
+};
+
+struct ProfilePrinterPass : RequiredPass<ProfilePrinterPass> {
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &FAM) const;
+};
+
+/// The editor's checking mode: fails the run at the first edit that leaves the
+/// IR or its counts inconsistent.
+void verifyAfterEdit(llvm::Function &F, llvm::StringRef Edit,
+                     llvm::ArrayRef<std::string> Conflicts);
+
+} // namespace flowkeep
+
+#endif

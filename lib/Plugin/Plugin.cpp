@@ -1,0 +1,104 @@
+/// \file
+/// The plugin's entry point: its options, and the names of its passes.
+
+#include "Plugin/Parameters.h"
+#include "Plugin/Passes.h"
+#include "Transforms/BlockPlacement.h"
+#include "Transforms/SimplifyCFG/SimplifyCFG.h"
+#include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+static cl::OptionCategory Category("FlowKeep options");
+
+static cl::opt<std::string> ProfilePath(
+    "flowkeep-profile", cl::cat(Category), cl::value_desc("file"),
+    cl::desc("The .fkprof, .profdata or text profile that profile-load reads"));
+
+static cl::opt<bool> VerifyEachEdit(
+    "flowkeep-verify-each-edit", cl::cat(Category),
+    cl::desc(
+        "Verify the IR and its counts after every edit of simplifycfg-pu"));
+
+static cl::opt<unsigned> SolverBudget(
+    "flowkeep-solver-budget", cl::cat(Category),
+    cl::init(SolverOptions().Budget),
+    cl::desc("Z3's resource limit for one function; 0 turns Z3 off"));
+
+static SolverOptions solverOptions() { return {SolverBudget}; }
+
+/// The parameters of \p Text, if it names \p Pass. Bad ones end the run here,
+/// since a parsing callback has no way to say what was wrong.
+template <typename T>
+static std::optional<T> match(StringRef Text, StringRef Pass,
+                              Expected<T> (&Parse)(StringRef)) {
+  if (!PassBuilder::checkParametrizedPassName(Text, Pass))
+    return std::nullopt;
+  Expected<T> Parameters = PassBuilder::parsePassParameters(Parse, Text, Pass);
+  if (!Parameters)
+    reportFatalUsageError(Pass + ": " + toString(Parameters.takeError()));
+  return *Parameters;
+}
+
+static bool addFunctionPass(StringRef Name, FunctionPassManager &Passes) {
+  if (auto Options = match(Name, "simplifycfg-pu", parseSimplifyCFG))
+    Passes.addPass(ProfileSimplifyCFGPass(
+        *Options,
+        {solverOptions(), VerifyEachEdit ? verifyAfterEdit : nullptr}));
+  else if (auto Algorithm = match(Name, "block-placement", parseBlockPlacement))
+    Passes.addPass(BlockPlacementPass(*Algorithm));
+  else if (auto OnlyWarn = match(Name, "profile-verify", parseProfileVerify))
+    Passes.addPass(ProfileVerifyPass{{}, *OnlyWarn});
+  else if (Name == "print<profile>")
+    Passes.addPass(ProfilePrinterPass());
+  else
+    return false;
+  return true;
+}
+
+static bool addModulePass(StringRef Name, ModulePassManager &Passes) {
+  if (auto Options = match(Name, "profile-gen", parseProfileGen)) {
+    Passes.addPass(ProfileGenPass{{}, *Options});
+  } else if (Name == "profile-load" && ProfilePath.getNumOccurrences()) {
+    Passes.addPass(ProfileLoadPass{{}, ProfilePath, solverOptions()});
+  } else if (Name == "profile-load" || Name == "profile-repair") {
+    Passes.addPass(ProfileLoadPass{{}, std::nullopt, solverOptions()});
+  } else if (auto OnlyWarn =
+                 match(Name, "profile-verify", parseProfileVerify)) {
+    Passes.addPass(ProfileVerifyPass{{}, *OnlyWarn});
+  } else if (FunctionPassManager Inner; addFunctionPass(Name, Inner)) {
+    // After a module pass, LLVM does not try a plugin's function passes.
+    Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Inner)));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+static void registerCallbacks(PassBuilder &Builder) {
+  using Nested = ArrayRef<PassBuilder::PipelineElement>;
+  Builder.registerAnalysisRegistrationCallback(
+      [](FunctionAnalysisManager &FAM) {
+        FAM.registerPass([] { return ProfileAnalysis(solverOptions()); });
+      });
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, ModulePassManager &Passes, Nested Inner) {
+        return Inner.empty() && addModulePass(Name, Passes);
+      });
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, FunctionPassManager &Passes, Nested Inner) {
+        return Inner.empty() && addFunctionPass(Name, Passes);
+      });
+}
+
+} // namespace flowkeep
+
+extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "FlowKeep", FLOWKEEP_VERSION,
+          flowkeep::registerCallbacks};
+}

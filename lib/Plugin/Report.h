@@ -1,0 +1,28 @@
+/// \file
+/// How the passes' findings reach the user. The libraries only return them.
+
+#ifndef FLOWKEEP_LIB_PLUGIN_REPORT_H
+#define FLOWKEEP_LIB_PLUGIN_REPORT_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+#include <string>
+
+namespace llvm {
+class LLVMContext;
+} // namespace llvm
+
+namespace flowkeep {
+
+void reportWarnings(llvm::LLVMContext &Ctx,
+                    llvm::ArrayRef<std::string> Warnings);
+
+/// Fails the run because an input is bad.
+void reportBadInput(llvm::LLVMContext &Ctx, llvm::Error E);
+
+/// Fails the run because a check found \p Faults, if there are any.
+void reportFaults(llvm::LLVMContext &Ctx, llvm::ArrayRef<std::string> Faults);
+
+} // namespace flowkeep
+
+#endif

@@ -1,0 +1,31 @@
+/// \file
+/// opt -passes='profile-load,block-placement' -pass-remarks=block-placement
+///
+/// Orders the blocks of each function from its counts, cold ones last.
+
+#ifndef FLOWKEEP_LIB_TRANSFORMS_BLOCKPLACEMENT_H
+#define FLOWKEEP_LIB_TRANSFORMS_BLOCKPLACEMENT_H
+
+#include "Layout/Layout.h"
+#include "flowkeep/ProfileUpdate/FunctionProfile.h"
+#include "llvm/IR/PassManager.h"
+
+namespace flowkeep {
+
+/// Blocks are numbered in IR order, at four bytes an instruction.
+LayoutGraph layoutGraphOf(const FunctionProfile &P);
+
+class BlockPlacementPass : public llvm::PassInfoMixin<BlockPlacementPass> {
+public:
+  explicit BlockPlacementPass(LayoutAlgorithm Algorithm)
+      : Algorithm(Algorithm) {}
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &FAM) const;
+
+private:
+  LayoutAlgorithm Algorithm;
+};
+
+} // namespace flowkeep
+
+#endif

@@ -1,0 +1,22 @@
+flowkeep_layer(FlowKeepTransforms USES_IR
+  BlockPlacement.cpp
+  Instrument/CounterPlacement.cpp
+  Instrument/EdgeProbes.cpp
+  Instrument/ProfileGen.cpp
+  Load/Indexed.cpp
+  Load/ProfileLoad.cpp
+  Load/Text.cpp
+  SimplifyCFG/CommonDestination.cpp
+  SimplifyCFG/CompareChain.cpp
+  SimplifyCFG/ConstantTerminator.cpp
+  SimplifyCFG/ForwardingBlocks.cpp
+  SimplifyCFG/HoistTerminators.cpp
+  SimplifyCFG/MergeBlocks.cpp
+  SimplifyCFG/MergeReturns.cpp
+  SimplifyCFG/PhiToSelect.cpp
+  SimplifyCFG/SimplifyCFG.cpp
+  SimplifyCFG/SwitchCases.cpp
+  SimplifyCFG/SwitchRange.cpp
+  SimplifyCFG/ThreadKnown.cpp
+  SimplifyCFG/Unreachable.cpp
+)

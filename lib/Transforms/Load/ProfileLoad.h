@@ -1,0 +1,29 @@
+/// \file
+/// opt -passes=profile-load -flowkeep-profile=app.fkprof
+///
+/// Gives the functions of a module complete counts, with `!prof`, entry counts
+/// and a profile summary to match.
+
+#ifndef FLOWKEEP_LIB_TRANSFORMS_LOAD_PROFILELOAD_H
+#define FLOWKEEP_LIB_TRANSFORMS_LOAD_PROFILELOAD_H
+
+#include "flowkeep/Flow/SolverOptions.h"
+#include "llvm/IR/PassManager.h"
+#include "llvm/Support/Error.h"
+
+namespace flowkeep {
+
+using Warnings = std::vector<std::string>;
+
+/// From a .fkprof, a .profdata or the text form. Messages name the file.
+llvm::Expected<Warnings> loadProfile(llvm::Module &M,
+                                     llvm::ModuleAnalysisManager &MAM,
+                                     llvm::StringRef Path,
+                                     const SolverOptions &Options);
+
+/// From what \p M holds: stored counts, repaired if need be, or else `!prof`.
+Warnings completeProfile(llvm::Module &M, const SolverOptions &Options);
+
+} // namespace flowkeep
+
+#endif

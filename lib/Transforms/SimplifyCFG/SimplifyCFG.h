@@ -1,0 +1,32 @@
+/// \file
+/// opt -passes='profile-load,simplifycfg-pu'
+///
+/// Simplifies the CFG with folds that go through CFGEditor, so the counts stay
+/// true. No fold deletes or speculates a call, so those of callees do too.
+
+#ifndef FLOWKEEP_LIB_TRANSFORMS_SIMPLIFYCFG_SIMPLIFYCFG_H
+#define FLOWKEEP_LIB_TRANSFORMS_SIMPLIFYCFG_SIMPLIFYCFG_H
+
+#include "flowkeep/ProfileUpdate/CFGEditor.h"
+#include "llvm/IR/PassManager.h"
+#include "llvm/Transforms/Utils/SimplifyCFGOptions.h"
+
+namespace flowkeep {
+
+class ProfileSimplifyCFGPass
+    : public llvm::PassInfoMixin<ProfileSimplifyCFGPass> {
+public:
+  ProfileSimplifyCFGPass(const llvm::SimplifyCFGOptions &Options,
+                         EditorOptions Editing)
+      : Options(Options), Editing(std::move(Editing)) {}
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &FAM) const;
+
+private:
+  llvm::SimplifyCFGOptions Options;
+  EditorOptions Editing;
+};
+
+} // namespace flowkeep
+
+#endif

@@ -1,0 +1,76 @@
+/// \file
+/// `flowkeep diff`: how true a module's profile is, going by a run of it.
+
+#include "ProfileData/ProfileFile.h"
+#include "Verb.h"
+#include "Verify/Accuracy.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+static void printText(const Accuracy &A) {
+  outs() << formatv("misdirected        {0:f3}%\n"
+                    "off                {1:f2}%\n"
+                    "overlap            {2:f2}%\n"
+                    "branches that ran  {3} ({4} exact, {5} without weights)\n"
+                    "false exact counts {6}\n",
+                    A.Misdirected, A.Off, A.Overlap, A.Branches, A.Exact,
+                    A.WithoutWeights, A.FalseExact.size());
+  for (const std::string &Fault : A.FalseExact)
+    outs() << "  " << Fault << '\n';
+}
+
+static void printJSON(const Accuracy &A) {
+  json::Array FalseExact;
+  for (const std::string &Fault : A.FalseExact)
+    FalseExact.push_back(json::isUTF8(Fault) ? Fault : json::fixUTF8(Fault));
+  json::Value Report = json::Object{{"misdirected", A.Misdirected},
+                                    {"off", A.Off},
+                                    {"overlap", A.Overlap},
+                                    {"branches", A.Branches},
+                                    {"exact", A.Exact},
+                                    {"without_weights", A.WithoutWeights},
+                                    {"false_exact", std::move(FalseExact)}};
+  outs() << formatv("{0:1}\n", Report);
+}
+
+Expected<Status> runDiff(Arguments Args) {
+  static cl::OptionCategory Category("Options");
+  static cl::opt<std::string> ModulePath(cl::Positional, cl::Required,
+                                         cl::desc("MODULE"), cl::cat(Category));
+  static cl::opt<std::string> RunPath(
+      cl::Positional, cl::Required, cl::desc("RUN.fkprof"), cl::cat(Category));
+  static cl::opt<bool> AsJSON("json", cl::desc("Print JSON"),
+                              cl::cat(Category));
+  if (Error E = parseOptions(
+          Args, Category,
+          "Compares the profile in a module with a run of that module. The "
+          "status is 1\n"
+          "if a count that is labelled exact differs from the run.\n\n"
+          "  flowkeep diff out.bc rerun.fkprof\n"))
+    return E;
+
+  LLVMContext Ctx;
+  Expected<std::unique_ptr<Module>> M = readModule(ModulePath, Ctx);
+  if (!M)
+    return M.takeError();
+  Expected<ProfileFile> File = readProfileFile(RunPath);
+  if (!File)
+    return File.takeError();
+  const auto *Run = std::get_if<MeasuredProfile>(&*File);
+  if (!Run)
+    return createStringError(RunPath + ": a run must be a .fkprof");
+  Expected<Accuracy> Result = compareWithRun(**M, *Run);
+  if (!Result)
+    return inFile(RunPath, Result.takeError());
+
+  printWarnings(Result->Warnings);
+  (AsJSON ? printJSON : printText)(*Result);
+  return Result->FalseExact.empty() ? Status::Fine : Status::Fault;
+}
+
+} // namespace flowkeep

@@ -1,0 +1,71 @@
+/// \file
+/// The `flowkeep` command: picks a verb, and turns its result into a status.
+
+#include "Verb.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace flowkeep;
+using namespace llvm;
+
+namespace {
+
+struct Verb {
+  StringRef Name;
+  Expected<Status> (*Run)(Arguments);
+  StringRef Summary;
+};
+
+} // namespace
+
+constexpr std::array<Verb, 3> Verbs{{
+    {"opt", runOpt, "run LLVM's opt with FlowKeep's passes"},
+    {"show", runShow, "print the counts of a module"},
+    {"diff", runDiff, "compare a module's profile with a run of that module"},
+}};
+
+static void printUsage(raw_ostream &OS) {
+  OS << "usage: flowkeep VERB [ARGS]\n\n";
+  for (const Verb &V : Verbs)
+    OS << formatv("  {0,-8}{1}\n", V.Name, V.Summary);
+  OS << "\n`flowkeep VERB --help` says more. The exit status is 0 if all is "
+        "well, 1 if a\n"
+        "check found a fault, and 2 for bad usage or input.\n";
+}
+
+static Expected<Status> dispatch(Arguments Args) {
+  if (Args.size() < 2) {
+    printUsage(errs());
+    return Status::BadInput;
+  }
+  StringRef Name = Args[1];
+  if (is_contained({"--help", "-h", "help"}, Name)) {
+    printUsage(outs());
+    return Status::Fine;
+  }
+  if (Name == "--version") {
+    outs() << "flowkeep " FLOWKEEP_VERSION " for LLVM " LLVM_VERSION_STRING
+              "\n";
+    return Status::Fine;
+  }
+  const auto *Found =
+      find_if(Verbs, [&](const Verb &V) { return V.Name == Name; });
+  if (Found == Verbs.end())
+    return createStringError("unknown verb '" + Name +
+                             "'; see `flowkeep --help`");
+  std::string Command = ("flowkeep " + Name).str();
+  SmallVector<const char *> Rest{Command.c_str()};
+  append_range(Rest, Args.drop_front(2));
+  return Found->Run(Rest);
+}
+
+int main(int Argc, const char **Argv) {
+  InitLLVM Init(Argc, Argv);
+  Expected<Status> Result = dispatch(Arguments(Argv, Argc));
+  if (Result)
+    return int(*Result);
+  WithColor::error(errs(), "flowkeep") << toString(Result.takeError()) << '\n';
+  return int(Status::BadInput);
+}

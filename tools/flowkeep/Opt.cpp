@@ -1,0 +1,82 @@
+/// \file
+/// `flowkeep opt`: LLVM's opt with the plugin loaded. opt empties its output
+/// before it starts, so it is given a temporary file that is renamed on
+/// success.
+
+#include "Verb.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+/// opt exits with 1 for any error, so the plugin marks a fault with this.
+constexpr int FaultStatus = 3;
+
+static std::string pluginPath() {
+  std::string Self = sys::fs::getMainExecutable("flowkeep", nullptr);
+  SmallString<128> Path = sys::path::parent_path(sys::path::parent_path(Self));
+  sys::path::append(Path, "lib", "FlowKeep.so");
+  return std::string(Path);
+}
+
+/// Splits `-o=FILE` in two, and returns the argument that names the output.
+static std::string *findOutput(std::vector<std::string> &Args) {
+  for (size_t At = 0; At != Args.size(); ++At) {
+    auto [Option, Value] = StringRef(Args[At]).split('=');
+    if (Option != "-o" && Option != "--o")
+      continue;
+    if (!Value.empty()) {
+      Args.insert(Args.begin() + std::ptrdiff_t(At) + 1, Value.str());
+      Args[At] = "-o";
+    }
+    return At + 1 == Args.size() ? nullptr : &Args[At + 1];
+  }
+  return nullptr;
+}
+
+static Expected<Status> execute(ArrayRef<std::string> Args) {
+  std::string Problem;
+  int Code = sys::ExecuteAndWait(Args.front(), SmallVector<StringRef>(Args),
+                                 std::nullopt, {}, 0, 0, &Problem);
+  if (Code < 0)
+    return createStringError(Args.front() + ": " + Problem);
+  if (Code == FaultStatus)
+    return Status::Fault;
+  return Code ? Status::BadInput : Status::Fine;
+}
+
+Expected<Status> runOpt(Arguments Args) {
+  std::vector<std::string> Command{
+      FLOWKEEP_LLVM_BIN "/opt", "-load-pass-plugin=" + pluginPath(),
+      "-flowkeep-fault-status=" + std::to_string(FaultStatus)};
+  append_range(Command, Args.drop_front());
+  std::string *Output = findOutput(Command);
+  if (!Output || *Output == "-" ||
+      (sys::fs::exists(*Output) && !sys::fs::is_regular_file(*Output)))
+    return execute(Command);
+
+  SmallString<128> Target, Temporary;
+  if (sys::fs::real_path(*Output, Target))
+    Target = *Output;
+  SmallString<32> Suffix;
+  sys::fs::createUniquePath(".tmp-%%%%%%%%", Suffix, /*MakeAbsolute=*/false);
+  Temporary = (Target + Suffix).str();
+  if (StringRef Folder = sys::path::parent_path(Target);
+      !Folder.empty() && !sys::fs::is_directory(Folder))
+    return createStringError(
+        *Output + ": cannot write the output: its folder does not exist");
+  FileRemover Cleanup(Temporary);
+  *Output = Temporary.str();
+  Expected<Status> Result = execute(Command);
+  // With -disable-output there is nothing to rename.
+  if (Result && *Result == Status::Fine && sys::fs::exists(Temporary))
+    if (std::error_code Failure = sys::fs::rename(Temporary, Target))
+      return createFileError(Target, Failure);
+  return Result;
+}
+
+} // namespace flowkeep

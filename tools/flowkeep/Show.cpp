@@ -1,0 +1,77 @@
+/// \file
+/// `flowkeep show`: the counts of a module.
+
+#include "ProfileUpdate/Import.h"
+#include "ProfileUpdate/Sites.h"
+#include "Verb.h"
+#include "Verify/Print.h"
+#include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+template <typename StreamT>
+static void showAll(StreamT &Out, ArrayRef<Function *> Functions,
+                    bool WithBounds) {
+  // Bounds are asked for by a person who will wait for them.
+  constexpr SolverOptions Patient{200'000'000};
+  if (Functions.empty())
+    return;
+  SiteNames Names(*Functions.front()->getParent());
+  for (Function *F : Functions) {
+    RecoveredProfile Recovered = recoverProfile(*F, {});
+    printWarnings(Recovered.Warnings);
+    std::optional<ProfileBounds> Ranges;
+    if (WithBounds && Recovered.Profile.hasCounts())
+      Ranges.emplace(Recovered.Profile, Patient);
+    printProfile(Out, Recovered.Profile, Names, Ranges ? &*Ranges : nullptr);
+  }
+}
+
+Expected<Status> runShow(Arguments Args) {
+  static cl::OptionCategory Category("Options");
+  static cl::opt<std::string> Path(cl::Positional, cl::Required,
+                                   cl::desc("MODULE"), cl::cat(Category));
+  static cl::opt<bool> AsJSON("json", cl::desc("Print JSON"),
+                              cl::cat(Category));
+  static cl::opt<bool> WithBounds(
+      "bounds", cl::desc("Give the range of each estimated count"),
+      cl::cat(Category));
+  static cl::opt<std::string> Only("function",
+                                   cl::desc("Show only this function"),
+                                   cl::value_desc("name"), cl::cat(Category));
+  if (Error E = parseOptions(
+          Args, Category,
+          "Prints the counts of a module; `~` marks an estimate.\n\n"
+          "  flowkeep show --function=main --bounds out.bc\n"))
+    return E;
+
+  LLVMContext Ctx;
+  Expected<std::unique_ptr<Module>> M = readModule(Path, Ctx);
+  if (!M)
+    return M.takeError();
+  SmallVector<Function *> Functions;
+  for (Function &F : **M)
+    if (!F.isDeclaration() && (Only.empty() || F.getName() == Only))
+      Functions.push_back(&F);
+  if (Functions.empty() && !Only.empty())
+    return createStringError(Path + ": the module defines no function '" +
+                             Only + "'");
+
+  if (!AsJSON) {
+    showAll(outs(), Functions, WithBounds);
+    return Status::Fine;
+  }
+  json::OStream JSON(outs(), 1);
+  JSON.object([&] {
+    JSON.attributeArray("functions",
+                        [&] { showAll(JSON, Functions, WithBounds); });
+  });
+  outs() << '\n';
+  return Status::Fine;
+}
+
+} // namespace flowkeep

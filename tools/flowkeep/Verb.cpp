@@ -1,0 +1,45 @@
+#include "Verb.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+Error parseOptions(Arguments Args, cl::OptionCategory &Category,
+                   StringRef Overview) {
+  cl::HideUnrelatedOptions(Category);
+  std::string Message;
+  raw_string_ostream OS(Message);
+  if (cl::ParseCommandLineOptions(int(Args.size()), Args.data(), Overview, &OS))
+    return Error::success();
+  return createStringError(Message.empty() ? "bad usage"
+                                           : StringRef(Message).rtrim());
+}
+
+Expected<std::unique_ptr<Module>> readModule(StringRef Path, LLVMContext &Ctx) {
+  SMDiagnostic Problem;
+  std::unique_ptr<Module> M = parseIRFile(Path, Problem, Ctx);
+  if (!M) {
+    std::string Place = Problem.getLineNo() > 0
+                            ? ":" + std::to_string(Problem.getLineNo())
+                            : "";
+    return createStringError(
+        Path + Place + ": cannot read it as LLVM IR: " + Problem.getMessage());
+  }
+  std::string Broken;
+  if (raw_string_ostream OS(Broken); verifyModule(*M, &OS))
+    return createStringError(Path +
+                             ": not valid IR: " + StringRef(Broken).rtrim());
+  return M;
+}
+
+void printWarnings(ArrayRef<std::string> Warnings) {
+  for (const std::string &Warning : Warnings)
+    WithColor::warning(errs(), "flowkeep") << Warning << '\n';
+}
+
+} // namespace flowkeep

@@ -1,0 +1,39 @@
+/// \file
+/// The verbs of the `flowkeep` command, and what they share.
+
+#ifndef FLOWKEEP_TOOLS_FLOWKEEP_VERB_H
+#define FLOWKEEP_TOOLS_FLOWKEEP_VERB_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace flowkeep {
+
+enum class Status : uint8_t { Fine = 0, Fault = 1, BadInput = 2 };
+
+/// The command's name, and then what followed the verb.
+using Arguments = llvm::ArrayRef<const char *>;
+
+llvm::Expected<Status> runDiff(Arguments Args);
+llvm::Expected<Status> runOpt(Arguments Args);
+llvm::Expected<Status> runShow(Arguments Args);
+
+/// Parses the options of \p Category, and answers `--help` with \p Overview.
+llvm::Error parseOptions(Arguments Args, llvm::cl::OptionCategory &Category,
+                         llvm::StringRef Overview);
+
+/// Reads bitcode or text IR, and verifies it.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+readModule(llvm::StringRef Path, llvm::LLVMContext &Ctx);
+
+void printWarnings(llvm::ArrayRef<std::string> Warnings);
+
+} // namespace flowkeep
+
+#endif

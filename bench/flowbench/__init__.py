@@ -1,0 +1,1 @@
+"""FlowKeep's benchmarks and long-running checks. See docs/benchmarks.md."""

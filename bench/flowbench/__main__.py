@@ -1,0 +1,69 @@
+"""The command line of bench/run."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from . import accuracy, branches, corpus, cost, csmith
+from .tools import Failure, Toolchain
+
+ON_CORPUS = {
+    "accuracy": accuracy.report_accuracy,
+    "reconstruction": accuracy.report_reconstruction,
+    "layout": accuracy.report_layout,
+    "branches": branches.report_branches,
+    "cost": cost.report_cost,
+}
+USUAL = [*ON_CORPUS, "scaling"]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="bench/run", description="Measures FlowKeep beside stock LLVM.")
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART",
+        help=f"any of {', '.join(USUAL)} (the default is all), or csmith")
+    parser.add_argument("--build", type=Path, required=True,
+                        help=argparse.SUPPRESS)
+    parser.add_argument("--work", type=Path,
+                        help="the folder for what is built along the way")
+    parser.add_argument("--only", action="append", help="use this program",
+                        choices=[path.stem for path in corpus.sources()])
+    parser.add_argument("--programs", type=int, default=500,
+                        help="how many Csmith programs to check")
+    parser.add_argument("--seed", type=int, default=1,
+                        help="the first Csmith seed")
+    parser.add_argument("--verify-each-edit", action="store_true",
+                        help="check Csmith programs after every edit")
+    arguments = parser.parse_args()
+    for part in arguments.parts:
+        if part not in [*USUAL, "csmith"]:
+            parser.error(f"unknown part '{part}'")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    tools = Toolchain(arguments.build.resolve())
+    work = (arguments.work or tools.build / "bench" / "work").resolve()
+    programs = [corpus.Program(tools, source, work / source.stem)
+                for source in corpus.sources()
+                if not arguments.only or source.stem in arguments.only]
+    try:
+        for part in arguments.parts or USUAL:
+            if part == "scaling":
+                cost.report_scaling(tools, work / part)
+            elif part == "csmith":
+                csmith.report_csmith(tools, work / part, arguments.seed,
+                                     arguments.programs,
+                                     arguments.verify_each_edit)
+            else:
+                ON_CORPUS[part](programs)
+    except Failure as failure:
+        print(f"error: {failure}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

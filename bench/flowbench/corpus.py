@@ -1,0 +1,93 @@
+"""The real programs, built from Debian's packages with the drivers here."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Dict, List
+
+from .tools import PIPELINE, Failure, Toolchain, profile, run
+
+DRIVERS = Path(__file__).resolve().parent.parent / "corpus"
+# RapidJSON 1.1 has a template that is ill-formed but never used.
+FLAGS = ["-O2", "-w", "-isystem", "/usr/share/duktape",
+         "-fdelayed-template-parsing"]
+WORKLOADS = ["train", "test"]
+
+
+def sources() -> List[Path]:
+    return sorted([*DRIVERS.glob("*.c"), *DRIVERS.glob("*.cpp")])
+
+
+@dataclass
+class Program:
+    """Each product is built when it is first asked for."""
+
+    tools: Toolchain
+    source: Path
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.source.stem
+
+    def path(self, name: str) -> Path:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return self.folder / name
+
+    @cached_property
+    def module(self) -> Path:
+        """The front end's IR in SSA form, with its CFG still untouched."""
+        raw = self.path("raw.bc")
+        run(self.tools.llvm("clang"), *FLAGS, "-Xclang",
+            "-disable-llvm-passes", "-emit-llvm", "-c", self.source, "-o", raw)
+        return self.tools.opt("always-inline,function(lower-expect,sroa)",
+                              raw, self.path("app.bc"))
+
+    @cached_property
+    def outputs(self) -> Dict[str, str]:
+        plain = self.tools.link(self.module)
+        return {workload: run(plain, workload) for workload in WORKLOADS}
+
+    def check_output(self, workload: str, output: str, what: Path) -> None:
+        if output != self.outputs[workload]:
+            raise Failure(f"{what} behaves differently on '{workload}'")
+
+    @cached_property
+    def fkprof(self) -> Path:
+        counted = self.tools.instrument(self.module)
+        path, output = profile(counted, "train")
+        self.check_output("train", output, counted)
+        return path
+
+    @cached_property
+    def stock_annotated(self) -> Path:
+        """The module with the `!prof` of LLVM's own instrumentation."""
+        counted = self.tools.opt("pgo-instr-gen,instrprof", self.module,
+                                 self.path("pgo.bc"))
+        raw, merged = self.path("app.profraw"), self.path("app.profdata")
+        run(self.tools.link(counted, "-fprofile-generate"), "train",
+            env={"LLVM_PROFILE_FILE": raw})
+        run(self.tools.llvm("llvm-profdata"), "merge", raw, "-o", merged)
+        return self.tools.opt(
+            "pgo-instr-use", self.module, self.path("annotated.bc"),
+            f"-pgo-test-profile-file={merged}", quiet=False)
+
+    @cached_property
+    def stock(self) -> Path:
+        return self.tools.opt("simplifycfg", self.stock_annotated,
+                              self.path("stock.bc"))
+
+    @cached_property
+    def flowkeep(self) -> Path:
+        return self.tools.opt(
+            PIPELINE + ",profile-verify", self.module,
+            self.path("flowkeep.bc"), f"-flowkeep-profile={self.fkprof}")
+
+    def truths(self, module: Path) -> Dict[str, Path]:
+        """Counts every edge of `module`, on each workload."""
+        counted = self.tools.instrument(module, "profile-gen<every-edge>")
+        paths = {}
+        for workload in WORKLOADS:
+            paths[workload], output = profile(counted, workload)
+            self.check_output(workload, output, module)
+        return paths

@@ -1,0 +1,69 @@
+"""Time and memory of the main job, beside `opt -passes=simplifycfg`."""
+
+import os
+from pathlib import Path
+from statistics import median
+from typing import List, Sequence, Tuple
+
+from .corpus import Program
+from .shapes import SHAPES
+from .table import print_table
+from .tools import PIPELINE, Failure, Toolchain, Word, profile
+
+
+def resources(command: Sequence[Word]) -> Tuple[float, float]:
+    """Processor seconds and peak megabytes of one run."""
+    words = [str(word) for word in command]
+    _, status, used = os.wait4(os.posix_spawn(words[0], words, os.environ), 0)
+    if status:
+        raise Failure(f"{' '.join(words)} failed")
+    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+
+
+def compare(commands: Sequence[Sequence[Word]],
+            repeats: int) -> List[Tuple[float, float]]:
+    """The medians of each command, over runs that take turns."""
+    runs = [[resources(c) for c in commands] for _ in range(repeats)]
+    return [(median(time for time, _ in own), median(size for _, size in own))
+            for own in zip(*runs)]
+
+
+def main_job(tools: Toolchain, module: Path, counts: Path) -> List[Word]:
+    return [tools.llvm("opt"), f"-load-pass-plugin={tools.plugin}",
+            f"-passes={PIPELINE}", f"-flowkeep-profile={counts}", module,
+            "-o", module.with_suffix(".timed.bc")]
+
+
+def stock_job(tools: Toolchain, module: Path) -> List[Word]:
+    return [tools.llvm("opt"), "-passes=simplifycfg", module,
+            "-o", module.with_suffix(".timed.bc")]
+
+
+def report_cost(programs: Sequence[Program]) -> None:
+    rows = []
+    for p in programs:
+        stock, ours = compare([stock_job(p.tools, p.module),
+                               main_job(p.tools, p.module, p.fkprof)], 9)
+        rows.append([p.name, f"{stock[0]:.2f} s", f"{ours[0] / stock[0]:.2f}",
+                     f"{ours[1] / stock[1]:.2f}"])
+    print_table("Cost, as a ratio to simplifycfg with no profile",
+                ["program", "simplifycfg", "time", "memory"], rows)
+
+
+def report_scaling(tools: Toolchain, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    rows = []
+    for shape in SHAPES:
+        commands = []
+        for size in (shape.size // 10, shape.size):
+            text = folder / f"{shape.name}{size}.ll"
+            text.write_text(shape.generate(size))
+            module = tools.opt("verify", text, text.with_suffix(".bc"))
+            counts, _ = profile(tools.instrument(module))
+            commands.append(main_job(tools, module, counts))
+        small, large = compare(commands, 3)
+        rows.append([shape.name, f"{shape.size:,} {shape.unit}",
+                     f"{large[0]:.2f} s", f"{large[0] / small[0]:.1f}",
+                     f"{large[1]:.0f} MB"])
+    print_table("Scaling", ["function", "size", "time",
+                            "ratio to a tenth of the size", "memory"], rows)

@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+
+add_executable(flowkeep-unit-tests
+  unit/CountTest.cpp
+  unit/EditorTest.cpp
+  unit/Interpreter.cpp
+  unit/LayoutTest.cpp
+  unit/ProfileDataTest.cpp
+  unit/RandomEditTest.cpp
+  unit/RandomProgram.cpp
+  unit/SolverTest.cpp
+)
+target_link_libraries(flowkeep-unit-tests PRIVATE FlowKeep FlowKeepInternals GTest::gtest_main)
+target_compile_definitions(flowkeep-unit-tests PRIVATE
+  FLOWKEEP_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/Formats/Inputs")
+set_target_properties(flowkeep-unit-tests PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)
+add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -sv
+  ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/unit)

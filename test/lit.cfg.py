@@ -1,0 +1,33 @@
+import os
+import shlex
+import sys
+
+import lit.formats
+
+config = globals()["config"]
+config.name = "FlowKeep"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".ll", ".c", ".cpp", ".test"]
+config.excludes = ["Inputs", "support", "unit"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(config.flowkeep_build, "test")
+
+build, tests = config.flowkeep_build, config.test_source_root
+root = os.path.dirname(tests)
+config.environment.update(
+    PATH=os.pathsep.join([f"{build}/bin", config.llvm_bin,
+                          os.environ["PATH"]]),
+    PYTHONPATH=f"{root}/bench", PYTHONDONTWRITEBYTECODE="1",
+    FLOWKEEP_BUILD=build)
+
+config.substitutions += [(name, shlex.join(words)) for name, words in [
+    ("%plugin", [f"{build}/lib/FlowKeep.so"]),
+    ("%runtime", [f"{build}/lib/libflowkeep_rt.a"]),
+    ("%example", [f"{build}/lib/SplitHotEdges.so"]),
+    ("%root", [root]),
+    ("%bench", [sys.executable, "-m", "flowbench", "--build", build]),
+    ("%recount", [sys.executable, f"{tests}/support/recount.py"]),
+    ("%check-case", [sys.executable, f"{tests}/support/check_case.py"]),
+    ("%damage", [sys.executable, f"{tests}/support/damage.py"]),
+    ("%status", [sys.executable, f"{tests}/support/status.py"]),
+]]

@@ -9,10 +9,14 @@ from .tools import Failure, Toolchain
 
 ON_CORPUS = {
     "accuracy": accuracy.report_accuracy,
+    "blocks": accuracy.report_blocks,
+    "keeping": accuracy.report_keeping,
+    "exactness": accuracy.report_exactness,
     "reconstruction": accuracy.report_reconstruction,
     "layout": accuracy.report_layout,
     "branches": branches.report_branches,
     "cost": cost.report_cost,
+    "keeping-cost": cost.report_keeping_cost,
 }
 USUAL = [*ON_CORPUS, "scaling"]
 

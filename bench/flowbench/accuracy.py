@@ -1,15 +1,15 @@
 """How true the profile is after the main job, and how the parts compare."""
 
+from pathlib import Path
 from statistics import mean
-from typing import Dict, List, Sequence
+from typing import Callable, Dict, List, Sequence
 
 from .corpus import WORKLOADS, Program
 from .table import print_table
 from .tools import Accuracy, Failure
 
 
-def measure(program: Program, side: str) -> Dict[str, Accuracy]:
-    module = program.flowkeep if side == "FlowKeep" else program.stock
+def measure(program: Program, module: Path) -> Dict[str, Accuracy]:
     return {workload: program.tools.judge(module, truth)
             for workload, truth in program.truths(module).items()}
 
@@ -21,30 +21,75 @@ def figures(results: Sequence[Accuracy]) -> List[str]:
             str(sum(r.without_weights for r in results))]
 
 
-def report_accuracy(programs: Sequence[Program]) -> None:
-    sides = ["stock", "FlowKeep"]
-    results = {side: [measure(p, side) for p in programs] for side in sides}
+def compare(title: str, programs: Sequence[Program],
+            build: Callable[[Program, bool], Path]) -> List[Accuracy]:
+    """Prints stock beside FlowKeep. Returns FlowKeep's training results."""
+    sides = {"stock": False, "FlowKeep": True}
+    results = {side: [measure(p, build(p, ours)) for p in programs]
+               for side, ours in sides.items()}
     for workload in WORKLOADS:
         rows = [[program.name, side, *figures([results[side][i][workload]])]
                 for i, program in enumerate(programs) for side in sides]
         rows += [["all", side, *figures([r[workload] for r in results[side]])]
                  for side in sides]
-        print_table(f"Accuracy on the '{workload}' input",
+        print_table(f"{title}, on the '{workload}' input",
                     ["program", "pipeline", "misdirected", "off", "overlap",
                      "no weights"], rows)
+    return [result["train"] for result in results["FlowKeep"]]
 
-    trained = [result["train"] for result in results["FlowKeep"]]
-    print_table(
-        "Blocks and exact labels",
-        ["program", "blocks before", "stock", "FlowKeep", "branches that ran",
-         "exact", "false exact"],
-        [[p.name, *(str(p.tools.count_blocks(module))
-                    for module in (p.module, p.stock, p.flowkeep)),
-          str(r.branches), f"{100 * r.exact / r.branches:.2f}%",
-          str(len(r.false_exact))] for p, r in zip(programs, trained)])
-    false_exact = [fault for r in trained for fault in r.false_exact]
-    if false_exact:
+
+def report_labels(title: str, programs: Sequence[Program],
+                  results: Sequence[Accuracy], must_hold: bool) -> None:
+    print_table(title, ["program", "branches that ran", "exact", "false exact"],
+                [[p.name, str(r.branches), f"{100 * r.exact / r.branches:.1f}%",
+                  str(len(r.false_exact))] for p, r in zip(programs, results)])
+    false_exact = [fault for r in results for fault in r.false_exact]
+    if false_exact and must_hold:
         raise Failure("\n".join(false_exact[:20]))
+
+
+def report_accuracy(programs: Sequence[Program]) -> None:
+    trained = compare("After the main job", programs,
+                      lambda p, ours: p.flowkeep if ours else p.stock)
+    report_labels("Labels after the main job", programs, trained, True)
+
+
+def report_keeping(programs: Sequence[Program]) -> None:
+    trained = compare("After clang -O2 -fprofile-use", programs,
+                      Program.pgo_module)
+    # A stock profile ignores leaks, so some of its own counts are false.
+    report_labels("Labels after clang -O2", programs, trained, False)
+
+
+def report_exactness(programs: Sequence[Program]) -> None:
+    for level in ("O2", "O3"):
+        modules = [p.tools.keep(level, p.module, p.fkprof) for p in programs]
+        report_labels(f"Labels after default<{level}>, from a .fkprof",
+                      programs, [measure(p, module)["train"] for p, module
+                                 in zip(programs, modules)], True)
+
+
+def report_blocks(programs: Sequence[Program]) -> None:
+    everything = ("forward-switch-cond;switch-range-to-icmp;switch-to-lookup;"
+                  "switch-to-arithmetic;no-keep-loops;hoist-common-insts;"
+                  "hoist-loads-stores-with-cond-faulting;sink-common-insts;"
+                  "speculate-unpredictables")
+
+    def blocks(p: Program, passes: str) -> int:
+        return p.tools.count_blocks(p.tools.opt(
+            passes, p.stock_annotated, p.path("blocks.bc"), quiet=False))
+
+    rows = []
+    for p in programs:
+        before, stock = blocks(p, "verify"), blocks(p, "simplifycfg")
+        folds = before - blocks(p, "simplifycfg-pu<no-long-tail>")
+        all_on = (blocks(p, f"simplifycfg-pu<{everything}>")
+                  / blocks(p, f"simplifycfg<{everything}>"))
+        rows.append([p.name, f"{blocks(p, 'simplifycfg-pu') / stock:.3f}",
+                     f"{all_on:.3f}", f"{100 * folds / (before - stock):.1f}%"])
+    print_table("Blocks left by simplifycfg-pu, as a ratio to simplifycfg",
+                ["program", "default", "all options",
+                 "folds' share of stock's reduction"], rows)
 
 
 def report_reconstruction(programs: Sequence[Program]) -> None:

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Dict, List
 
-from .tools import PIPELINE, Failure, Toolchain, profile, run
+from .tools import PIPELINE, Failure, Toolchain, Word, profile, run
 
 DRIVERS = Path(__file__).resolve().parent.parent / "corpus"
 # RapidJSON 1.1 has a template that is ill-formed but never used.
@@ -64,10 +64,7 @@ class Program:
         """The module with the `!prof` of LLVM's own instrumentation."""
         counted = self.tools.opt("pgo-instr-gen,instrprof", self.module,
                                  self.path("pgo.bc"))
-        raw, merged = self.path("app.profraw"), self.path("app.profdata")
-        run(self.tools.link(counted, "-fprofile-generate"), "train",
-            env={"LLVM_PROFILE_FILE": raw})
-        run(self.tools.llvm("llvm-profdata"), "merge", raw, "-o", merged)
+        merged = self.train_stock(counted)
         return self.tools.opt(
             "pgo-instr-use", self.module, self.path("annotated.bc"),
             f"-pgo-test-profile-file={merged}", quiet=False)
@@ -82,6 +79,35 @@ class Program:
         return self.tools.opt(
             PIPELINE + ",profile-verify", self.module,
             self.path("flowkeep.bc"), f"-flowkeep-profile={self.fkprof}")
+
+    def compile_command(self, target: Path, *flags: Word) -> List[Word]:
+        return [self.tools.llvm("clang"), *FLAGS, *flags, "-c", self.source,
+                "-o", target]
+
+    @cached_property
+    def clang_profile(self) -> Path:
+        """The .profdata of an ordinary `clang -O2 -fprofile-generate`."""
+        counted = self.path("clang-pgo.o")
+        run(*self.compile_command(counted, "-fprofile-generate"))
+        return self.train_stock(counted)
+
+    def train_stock(self, counted: Path) -> Path:
+        raw = counted.with_suffix(".profraw")
+        merged = counted.with_suffix(".profdata")
+        run(self.tools.link(counted, "-fprofile-generate"), "train",
+            env={"LLVM_PROFILE_FILE": raw})
+        run(self.tools.llvm("llvm-profdata"), "merge", raw, "-o", merged)
+        return merged
+
+    def pgo_flags(self, keep: bool) -> List[Word]:
+        plugin = [f"-fpass-plugin={self.tools.plugin}"] if keep else []
+        return [f"-fprofile-use={self.clang_profile}", *plugin]
+
+    def pgo_module(self, keep: bool) -> Path:
+        """The IR at the end of `clang -O2 -fprofile-use`."""
+        target = self.path("O2-kept.bc" if keep else "O2-stock.bc")
+        run(*self.compile_command(target, *self.pgo_flags(keep), "-emit-llvm"))
+        return target
 
     def truths(self, module: Path) -> Dict[str, Path]:
         """Counts every edge of `module`, on each workload."""

@@ -39,15 +39,31 @@ def stock_job(tools: Toolchain, module: Path) -> List[Word]:
             "-o", module.with_suffix(".timed.bc")]
 
 
+def cost_row(program: Program, stock: Tuple[float, float],
+             ours: Tuple[float, float]) -> List[str]:
+    return [program.name, f"{stock[0]:.2f} s", f"{ours[0] / stock[0]:.2f}",
+            f"{ours[1] / stock[1]:.2f}"]
+
+
 def report_cost(programs: Sequence[Program]) -> None:
     rows = []
     for p in programs:
         stock, ours = compare([stock_job(p.tools, p.module),
                                main_job(p.tools, p.module, p.fkprof)], 9)
-        rows.append([p.name, f"{stock[0]:.2f} s", f"{ours[0] / stock[0]:.2f}",
-                     f"{ours[1] / stock[1]:.2f}"])
+        rows.append(cost_row(p, stock, ours))
     print_table("Cost, as a ratio to simplifycfg with no profile",
                 ["program", "simplifycfg", "time", "memory"], rows)
+
+
+def report_keeping_cost(programs: Sequence[Program]) -> None:
+    rows = []
+    for p in programs:
+        stock, ours = compare([p.compile_command(p.path("timed.o"),
+                                                 *p.pgo_flags(keep))
+                               for keep in (False, True)], 3)
+        rows.append(cost_row(p, stock, ours))
+    print_table("Cost of the plugin in clang -O2 -fprofile-use",
+                ["program", "stock", "time", "memory"], rows)
 
 
 def report_scaling(tools: Toolchain, folder: Path) -> None:

@@ -17,7 +17,7 @@ PREPARATIONS = ["function(sroa)",
 
 
 def check_seed(tools: Toolchain, folder: Path, seed: int,
-               each_edit: bool) -> Optional[Accuracy]:
+               each_edit: bool) -> Optional[List[Accuracy]]:
     """Returns None if the program itself runs too long to be of use."""
     folder.mkdir(parents=True, exist_ok=True)
     source, raw = folder / "random.c", folder / "raw.bc"
@@ -29,39 +29,44 @@ def check_seed(tools: Toolchain, folder: Path, seed: int,
     module = tools.opt(PREPARATIONS[seed % len(PREPARATIONS)], raw,
                        folder / "app.bc")
     try:
-        expected = run(tools.link(module), timeout=2)
+        expected = run(tools.link(module), timeout=1)
     except subprocess.TimeoutExpired:
         return None
 
     counts, before = profile(tools.instrument(module))
-    result = tools.opt(PIPELINE + ",profile-verify", module, folder / "out.bc",
-                       f"-flowkeep-profile={counts}",
-                       f"-flowkeep-verify-each-edit={int(each_edit)}")
-    truth, after = profile(tools.instrument(result, "profile-gen<every-edge>"))
-    if before != expected or after != expected:
-        raise Failure(f"seed {seed}: the behaviour changed; see {folder}")
-    found = tools.judge(result, truth)
-    if found.false_exact or found.without_weights:
-        raise Failure(f"seed {seed}: {found}; see {folder}")
-    return found
+    main_job = tools.opt(
+        PIPELINE + ",profile-verify", module, folder / "out.bc",
+        f"-flowkeep-profile={counts}",
+        f"-flowkeep-verify-each-edit={int(each_edit)}")
+    results = []
+    for result in (main_job, tools.keep("O2", module, counts),
+                   tools.keep("O3", module, counts)):
+        truth, after = profile(
+            tools.instrument(result, "profile-gen<every-edge>"))
+        if before != expected or after != expected:
+            raise Failure(f"{result}: the behaviour changed")
+        results.append(tools.judge(result, truth))
+        if results[-1].false_exact or results[-1].without_weights:
+            raise Failure(f"{result}: {results[-1]}")
+    return results
 
 
 def report_csmith(tools: Toolchain, folder: Path, first_seed: int,
                   programs: int, each_edit: bool) -> None:
-    def attempt(seed: int) -> Optional[Accuracy]:
+    def attempt(seed: int) -> Optional[List[Accuracy]]:
         result = check_seed(tools, folder / str(seed), seed, each_edit)
         shutil.rmtree(folder / str(seed))
         return result
 
     seeds = count(first_seed)
-    results: List[Accuracy] = []
+    results: List[List[Accuracy]] = []
     with ThreadPoolExecutor(cpu_count()) as pool:
         while len(results) < programs:
             batch = islice(seeds, min(programs - len(results), 20))
             results += filter(None, pool.map(attempt, batch))
     skipped = next(seeds) - first_seed - programs
-    branches = sum(r.branches for r in results)
-    exact = sum(r.exact for r in results)
     print(f"{programs} Csmith programs behave the same, with no false exact "
-          f"count ({skipped} more ran too long to use). {exact} of the "
-          f"{branches} branches that ran are exact.")
+          f"count ({skipped} more ran too long to use).")
+    for name, found in zip(["the main job", "O2", "O3"], zip(*results)):
+        print(f"After {name}, {sum(r.exact for r in found)} of the "
+              f"{sum(r.branches for r in found)} branches that ran are exact.")

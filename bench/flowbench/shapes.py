@@ -86,6 +86,20 @@ leave{i}:
     return module([*units, f"b{count}:\n  ret i32 0"], 500)
 
 
+def triangles(blocks: int) -> str:
+    """Conditional additions, which all fold into one block of selects."""
+    count = blocks // 2
+    units = (f"""b{i}:
+  %v{i} = phi i32 {f"[ %v{i - 1}, %b{i - 1} ], [ %w{i - 1}, %a{i - 1} ]"
+                   if i else "[ 0, %entry ]"}
+{test("c", i, 100)}
+  br i1 %c{i}, label %a{i}, label %b{i + 1}
+a{i}:
+  %w{i} = add i32 %v{i}, {i}
+  br label %b{i + 1}""" for i in range(count))
+    return module([*units, f"b{count}:\n  ret i32 %v{count - 1}"], 300)
+
+
 def switch(cases: int) -> str:
     """Cases with work, empty ones, and ones that go where the default does."""
     labels = " ".join(f"i32 {2 * i}, label %c{i}" for i in range(cases))
@@ -108,4 +122,5 @@ class Shape:
 
 SHAPES = [Shape("mixed", mixed, 100_000, "blocks"),
           Shape("exits", early_exits, 100_000, "blocks"),
+          Shape("triangles", triangles, 100_000, "blocks"),
           Shape("switch", switch, 10_000, "cases")]

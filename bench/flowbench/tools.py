@@ -66,6 +66,12 @@ class Toolchain:
             "-o", target, quiet=quiet)
         return target
 
+    def keep(self, level: str, module: Path, counts: Path) -> Path:
+        """Runs a whole optimisation pipeline under the tracker."""
+        return self.opt(f"profile-load,default<{level}>,profile-verify", module,
+                        module.with_name(f"kept-{level}.bc"), "-flowkeep-keep",
+                        f"-flowkeep-profile={counts}")
+
     def link(self, module: Path, *flags: Word, level: str = "-O0") -> Path:
         """Compiles the module as it stands: no IR pass runs on it."""
         program = module.with_suffix(".exe")

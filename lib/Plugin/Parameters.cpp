@@ -42,8 +42,8 @@ Expected<bool> parseProfileVerify(StringRef Parameters) {
   return OnlyWarn;
 }
 
-Expected<SimplifyCFGOptions> parseSimplifyCFG(StringRef Parameters) {
-  SimplifyCFGOptions Options;
+Expected<ProfileSimplifyCFGOptions> parseSimplifyCFG(StringRef Parameters) {
+  ProfileSimplifyCFGOptions Options;
   Options.ConvertSwitchRangeToICmp = true;
   auto Threshold = [&](StringRef Parameter) {
     return Parameter.consume_front("bonus-inst-threshold=") &&
@@ -56,7 +56,8 @@ Expected<SimplifyCFGOptions> parseSimplifyCFG(StringRef Parameters) {
            {"hoist-loads-stores-with-cond-faulting",
             &Options.HoistLoadsStoresWithCondFaulting},
            {"keep-loops", &Options.NeedCanonicalLoop},
-           {"simplify-cond-branch", &Options.SimplifyCondBranch},
+           {"long-tail", &Options.LongTail},
+{"simplify-cond-branch", &Options.SimplifyCondBranch},
            {"sink-common-insts", &Options.SinkCommonInsts},
            {"speculate-blocks", &Options.SpeculateBlocks},
            {"speculate-unpredictables", &Options.SpeculateUnpredictables},

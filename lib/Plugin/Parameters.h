@@ -5,15 +5,15 @@
 #define FLOWKEEP_LIB_PLUGIN_PARAMETERS_H
 
 #include "Transforms/Instrument/ProfileGen.h"
+#include "Transforms/SimplifyCFG/SimplifyCFG.h"
 #include "flowkeep/Layout/LayoutAlgorithm.h"
-#include "llvm/Transforms/Utils/SimplifyCFGOptions.h"
 
 namespace flowkeep {
 
 llvm::Expected<ProfileGenOptions> parseProfileGen(llvm::StringRef Parameters);
 /// Returns whether only to warn.
 llvm::Expected<bool> parseProfileVerify(llvm::StringRef Parameters);
-llvm::Expected<llvm::SimplifyCFGOptions>
+llvm::Expected<ProfileSimplifyCFGOptions>
 parseSimplifyCFG(llvm::StringRef Parameters);
 llvm::Expected<LayoutAlgorithm> parseBlockPlacement(llvm::StringRef Parameters);
 

@@ -1,6 +1,7 @@
 /// \file
 /// The plugin's entry point: its options, and the names of its passes.
 
+#include "Plugin/Keep.h"
 #include "Plugin/Parameters.h"
 #include "Plugin/Passes.h"
 #include "Transforms/BlockPlacement.h"
@@ -19,6 +20,9 @@ static cl::OptionCategory Category("FlowKeep options");
 static cl::opt<std::string> ProfilePath(
     "flowkeep-profile", cl::cat(Category), cl::value_desc("file"),
     cl::desc("The .fkprof, .profdata or text profile that profile-load reads"));
+
+static cl::opt<cl::boolOrDefault> Keep("flowkeep-keep", cl::cat(Category), cl::ValueOptional,
+    cl::desc("Keep the profile through every pass (the default, except in opt)"));
 
 static cl::opt<bool> VerifyEachEdit(
     "flowkeep-verify-each-edit", cl::cat(Category),
@@ -80,7 +84,17 @@ static bool addModulePass(StringRef Name, ModulePassManager &Passes) {
   return true;
 }
 
+/// In opt the user names the passes, and gets no others. A compiler or linker
+/// that loads the plugin can only want it to keep the profile.
+static bool shouldKeep() {
+  if (Keep != cl::BOU_UNSET)
+    return Keep == cl::BOU_TRUE;
+  return !cl::getRegisteredOptions().contains("passes");
+}
+
 static void registerCallbacks(PassBuilder &Builder) {
+  if (shouldKeep())
+    keepProfile(Builder, solverOptions());
   using Nested = ArrayRef<PassBuilder::PipelineElement>;
   Builder.registerAnalysisRegistrationCallback(
       [](FunctionAnalysisManager &FAM) {

@@ -17,6 +17,18 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Network.cpp
   Origin.cpp
   ProfileAnalysis.cpp
+  Remainder.cpp
   Sites.cpp
+  Tracker/Calls.cpp
+  Tracker/CaseValues.cpp
+  Tracker/Change.cpp
+  Tracker/Conditions.cpp
+  Tracker/Doubts.cpp
+  Tracker/Follow.cpp
+  Tracker/Inlining.cpp
+  Tracker/Loops.cpp
+  Tracker/ProfileTracker.cpp
+  Tracker/Snapshot.cpp
+  Tracker/TailCalls.cpp
   Weights.cpp
 )

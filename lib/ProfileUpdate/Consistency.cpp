@@ -1,6 +1,7 @@
 #include "ProfileUpdate/Consistency.h"
 #include "ProfileUpdate/Sites.h"
 #include "ProfileUpdate/Weights.h"
+#include "ProfileUpdate/Arithmetic.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InterleavedRange.h"
@@ -8,10 +9,6 @@
 using namespace llvm;
 
 namespace flowkeep {
-
-static Count add(Count A, Count B) {
-  return A.plus(B).value_or(Count::unknown());
-}
 
 static bool sameAmount(Count A, Count B) {
   return A.isKnown() && B.isKnown() && A.value() == B.value();

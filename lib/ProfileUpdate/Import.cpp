@@ -12,13 +12,15 @@ using namespace llvm;
 namespace flowkeep {
 
 /// Empty if the weights of \p I cannot be counts: `llvm.expect` invented them,
-/// or they are so large that they may have been scaled to fit.
+/// or they are so large that they may have been scaled to fit, and do not add up to
+/// \p Confirmed. In a loop, scaled weights can balance.
 static SmallVector<Count, 2> weightsAsCounts(const Instruction &I,
-                                             bool MayBeScaled) {
+                                             Count Confirmed) {
   constexpr uint32_t LeastScaled = 1U << 30;
   SmallVector<Count, 2> Counts;
-  for (uint32_t Weight : readWeights(I)) {
-    if (hasBranchWeightOrigin(I) || (MayBeScaled && Weight >= LeastScaled))
+  SmallVector<uint32_t, 2> Weights = readWeights(I);
+  for (uint32_t Weight : Weights) {
+    if (hasBranchWeightOrigin(I) || (Weight >= LeastScaled && sum_of(Weights, uint64_t(0)) != Confirmed.valueOr(0)))
       return {};
     Counts.push_back(Count::exact(Weight));
   }
@@ -44,13 +46,9 @@ static FunctionProfile
 withWeights(Function &F, Count Calls,
             function_ref<bool(const BasicBlock &, Count Total)> IsCount) {
   FunctionProfile P = withEntryCount(F, Calls);
-  // A branch without weights could hide a scale factor from the balance.
-  bool MayBeScaled = any_of(F, [](const BasicBlock &BB) {
-    return succ_size(&BB) > 1 && readWeights(*BB.getTerminator()).empty();
-  });
   for (BasicBlock &BB : F)
     if (SmallVector<Count, 2> Ways =
-            weightsAsCounts(*BB.getTerminator(), MayBeScaled);
+            weightsAsCounts(*BB.getTerminator(), Calls);
         Ways.size() > 1 && IsCount(BB, sum(Ways).value_or(Count::unknown())))
       P.at(BB).Edges = std::move(Ways);
   return P;
@@ -82,11 +80,19 @@ static FunctionProfile importDamaged(Function &F, Count Calls,
                        : ByOdds);
 }
 
+/// LLVM leaves out a counter that it would have to put on a critical edge of an
+/// indirectbr, and then derives false counts. It can split those of just one.
+static bool hasUncountableEdge(const BasicBlock &BB) {
+  return count_if(predecessors(&BB), [](const BasicBlock *Pred) { return isa<IndirectBrInst>(Pred->getTerminator()); }) > 1;
+}
+
 FunctionProfile importWeights(Function &F, const SolverOptions &Options) {
   std::optional<Function::ProfileCount> Entry = F.getEntryCount();
   if (!Entry || F.isDeclaration())
     return FunctionProfile(F);
   Count Calls = Count::exact(Entry->getCount());
+  if (any_of(F, hasUncountableEdge))
+    return estimateFromOdds(F, Calls.demoted(), Options);
   FunctionProfile P = withWeights(F, Calls, anyWeights);
   if (!ProfileNetwork(P, MissingWeights::SuggestCold).solve(Options))
     P = importDamaged(F, Calls, Options);
@@ -94,7 +100,7 @@ FunctionProfile importWeights(Function &F, const SolverOptions &Options) {
   for (BasicBlock &BB : F)
     for (SelectInst &Select : countedSelects(BB))
       if (SmallVector<Count, 2> Ways =
-              weightsAsCounts(Select, /*MayBeScaled=*/false);
+              weightsAsCounts(Select, P.count(BB));
           !Ways.empty() && sum(Ways) == P.count(BB))
         P.at(Select) = {Ways[0], Ways[1]};
   return P;

@@ -35,7 +35,7 @@ matchProfile(Module &M, const MeasuredProfile &Profile,
       continue;
     ++NumDefined;
     auto [Measured, Why] = Profile.find(
-        F.getName(), F.hasLocalLinkage() ? &Unit : nullptr, shapeOf(F));
+        F.getName(), belongsToUnit(F) ? &Unit : nullptr, shapeOf(F));
     if (Measured) {
       FunctionProfile P = layOver(F, *Measured);
       Found(P);

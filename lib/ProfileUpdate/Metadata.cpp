@@ -179,6 +179,8 @@ void storeProfile(const FunctionProfile &P) {
                                         Integer(64, stampOf(F))}));
 }
 
+void dropStoredCounts(Function &F) { F.setMetadata(KindName, nullptr); }
+
 void clearCounts(Instruction &I) {
   I.setMetadata(KindName, nullptr);
   if (hasBranchWeightMD(I) && !hasBranchWeightOrigin(I))

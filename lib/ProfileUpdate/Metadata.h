@@ -28,6 +28,9 @@ llvm::StringRef describe(StoredProfile::StateT State);
 /// Writes the counts, `!prof` and the entry count. \p P must be complete.
 void storeProfile(const FunctionProfile &P);
 
+/// Makes the counts `Absent`, and leaves `!prof`.
+void dropStoredCounts(llvm::Function &F);
+
 /// Removes the counts, and weights that came from a profile.
 void clearCounts(llvm::Instruction &I);
 /// The same for every instruction, and the entry count.

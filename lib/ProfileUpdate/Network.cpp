@@ -48,16 +48,8 @@ void ProfileNetwork::addBlock(BasicBlock &BB, ArrayRef<NodeId> Heads) {
   BlockArcs[BB.getNumber()] =
       Add(Heads[BB.getNumber()], Tail, Counts.Executions, 1);
 
-  SmallVector<Count, 2> Odds;
-  if (Counts.Edges.size() > 1) {
-    Odds = oddsOf(*BB.getTerminator(), Counts.Edges);
-    if (Odds.empty())
-      WithoutOdds.push_back(&BB);
-  }
-  auto Total = double(sum(Odds).value_or(Count::zero()).value());
-  for (auto [Index, Succ] : enumerate(successors(&BB)))
-    Add(Tail, Heads[Succ->getNumber()], Counts.Edges[Index],
-        Odds.empty() ? 1 : double(Odds[Index].value()) / Total);
+  for (auto [Succ, Taken] : zip(successors(&BB), Counts.Edges))
+    Add(Tail, Heads[Succ->getNumber()], Taken, 1);
   if (isExit(BB))
     Add(Tail, FlowGraph::Outside, Counts.Exits, 1);
   else
@@ -80,21 +72,39 @@ ArcId ProfileNetwork::arcOf(const BasicBlock &BB) const {
   return BlockArcs[BB.getNumber()];
 }
 
-void ProfileNetwork::requireTotal(ArrayRef<Edge> Edges, uint64_t Total) {
-  Equation &Eq = G.Equations.emplace_back();
-  Eq.Total = Total;
-  for (Edge E : Edges)
-    Eq.Terms.push_back({arcOf(E), 1});
+bool ProfileNetwork::propagate() {
+  Propagation Known(G);
+  if (Known.foundContradiction())
+    return false;
+  for (auto [A, M] : enumerate(Meanings)) {
+    Count Value = Count::exact(uint64_t(Known.value(A)));
+    if (Known.isDecided(A) && (!M.IsFloor || M.Slot->isExact()))
+      *M.Slot = M.IsFloor ? M.Slot->plus(Value).value_or(Count::unknown()) : Value;
+  }
+  return true;
 }
 
-/// The static guess costs three analyses, so it is made only if it will matter.
-void ProfileNetwork::addStaticOdds() {
+void ProfileNetwork::addOdds() {
   // LLVM guesses 32 trips, which in a nest of loops outweighs all that was
   // measured. Too few trips do less harm.
   constexpr double ChanceOfAnotherTrip = 0.75;
   constexpr double ChanceThatItRan = 1e-4;
   // Most branches go just one way, so the likelier side gets nearly all.
   constexpr double Sharpness = 8;
+  SmallVector<BasicBlock *> WithoutOdds;
+  for (BasicBlock &BB : P.function()) {
+    ArrayRef<Count> Ways = P.at(BB).Edges;
+    if (Ways.size() < 2 || all_of(Ways, [](Count C) { return C.isExactZero(); }))
+      continue;
+    SmallVector<Count, 2> Odds = oddsOf(*BB.getTerminator(), Ways);
+    if (Odds.empty())
+      WithoutOdds.push_back(&BB);
+    auto Total = double(sum(Odds).value_or(Count::zero()).value());
+    for (auto [Index, Weight] : enumerate(Odds))
+      G.Arcs[arcOf({&BB, unsigned(Index)})].Odds = double(Weight.value()) / Total;
+  }
+
+  // The static guess costs three analyses, so it is made only if it will matter.
   if (WithoutOdds.empty())
     return;
   if (Propagation Known(G); !Known.foundContradiction())
@@ -108,7 +118,7 @@ void ProfileNetwork::addStaticOdds() {
   DominatorTree Dominators(P.function());
   LoopInfo Loops(Dominators);
   BranchProbabilityInfo Guess(P.function(), Loops, nullptr, &Dominators);
-  for (BasicBlock *BB : std::exchange(WithoutOdds, {})) {
+  for (BasicBlock *BB : WithoutOdds) {
     Loop *L = Loops.getLoopFor(BB);
     bool IsExitTest = L && L->isLoopExiting(BB);
     for (auto [Index, Succ] : enumerate(successors(BB))) {
@@ -133,7 +143,7 @@ void ProfileNetwork::takeAnswer() {
 }
 
 bool ProfileNetwork::solve(const SolverOptions &Options) {
-  addStaticOdds();
+  addOdds();
   if (!flowkeep::solve(G, Options))
     return false;
   takeAnswer();
@@ -141,7 +151,7 @@ bool ProfileNetwork::solve(const SolverOptions &Options) {
 }
 
 bool ProfileNetwork::approximate() {
-  addStaticOdds();
+  addOdds();
   if (!flowkeep::approximate(G))
     return false;
   takeAnswer();
@@ -212,18 +222,21 @@ std::string ProfileNetwork::describe(const Conflict &C,
                  P.function().getName(), join(Items, ", "));
 }
 
+void balanceSelect(FunctionProfile &P, SelectInst &Select) {
+  if (selectBalances(P, Select))
+    return;
+  SelectCounts &Ways = P.at(Select);
+  SmallVector<Count, 2> Odds = oddsOf(Select, {Ways.True.demoted(), Ways.False.demoted()});
+  Odds.resize(2, Count::estimated(1));
+  Count Runs = P.at(*Select.getParent()).isSealed() ? P.count(*Select.getParent()) : P.count(Select);
+  SmallVector<Count, 2> Shares = apportion(Runs, Odds);
+  Ways = {Shares[0], Shares[1]};
+}
+
 void balanceSelects(FunctionProfile &P) {
   for (BasicBlock &BB : P.function())
-    for (SelectInst &Select : countedSelects(BB)) {
-      SelectCounts &Ways = P.at(Select);
-      if (selectBalances(P, Select))
-        continue;
-      SmallVector<Count, 2> Odds =
-          oddsOf(Select, {Ways.True.demoted(), Ways.False.demoted()});
-      Odds.resize(2, Count::estimated(1));
-      SmallVector<Count, 2> Shares = apportion(P.count(Select), Odds);
-      Ways = {Shares[0], Shares[1]};
-    }
+    for (SelectInst &Select : countedSelects(BB))
+      balanceSelect(P, Select);
 }
 
 } // namespace flowkeep

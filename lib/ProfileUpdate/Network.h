@@ -27,8 +27,12 @@ public:
   explicit ProfileNetwork(FunctionProfile &P,
                           MissingWeights Missing = MissingWeights::SayNothing);
 
-  /// Adds the fact that \p Edges together were taken \p Total times.
-  void requireTotal(llvm::ArrayRef<Edge> Edges, uint64_t Total);
+  /// Adds a fact about several arcs.
+  void require(Equation Fact) { G.Equations.push_back(std::move(Fact)); }
+
+  /// Makes exact the counts that propagation decides, and leaves the others.
+  /// On a contradiction it returns false and changes nothing.
+  bool propagate();
 
   /// Completes the profile, selects included. On a contradiction it returns
   /// false and changes nothing.
@@ -57,7 +61,7 @@ private:
   };
 
   void addBlock(llvm::BasicBlock &BB, llvm::ArrayRef<NodeId> Heads);
-  void addStaticOdds();
+  void addOdds();
   void takeAnswer();
   std::string describe(const Conflict &C, llvm::ArrayRef<Arc> Given) const;
 
@@ -66,11 +70,11 @@ private:
   FlowGraph G;
   std::vector<Meaning> Meanings;
   std::vector<ArcId> BlockArcs; ///< By block number.
-  llvm::SmallVector<llvm::BasicBlock *> WithoutOdds;
 };
 
 /// Estimates the selects that do not balance, from the odds that they have.
 void balanceSelects(FunctionProfile &P);
+void balanceSelect(FunctionProfile &P, llvm::SelectInst &Select);
 
 } // namespace flowkeep
 

@@ -13,6 +13,14 @@ bool isRealCall(const Instruction &I) {
   return Call && !isa<IntrinsicInst>(Call) && !Call->isInlineAsm();
 }
 
+std::optional<unsigned> constantSuccessor(const Instruction &Terminator) {
+  auto *Known = isa<BranchInst, SwitchInst>(Terminator) ? dyn_cast<ConstantInt>(Terminator.getOperand(0)) : nullptr;
+  if (!Known)
+    return std::nullopt;
+  const auto *Switch = dyn_cast<SwitchInst>(&Terminator);
+  return Switch ? Switch->findCaseValue(Known)->getSuccessorIndex() : Known->isZero();
+}
+
 SmallVector<Edge, 4> edgesInto(BasicBlock &BB) {
   SmallVector<Edge, 4> Edges;
   SmallPtrSet<BasicBlock *, 4> Seen;
@@ -37,7 +45,7 @@ BitVector reachableBlocks(const Function &F) {
   return Seen;
 }
 
-/// Predicates and case values, as text so that the checksum outlives LLVM's
+/// Predicates and their constants, as text so that the checksum outlives LLVM's
 /// numbering of them.
 static void describeTest(const Instruction &Terminator, raw_ostream &OS) {
   OS << Terminator.getOpcodeName();
@@ -46,8 +54,12 @@ static void describeTest(const Instruction &Terminator, raw_ostream &OS) {
       OS << ' ' << Case.getCaseValue()->getValue();
   } else if (const auto *Branch = dyn_cast<BranchInst>(&Terminator);
              Branch && Branch->isConditional()) {
-    if (const auto *Compare = dyn_cast<CmpInst>(Branch->getCondition()))
+    if (const auto *Compare = dyn_cast<CmpInst>(Branch->getCondition())) {
       OS << CmpInst::getPredicateName(Compare->getPredicate());
+      for (const Value *Operand : Compare->operand_values())
+        if (const auto *Constant = dyn_cast<ConstantInt>(Operand))
+          OS << ' ' << Constant->getValue();
+    }
   }
 }
 

@@ -34,10 +34,16 @@ inline auto countedSelects(llvm::BasicBlock &BB) {
 /// A call that runs a function with counts of its own, if it has a profile.
 bool isRealCall(const llvm::Instruction &I);
 
+/// The successor that a branch or switch on a constant takes.
+std::optional<unsigned> constantSuccessor(const llvm::Instruction &Terminator);
+
 llvm::SmallVector<Edge, 4> edgesInto(llvm::BasicBlock &BB);
 
 /// The blocks that the entry reaches, as bits by block number.
 llvm::BitVector reachableBlocks(const llvm::Function &F);
+
+/// Whether another module's function of the same name may be a different one.
+inline bool belongsToUnit(const llvm::Function &F) { return F.hasLocalLinkage() || llvm::GlobalValue::isInterposableLinkage(F.getLinkage()); }
 
 Shape shapeOf(llvm::Function &F);
 UnitName unitNameOf(const llvm::Module &M);

@@ -33,6 +33,19 @@ static SmallVector<uint32_t, 2> weightsFor(ArrayRef<Count> Ways) {
   return Weights;
 }
 
+static bool roundsTo(ArrayRef<uint32_t> Weights, ArrayRef<Count> Ways) {
+  Count Total = sum(Ways).value_or(Count::unknown());
+  double AllWeights = std::accumulate(Weights.begin(), Weights.end(), 0.0);
+  if (Total.quality() != Quality::Estimated || AllWeights == 0)
+    return false;
+  return all_of(zip(Weights, Ways), [&](auto Pair) {
+    auto [Weight, Way] = Pair;
+    if (Weight == 0 || Way.isExactZero())
+      return Weight == Way.value();
+    return std::abs((Weight / AllWeights * double(Total.value())) - double(Way.value())) < 1;
+  });
+}
+
 bool weightsAgree(const Instruction &I, ArrayRef<Count> Ways) {
   MDNode *Prof = I.getMetadata(LLVMContext::MD_prof);
   // An indirect invoke has one `!prof`, and its targets are worth more.
@@ -46,16 +59,23 @@ bool weightsAgree(const Instruction &I, ArrayRef<Count> Ways) {
   if (Wanted.empty())
     return Ways.size() < 2 ||
            all_of(Present, [](uint32_t W) { return W == 0; });
-  return Present == Wanted;
+  return Present == Wanted || roundsTo(Present, Ways);
 }
 
-void writeWeights(Instruction &I, ArrayRef<Count> Ways) {
+void writeOdds(Instruction &I, double True, double False) {
+  constexpr double Scale = 1 << 30;
+  auto Weight = uint32_t(Scale * std::clamp(True / (True + False), 0.0, 1.0));
+  setBranchWeights(I, {Weight, uint32_t(Scale) - Weight}, /*IsExpected=*/false);
+}
+
+bool writeWeights(Instruction &I, ArrayRef<Count> Ways) {
   if (weightsAgree(I, Ways))
-    return;
+    return false;
   if (SmallVector<uint32_t, 2> Weights = weightsFor(Ways); !Weights.empty())
     setBranchWeights(I, Weights, /*IsExpected=*/false);
   else
     I.setMetadata(LLVMContext::MD_prof, nullptr);
+  return true;
 }
 
 static bool sameOdds(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B) {

@@ -13,9 +13,14 @@ llvm::SmallVector<uint32_t, 2> readWeights(const llvm::Instruction &I);
 
 /// \p I is a terminator or a select, and \p Ways its counts. As in a stock
 /// profile, what never ran gets no weights, but keeps those of `llvm.expect`.
-void writeWeights(llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
+/// Returns whether the weights changed.
+bool writeWeights(llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
 
-/// Whether \p I has the weights that writeWeights() would leave.
+/// Gives a two-way branch these odds, whatever it had.
+void writeOdds(llvm::Instruction &I, double True, double False);
+
+/// Whether \p I has the weights that writeWeights() would leave. Small estimates
+/// are mostly rounding, so any weights that round to them will do.
 bool weightsAgree(const llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
 
 /// For a function without a profile, whose weights give odds and no more:

@@ -45,6 +45,11 @@ public:
       Result.Misdirected = 100 * Wrong / Decisions;
       Result.Off = 100.0 * NumOff / Result.Branches;
     }
+    constexpr size_t MaxListed = 20;
+    stable_sort(Misses, [](const Miss &A, const Miss &B) { return A.Wrong > B.Wrong; });
+    for (const Miss &M : ArrayRef(Misses).take_front(MaxListed))
+      Result.Worst.push_back(formatv("{0:f3}% {1}: the first edge is given {2:p0} and takes {3:p0}", 100 * M.Wrong / Decisions,
+                                     Names.place(*M.Block->getTerminator()), M.Claimed, M.True));
     double Claimed = 0, True = 0, Shared = 0;
     for (auto [C, T] : Blocks) {
       Claimed += C;
@@ -71,6 +76,8 @@ private:
     for (auto [Succ, Error] : Errors)
       Distance += std::abs(Error) / 2;
 
+    if (Distance > OffBeyond)
+      Misses.push_back({Runs * Distance, &BB, Odds.getEdgeProbability(&BB, 0U).toDouble(), double(True.Edges[0].value()) / Runs});
     Decisions += Runs;
     Wrong += Runs * Distance;
     NumOff += Distance > OffBeyond;
@@ -106,6 +113,14 @@ private:
     }
   }
 
+  struct Miss {
+    double Wrong;
+    const BasicBlock *Block;
+    double Claimed;
+    double True;
+  };
+
+  std::vector<Miss> Misses;
   SiteNames Names;
   TargetLibraryInfoImpl Libraries;
   Accuracy Result;

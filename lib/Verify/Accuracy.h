@@ -25,6 +25,9 @@ struct Accuracy {
   unsigned WithoutWeights = 0;
   unsigned Exact = 0;
 
+  /// The branches that add most to `Misdirected`, worst first.
+  std::vector<std::string> Worst;
+
   /// Counts that are labelled exact and differ from the run.
   std::vector<std::string> FalseExact;
   std::vector<std::string> Warnings;

@@ -1,3 +1,4 @@
+; RUN: %check-case %s %t 'simplifycfg<switch-range-to-icmp>' -flowkeep-keep
 ; RUN: %check-case %s %t 'simplifycfg-pu<switch-range-to-icmp>'
 ; PASSES: simplifycfg<switch-range-to-icmp>
 ; STOCK-22: right

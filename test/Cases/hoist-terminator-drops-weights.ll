@@ -1,3 +1,4 @@
+; RUN: %check-case %s %t 'simplifycfg<hoist-common-insts>' -flowkeep-keep
 ; RUN: %check-case %s %t 'simplifycfg-pu<hoist-common-insts>'
 ; PASSES: simplifycfg<hoist-common-insts>
 ; STOCK-22: missing

@@ -1,3 +1,4 @@
+; RUN: %check-case %s %t 'simplifycfg' -flowkeep-keep
 ; RUN: %check-case %s %t 'simplifycfg-pu'
 ; PASSES: simplifycfg
 ; STOCK-22: wrong

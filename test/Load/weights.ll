@@ -72,6 +72,18 @@ loop:
   br label %loop
 }
 
+; Weights this large may have been scaled to fit, yet they balance.
+; CHECK-LABEL: function scaled: 100 calls
+; CHECK: loop: ~{{[0-9]+}} [100, inf]
+define void @scaled(i1 %x) !prof !0 {
+entry:
+  br label %loop
+loop:
+  br i1 %x, label %loop, label %out, !prof !{!"branch_weights", i32 3333333333, i32 100}
+out:
+  ret void
+}
+
 ; CHECK-LABEL: function unprofiled: no profile
 define void @unprofiled() {
   ret void

@@ -1,9 +1,12 @@
 ; One function for each fold: its shape without a profile, and then its counts,
 ; checked by running the result, with debug info that must stay valid.
-; RUN: flowkeep opt -passes=simplifycfg-pu -flowkeep-verify-each-edit -S %s \
+; RUN: flowkeep opt -passes='simplifycfg-pu<no-long-tail>' -flowkeep-verify-each-edit -S %s \
 ; RUN:   | FileCheck %s --implicit-check-not='!prof' --implicit-check-not=flowkeep.
 ; RUN: opt -passes=debugify -S %s -o %t.ll
-; RUN: %recount %t.ll %t simplifycfg-pu | FileCheck %s --check-prefix=COUNTS
+; RUN: %recount %t.ll %t 'simplifycfg-pu<no-long-tail>' | FileCheck %s --check-prefix=COUNTS
+
+; LLVM's own folds delete and speculate calls of @pure, which is then not exact.
+; RUN: %recount %t.ll %t simplifycfg-pu | grep 'function pure: ~'
 
 @text = constant [4 x i8] c"%d \00"
 declare i32 @printf(ptr, ...) nounwind

@@ -22,6 +22,10 @@ static void printText(const Accuracy &A) {
                     A.WithoutWeights, A.FalseExact.size());
   for (const std::string &Fault : A.FalseExact)
     outs() << "  " << Fault << '\n';
+  if (!A.Worst.empty())
+    outs() << "worst branches, with their part of misdirected\n";
+  for (const std::string &Branch : A.Worst)
+    outs() << "  " << Branch << '\n';
 }
 
 static void printJSON(const Accuracy &A) {

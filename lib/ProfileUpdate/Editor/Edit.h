@@ -4,6 +4,7 @@
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_EDITOR_EDIT_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_EDITOR_EDIT_H
 
+#include "ProfileUpdate/Arithmetic.h"
 #include "ProfileUpdate/Sites.h"
 #include "flowkeep/ProfileUpdate/CFGEditor.h"
 
@@ -29,15 +30,6 @@ private:
   llvm::StringRef Name;
   bool Applied = true;
 };
-
-/// A result that does not fit is left to the solver, which will name the
-/// conflict if the operands were exact.
-inline Count add(Count A, Count B) {
-  return A.plus(B).value_or(Count::unknown());
-}
-inline Count subtract(Count A, Count B) {
-  return A.minus(B).value_or(Count::estimated(0));
-}
 
 /// The selects of \p BB now run a different number of times.
 void demoteSelects(FunctionProfile &P, llvm::BasicBlock &BB);

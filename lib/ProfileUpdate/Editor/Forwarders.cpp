@@ -15,7 +15,9 @@ namespace flowkeep {
 static bool isForwarder(BasicBlock &BB, BasicBlock &Target) {
   auto *Jump = dyn_cast<BranchInst>(BB.getFirstNonPHIIt());
   return Jump && Jump->isUnconditional() && &BB != &Target &&
-         !pred_empty(&BB) && !BB.hasAddressTaken();
+         !pred_empty(&BB) && !BB.hasAddressTaken() &&
+         // Entries of an indirectbr with one target could not be told apart.
+         none_of(predecessors(&BB), [](BasicBlock *Pred) { return isa<IndirectBrInst>(Pred->getTerminator()); });
 }
 
 /// LLVM's utility walks all predecessors of the target for each block that it

@@ -6,6 +6,7 @@
 #include "ProfileUpdate/Editor/Edit.h"
 #include "ProfileUpdate/Leaks.h"
 #include "ProfileUpdate/Origin.h"
+#include "ProfileUpdate/Remainder.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/IR/InstIterator.h"
@@ -66,24 +67,6 @@ private:
 };
 
 } // namespace
-
-/// Takes \p Calls out of the callee's profile.
-static void keepRemainder(FunctionProfile &Callee, Count Calls) {
-  Count All = Callee.entryCount();
-  auto Reduce = [&](Count &C) {
-    C = Calls.isExact() && Calls == All ? Count::zero()
-                                        : subtract(C, C.share(Calls, All));
-  };
-  for (BasicBlock &BB : Callee.function()) {
-    Callee.at(BB).forEach(Reduce);
-    for (SelectInst &Select : countedSelects(BB)) {
-      Reduce(Callee.at(Select).True);
-      Reduce(Callee.at(Select).False);
-    }
-  }
-  Callee.at(Callee.function().getEntryBlock()).Executions =
-      subtract(All, Calls);
-}
 
 static void extendOrigin(Instruction &I, const std::optional<Origin> &Call) {
   std::optional<Origin> Own = originOf(I);

@@ -43,7 +43,7 @@ CounterPlacement::CounterPlacement(Module &M, bool EveryEdge)
 
 CounterPlan CounterPlacement::plan(Function &F,
                                    FunctionAnalysisManager &FAM) const {
-  CounterPlan Plan{F.getName().str(), F.hasLocalLinkage(), shapeOf(F), {}, {}};
+  CounterPlan Plan{F.getName().str(), belongsToUnit(F), shapeOf(F), {}, {}};
   SmallVector<BasicBlock *> Blocks(make_pointer_range(F));
   for (BasicBlock *BB : Blocks)
     Plan.MayLeak.push_back(EveryEdge || blockMayLeak(*BB));

@@ -27,7 +27,11 @@ public:
     for (BasicBlock &BB : F) {
       Blocks[Names.of(BB)] = &BB;
       for (SelectInst &Select : countedSelects(BB))
+{
         Selects[Names.of(Select)] = &Select;
+        // Made now, so that the table does not move while `Given` points into it.
+        P.at(Select);
+      }
     }
     openUnavoidableLeaks(P);
   }
@@ -51,6 +55,7 @@ private:
   StringMap<SelectInst *> Selects;
   /// Edges to one block that were given a count together.
   std::vector<std::pair<SmallVector<Edge>, uint64_t>> Totals;
+  std::vector<std::pair<BasicBlock *, uint64_t>> SelectTotals;
   DenseMap<Count *, const Statement *> Given;
   std::optional<std::pair<const Statement *, const Statement *>> Clash;
 };
@@ -119,7 +124,10 @@ Error Claims::add(const Statement &S) {
     if (!Select)
       return S.Names[0].error("function '" + P.function().getName() +
                               "' has no select '" + S.Names[0].Text + "'");
-    P.at(*Select) = {S.Counts[0], S.Counts[1]};
+    set(P.at(*Select).True, S.Counts[0], S);
+    set(P.at(*Select).False, S.Counts[1], S);
+    if (Count Runs = sum(S.Counts).value_or(Count::unknown()); Runs.isExact())
+      SelectTotals.emplace_back(Select->getParent(), Runs.value());
     return Error::success();
   }
   Expected<BasicBlock *> BB =
@@ -139,8 +147,15 @@ Error Claims::add(const Statement &S) {
 
 ProfileNetwork Claims::network() {
   ProfileNetwork Network(P);
-  for (const auto &[Edges, Total] : Totals)
-    Network.requireTotal(Edges, Total);
+  for (const auto &[Edges, Total] : Totals) {
+    Equation Fact{{}, Total};
+    for (Edge E : Edges)
+      Fact.Terms.push_back({Network.arcOf(E), 1});
+    Network.require(std::move(Fact));
+  }
+  for (auto [BB, Total] : SelectTotals)
+    if (P.at(*BB).isSealed())
+      Network.require({{{Network.arcOf(*BB), 1}}, Total});
   return Network;
 }
 

@@ -1,10 +1,12 @@
 #include "Transforms/SimplifyCFG/SimplifyCFG.h"
+#include "ProfileUpdate/Tracker/ProfileTracker.h"
 #include "Transforms/SimplifyCFG/Folds.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 using namespace llvm;
 
@@ -49,13 +51,11 @@ static bool sweep(Function &F, FoldContext &C) {
   return Changed;
 }
 
-PreservedAnalyses
-ProfileSimplifyCFGPass::run(Function &F, FunctionAnalysisManager &FAM) const {
-  if (F.hasOptNone() || (&F.front() == &F.back() && succ_empty(&F.front())))
-    return PreservedAnalyses::all();
+static bool runFolds(Function &F, FunctionAnalysisManager &FAM, SimplifyCFGOptions Options, const EditorOptions &Editing) {
+  // A fuzzer finds its way by branches.
+  Options.SpeculateBlocks &= !F.hasFnAttribute(Attribute::OptForFuzzing);
   CFGEditor Editor(FAM.getResult<ProfileAnalysis>(F), nullptr, Editing);
-  FoldContext C{
-      Editor, Options, FAM.getResult<TargetIRAnalysis>(F), 4 * F.size(), {}};
+  FoldContext C{Editor, Options, FAM.getResult<TargetIRAnalysis>(F), 4 * F.size(), {}};
 
   bool Changed = Editor.deleteUnreachableBlocks();
   Changed |= mergeReturns(F, C);
@@ -64,10 +64,39 @@ ProfileSimplifyCFGPass::run(Function &F, FunctionAnalysisManager &FAM) const {
     Changed = true;
   }
   for (const std::string &Conflict : Editor.commit())
-    F.getContext().diagnose(
-        DiagnosticInfoGeneric("flowkeep: " + Conflict, DS_Warning));
-  return Changed ? PreservedAnalyses::none().preserve<ProfileAnalysis>()
-                 : PreservedAnalyses::all();
+    F.getContext().diagnose(DiagnosticInfoGeneric("flowkeep: " + Conflict, DS_Warning));
+  return Changed;
+}
+
+/// Several of LLVM's folds are quadratic in the edges that meet at a block.
+static bool hasHugeJoin(Function &F) {
+  constexpr unsigned MaxEdges = 2000;
+  return any_of(F, [](BasicBlock &BB) { return succ_size(&BB) > MaxEdges || BB.hasNPredecessorsOrMore(MaxEdges); });
+}
+
+static bool runLongTail(Function &F, FunctionAnalysisManager &FAM, const SimplifyCFGOptions &Options, const EditorOptions &Editing) {
+  ProfileTracker Tracker(FAM, Editing.Solver);
+  Tracker.before(&F, PassTraits::of(SimplifyCFGPass::name(), /*IsStock=*/true));
+  PreservedAnalyses Kept = SimplifyCFGPass(Options).run(F, FAM);
+  FAM.invalidate(F, Kept);
+  Tracker.after(!Kept.areAllPreserved(), nullptr);
+  Tracker.flush();
+  if (Editing.AfterEdit && !Kept.areAllPreserved())
+    Editing.AfterEdit(F, "LLVM's SimplifyCFG", {});
+  return !Kept.areAllPreserved();
+}
+
+PreservedAnalyses ProfileSimplifyCFGPass::run(Function &F, FunctionAnalysisManager &FAM) const {
+  if (F.hasOptNone())
+    return PreservedAnalyses::all();
+  const PreservedAnalyses OnlyProfile = PreservedAnalyses::none().preserve<ProfileAnalysis>();
+  bool IsOneBlock = &F.front() == &F.back() && succ_empty(&F.front());
+  bool Changed = !IsOneBlock && runFolds(F, FAM, Options, Editing);
+  if (Changed)
+    FAM.invalidate(F, OnlyProfile);
+  if (Options.LongTail && !hasHugeJoin(F))
+    Changed |= runLongTail(F, FAM, Options, Editing);
+  return Changed ? OnlyProfile : PreservedAnalyses::all();
 }
 
 } // namespace flowkeep

@@ -2,7 +2,8 @@
 /// opt -passes='profile-load,simplifycfg-pu'
 ///
 /// Simplifies the CFG with folds that go through CFGEditor, so the counts stay
-/// true. No fold deletes or speculates a call, so those of callees do too.
+/// true. No fold deletes or speculates a call, so those of callees do too. Then
+/// LLVM's SimplifyCFG does the long tail of rarer folds, under the tracker.
 
 #ifndef FLOWKEEP_LIB_TRANSFORMS_SIMPLIFYCFG_SIMPLIFYCFG_H
 #define FLOWKEEP_LIB_TRANSFORMS_SIMPLIFYCFG_SIMPLIFYCFG_H
@@ -13,17 +14,21 @@
 
 namespace flowkeep {
 
+struct ProfileSimplifyCFGOptions : llvm::SimplifyCFGOptions {
+  /// Whether LLVM's SimplifyCFG runs after the folds.
+  bool LongTail = true;
+};
+
 class ProfileSimplifyCFGPass
     : public llvm::PassInfoMixin<ProfileSimplifyCFGPass> {
 public:
-  ProfileSimplifyCFGPass(const llvm::SimplifyCFGOptions &Options,
-                         EditorOptions Editing)
+  ProfileSimplifyCFGPass(const ProfileSimplifyCFGOptions &Options, EditorOptions Editing)
       : Options(Options), Editing(std::move(Editing)) {}
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &FAM) const;
 
 private:
-  llvm::SimplifyCFGOptions Options;
+  ProfileSimplifyCFGOptions Options;
   EditorOptions Editing;
 };
 

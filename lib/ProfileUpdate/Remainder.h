@@ -1,0 +1,17 @@
+/// \file
+/// What is left of a function's counts when some of its calls are gone.
+
+#ifndef FLOWKEEP_LIB_PROFILEUPDATE_REMAINDER_H
+#define FLOWKEEP_LIB_PROFILEUPDATE_REMAINDER_H
+
+#include "flowkeep/ProfileUpdate/FunctionProfile.h"
+
+namespace flowkeep {
+
+/// Takes \p Calls, and their share of every count, out of \p Callee. Rounding
+/// may leave it for the solver to balance.
+void keepRemainder(FunctionProfile &Callee, Count Calls);
+
+} // namespace flowkeep
+
+#endif

@@ -1,0 +1,168 @@
+/// \file
+/// Finds where flow may have been diverted. Blocks that only jump on are looked
+/// through, so splitting and merging them raises no doubt.
+
+#include "ProfileUpdate/Tracker/Change.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+namespace {
+
+class Marks {
+public:
+  explicit Marks(const Change &C)
+      : C(C), Blocks(C.F.getMaxBlockNumber()), HomeOfTest(C.Old.Tests.size(), NoIndex), Next(findNextTests(C.F)),
+        Likely(Blocks.size()), Rejoins(Blocks.size()), Left(C.Old.Jumps.size()) {
+    for (BasicBlock &BB : C.F) {
+      Blocks[BB.getNumber()] = &BB;
+      if (const Test *Was = C.intactTest(BB).Was)
+        HomeOfTest[Was - C.Old.Tests.data()] = BB.getNumber();
+    }
+    for (auto [Latch, Header] : C.ShiftedLoops) {
+      markNewEdge(*Blocks[Header->getNumber()]);
+      const BasicBlock *Last = succ_size(Latch) == 1 ? Latch->getSinglePredecessor() : Latch;
+      Likely.set((Last ? Last : Latch)->getNumber());
+    }
+    compare(nullptr, C.Old.EntryBlock, C.F.getEntryBlock());
+    for (BasicBlock &BB : C.F)
+      if (isTest(*BB.getTerminator()))
+        compareEdgesOf(BB);
+    for (auto [Was, Home] : zip(C.Old.Tests, HomeOfTest))
+      if (Home == NoIndex)
+        for (auto [Succ, Taken] : zip(Was.Successors, Was.Ways))
+          if (!Taken.isExactZero())
+            markOldEdge(Succ);
+  }
+
+  /// Diverted flow is the same flow, so it cannot pass an anchor that has one
+  /// copy. Returns the blocks that it can get to from \p Work.
+  BitVector spread(SmallVector<BasicBlock *> Work, bool Forwards) const {
+    BitVector Seen(Blocks.size());
+    while (!Work.empty()) {
+      BasicBlock *BB = Work.pop_back_val();
+      if (Seen[BB->getNumber()] || (Forwards && Anchored[BB->getNumber()]))
+        continue;
+      Seen.set(BB->getNumber());
+      if (Forwards)
+        append_range(Work, successors(BB));
+      else if (!Anchored[BB->getNumber()])
+        append_range(Work, predecessors(BB));
+    }
+    return Seen;
+  }
+
+  void findAnchors() {
+    Anchored.resize(Blocks.size());
+    for (const Site &S : C.Old.Sites) {
+      if (!C.isAnchor(S) || C.copiesOf(S).size() != 1)
+        continue;
+      // It vouches for the test below it only if that is the one that was there.
+      BasicBlock &BB = *C.copiesOf(S).front()->getParent();
+      const Test *Was = C.intactTest(BB).Was;
+      if (!Was || Was->Block == S.Block)
+        Anchored.set(BB.getNumber());
+    }
+  }
+
+  const Change &C;
+  std::vector<BasicBlock *> Blocks;
+  std::vector<unsigned> HomeOfTest;
+  std::vector<unsigned> Next;
+  BitVector Anchored;
+  BitVector Likely;
+  /// Where changed edges end, and where they start.
+  SmallVector<BasicBlock *> Arrivals;
+  SmallVector<BasicBlock *> Departures;
+
+private:
+  /// The block that now holds the test that the old block led to.
+  unsigned whereNow(unsigned OldBlock) const {
+    unsigned Block = C.Old.NextTests[OldBlock];
+    return Block >= Nowhere ? Block : HomeOfTest[C.Old.TestOfBlock[Block]];
+  }
+
+  void markArrival(unsigned Block) {
+    if (Block < Nowhere) {
+      Arrivals.push_back(Blocks[Block]);
+    } else if (Block != NoIndex && !std::exchange(ExitsMarked, true)) {
+      for (BasicBlock &BB : C.F)
+        if (succ_empty(&BB))
+          Departures.push_back(&BB);
+    }
+  }
+
+  /// The flow that it had may have been merged into another way there.
+  void markOldEdge(unsigned Target) {
+    markArrival(whereNow(Target));
+    for (unsigned Block = Target; Block < Nowhere && !Left[Block]; Block = C.Old.Jumps[Block]) {
+      Left.set(Block);
+      if (Block < Blocks.size() && Blocks[Block])
+        append_range(Departures, predecessors(Blocks[Block]));
+    }
+  }
+
+  /// The flow on it may rejoin its old way at any block up to the next test.
+  void markNewEdge(BasicBlock &Target) {
+    markArrival(Next[Target.getNumber()]);
+    for (BasicBlock *BB = &Target; BB && !Rejoins[BB->getNumber()]; BB = BB->getSingleSuccessor()) {
+      Rejoins.set(BB->getNumber());
+      append_range(Departures, predecessors(BB));
+    }
+  }
+
+  void compare(BasicBlock *From, unsigned OldTarget, BasicBlock &Target) {
+    unsigned Before = whereNow(OldTarget), After = Next[Target.getNumber()];
+    if (Before == After)
+      return;
+    if (Before < Nowhere)
+      Likely.set(Before);
+    markOldEdge(OldTarget);
+    markNewEdge(Target);
+    if (From)
+      Departures.push_back(From);
+  }
+
+  void compareEdgesOf(BasicBlock &BB) {
+    const Change::Intact &T = C.intactTest(BB);
+    if (!T.Was)
+      Departures.push_back(&BB);
+    for (auto [Index, Succ] : enumerate(successors(&BB))) {
+      if (!T.Was)
+        markNewEdge(*Succ);
+      else if (T.OldIndex[Index] == NoIndex)
+        compare(&BB, T.Was->Successors[0], *Succ);
+      else if (!T.Was->Ways[T.OldIndex[Index]].isExactZero())
+        compare(&BB, T.Was->Successors[T.OldIndex[Index]], *Succ);
+    }
+    // Cases that a switch has lost now go where its default does.
+    if (T.Was && T.OldIndex.front() == NoIndex) {
+      SmallDenseSet<unsigned> Kept(from_range, T.OldIndex);
+      for (auto [Index, Succ, Taken] : enumerate(T.Was->Successors, T.Was->Ways))
+        if (!Kept.contains(Index) && !Taken.isExactZero())
+          compare(&BB, Succ, *BB.getTerminator()->getSuccessor(0));
+    }
+  }
+
+  BitVector Rejoins;
+  BitVector Left;
+  bool ExitsMarked = false;
+};
+
+} // namespace
+
+Doubts::Doubts(const Change &C) : Possible(C.F.getMaxBlockNumber()), Likely(Possible) {
+  // Inlining puts code into the caller's blocks, and diverts nothing.
+  if (C.Pass.Inlines)
+    return;
+  Marks Changed(C);
+  if (Changed.Arrivals.empty())
+    return;
+  Changed.findAnchors();
+  Possible = Changed.spread(Changed.Arrivals, /*Forwards=*/true);
+  Possible &= Changed.spread(Changed.Departures, /*Forwards=*/false);
+  Likely = C.Pass.Vectorises || C.Pass.Unrolls ? Possible : Changed.Likely;
+  Likely &= Possible;
+}
+
+} // namespace flowkeep

@@ -1,0 +1,246 @@
+#include "ProfileUpdate/Tracker/Follow.h"
+#include "ProfileUpdate/Import.h"
+#include "ProfileUpdate/Leaks.h"
+#include "ProfileUpdate/Network.h"
+#include "ProfileUpdate/Tracker/Models.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+/// Z3 takes milliseconds, and this runs after most passes on most functions.
+constexpr SolverOptions WithoutZ3{0};
+
+bool Draft::decides(const BasicBlock &BB, Count Total) {
+  const BlockCounts &Counts = P.at(BB);
+  return Counts.isSealed() && Counts.Executions.isExact() && Counts.Executions == asFact(Total);
+}
+
+bool Draft::state(const BasicBlock &BB, ArrayRef<Count> Ways) {
+  bool IsNew = false;
+  for (auto [Slot, Way] : zip(P.at(BB).Edges, Ways)) {
+    if (Slot.isExact())
+      continue;
+    if (Way.isExact() || Way.floor() > Slot.floor()) {
+      Slot = Way;
+      IsNew = true;
+    }
+  }
+  return IsNew;
+}
+
+namespace {
+
+class Follower {
+public:
+  Follower(const Change &C, const Imported &Inlined, FunctionAnalysisManager &FAM)
+      : C(C), Inlined(Inlined), Doubted(C), Tests(C), Loops(modelLoops(C, FAM)) {
+    Tests.guessOdds();
+  }
+
+  std::optional<FunctionProfile> run() {
+    Draft Labels = blank();
+    if (!derive(Labels, Doubted.Possible))
+      return std::nullopt;
+    if (!isComplete(Labels.P) && !estimate(Labels.P))
+      return std::nullopt;
+    Tests.countSelects(Labels.P);
+    return std::move(Labels.P);
+  }
+
+private:
+  static bool isComplete(FunctionProfile &P) {
+    bool Complete = true;
+    for (BasicBlock &BB : P.function())
+      P.at(BB).forEach([&](Count &N) { Complete &= N.isExact(); });
+    return Complete;
+  }
+
+  /// Nothing is known yet but where flow may leak, and cannot go.
+  Draft blank() const {
+    Draft D{FunctionProfile(C.F), false};
+    for (BasicBlock &BB : C.F) {
+      BlockCounts &Counts = D.P.at(BB);
+      if (isa<UnreachableInst>(BB.getTerminator()))
+        Counts.Leaked = Count::unknown();
+      if (std::optional<unsigned> Only = constantSuccessor(*BB.getTerminator())) {
+        fill(Counts.Edges, Count::zero());
+        Counts.Edges[*Only] = Count::unknown();
+      }
+    }
+    auto Open = [&](BasicBlock &BB, bool Leaks, bool Gains) {
+      if (Leaks)
+        D.P.at(BB).Leaked = Count::unknown();
+      if (Gains)
+        D.P.at(BB).Gained = Count::unknown();
+    };
+    // A call that is gone may have left its leak to one that is new.
+    bool LostLeak = false, LostGain = false;
+    for (const Site &S : C.Old.Sites) {
+      if (!S.Leaks && !S.Gains)
+        continue;
+      for (Instruction *Copy : C.copiesOf(S))
+        Open(*Copy->getParent(), S.Leaks, S.Gains);
+      LostLeak |= C.copiesOf(S).empty() || !C.isAnchor(S);
+      LostGain |= C.copiesOf(S).empty() && S.Gains;
+    }
+    if (LostLeak && !C.Pass.Inlines)
+      for (Instruction *I : C.Strangers)
+        if (mayLeak(*I))
+          Open(*I->getParent(), true, LostGain);
+    for (BasicBlock *BB : Inlined.Leaking)
+      Open(*BB, true, false);
+    for (BasicBlock *BB : Inlined.Gaining)
+      Open(*BB, true, true);
+    return D;
+  }
+
+  /// The block at whose start \p I is as good as run, or null if a leak is between.
+  static BasicBlock *countedWith(Instruction &I, Draft &D) {
+    BasicBlock *BB = I.getParent();
+    if (!D.P.at(*BB).isSealed() && any_of(make_range(BB->begin(), I.getIterator()), mayLeak))
+      return nullptr;
+    return BB;
+  }
+
+  /// Unrolled copies lie in a row, and then make one term of their equation.
+  static BasicBlock *firstInRow(BasicBlock *BB, Draft &D) {
+    for (BasicBlock *Start = BB, *Pred = nullptr;
+         (Pred = BB->getSinglePredecessor()) && Pred != Start && Pred->getSingleSuccessor() && D.P.at(*Pred).isSealed();)
+      BB = Pred;
+    return BB;
+  }
+
+  using Sum = std::pair<SmallMapVector<BasicBlock *, int64_t, 4>, uint64_t>;
+
+  /// Returns false if two anchors in one block disagree.
+  bool stateAnchors(Draft &D, std::vector<Sum> &Sums) const {
+    for (const Site &S : C.Old.Sites) {
+      Count Runs = D.asFact(S.Runs);
+      if (!Runs.isExact() || !C.isAnchor(S))
+        continue;
+      ArrayRef<Instruction *> Copies = C.copiesOf(S);
+      if (any_of(Copies, [&](Instruction *I) { return !countedWith(*I, D); }))
+        continue;
+      if (Copies.size() == 1) {
+        Count &Slot = D.P.at(*Copies.front()->getParent()).Executions;
+        if (Slot.isExact() && Slot != Runs)
+          return false;
+        Slot = Runs;
+        continue;
+      }
+      Sum &Total = Sums.emplace_back();
+      Total.second = Runs.value();
+      for (Instruction *I : Copies)
+        ++Total.first[firstInRow(I->getParent(), D)];
+    }
+    return true;
+  }
+
+  bool stateTest(Draft &D, BasicBlock &BB) const {
+    SmallVector<Count, 2> Ways = C.intactTest(BB).counts();
+    for (Count &Way : Ways)
+      Way = D.asFact(Way);
+    return D.state(BB, Ways);
+  }
+
+  /// A test in doubt that proves to run as often as before has lost no flow.
+  bool restoreTests(Draft &D, const BitVector &InDoubt) const {
+    bool Found = false;
+    for (BasicBlock &BB : C.F)
+      if (const Test *Was = C.intactTest(BB).Was; Was && InDoubt[BB.getNumber()] && D.decides(BB, Was->total()))
+        Found |= stateTest(D, BB);
+    return Found;
+  }
+
+  /// Proves what can be proved. Returns false on a contradiction.
+  bool derive(Draft &D, const BitVector &InDoubt) const {
+    constexpr unsigned MaxRounds = 4;
+    std::vector<Sum> Sums;
+    D.P.at(C.F.getEntryBlock()).Executions = D.asFact(callsAfter(C));
+    if (!stateAnchors(D, Sums))
+      return false;
+    for (BasicBlock &BB : C.F)
+      if (C.intactTest(BB).Was && !InDoubt[BB.getNumber()])
+        stateTest(D, BB);
+    for (const auto &[BB, Ways] : Inlined.Edges)
+      D.state(*BB, Ways);
+
+    for (unsigned Round = 1;; ++Round) {
+      ProfileNetwork Network(D.P);
+      for (const auto &[Blocks, Total] : Sums) {
+        Equation Eq{{}, Total};
+        for (auto [BB, Times] : Blocks)
+          Eq.Terms.push_back({Network.arcOf(*BB), Times});
+        Network.require(std::move(Eq));
+      }
+      for (auto [Stay, Trips] : Loops)
+        if (Trips > 1 && isSealedLoop(Stay, D))
+          Network.require({{{Network.arcOf(Stay), 1}, {Network.arcOf({Stay.From, 1 - Stay.Index}), 1 - int64_t(Trips)}}, 0});
+      if (!Network.propagate())
+        return false;
+      if (Round == MaxRounds)
+        return true;
+      bool Found = restoreTests(D, InDoubt);
+      Found |= Tests.inherit(D);
+      Found |= replayCaseValues(C, D);
+      if (!Found)
+        return true;
+    }
+  }
+
+  /// Whether no flow leaks in the loop that \p Stay closes.
+  static bool isSealedLoop(Edge Stay, Draft &D) {
+    SmallPtrSet<BasicBlock *, 8> Seen{Stay.target()};
+    SmallVector<BasicBlock *, 8> Work{Stay.From};
+    while (!Work.empty())
+      if (BasicBlock *BB = Work.pop_back_val(); Seen.insert(BB).second)
+        append_range(Work, predecessors(BB));
+    return all_of(Seen, [&](BasicBlock *BB) { return D.P.at(*BB).isSealed(); });
+  }
+
+  /// Fills in \p P with the old counts where they still fit, and else with fewer
+  /// of them, down to the odds alone.
+  bool estimate(FunctionProfile &P) const {
+    for (const BitVector *InDoubt : {&Doubted.Likely, &Doubted.Possible}) {
+      Draft Values{FunctionProfile(C.F), true};
+      for (BasicBlock &BB : C.F)
+        Values.P.at(BB) = P.at(BB);
+      if (derive(Values, *InDoubt) && ProfileNetwork(Values.P).solve(WithoutZ3)) {
+        for (BasicBlock &BB : C.F)
+          forEachPair(P.at(BB), Values.P.at(BB), [](Count &Label, Count Value) {
+            if (!Label.isExact())
+              Label = Count::estimated(Value.value(), Label.floor());
+          });
+        return true;
+      }
+      if (Doubted.Likely == Doubted.Possible)
+        break;
+    }
+    return ProfileNetwork(P).solve(WithoutZ3);
+  }
+
+  const Change &C;
+  const Imported &Inlined;
+  Doubts Doubted;
+  Conditions Tests;
+  std::vector<CountedLoop> Loops;
+};
+
+} // namespace
+
+bool follow(const Change &C, const Imported &Inlined, FunctionProfile &P, FunctionAnalysisManager &FAM) {
+  if (C.keepsShape() && callsAfter(C) == C.Old.Calls) {
+    for (BasicBlock &BB : C.F)
+      if (const Change::Intact &T = C.intactTest(BB); T.Was)
+        P.at(BB).Edges = T.counts();
+    Conditions(C).countSelects(P);
+    return true;
+  }
+  std::optional<FunctionProfile> Followed = Follower(C, Inlined, FAM).run();
+  P = Followed ? std::move(*Followed) : estimateFromOdds(C.F, callsAfter(C).demoted(), WithoutZ3);
+  return Followed.has_value();
+}
+
+} // namespace flowkeep

@@ -1,0 +1,323 @@
+#include "ProfileUpdate/Tracker/ProfileTracker.h"
+#include "ProfileUpdate/Import.h"
+#include "ProfileUpdate/Leaks.h"
+#include "ProfileUpdate/Metadata.h"
+#include "ProfileUpdate/Network.h"
+#include "ProfileUpdate/Remainder.h"
+#include "ProfileUpdate/Tracker/Calls.h"
+#include "ProfileUpdate/Weights.h"
+#include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/BranchProbabilityInfo.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+#define DEBUG_TYPE "flowkeep"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+constexpr SolverOptions WithoutZ3{0};
+
+struct ProfileTracker::Tracked {
+  enum ModeT : uint8_t {
+    Unprofiled,
+    NeverRan, ///< Whatever is done to it, every count is zero.
+    Followed,
+  };
+
+  Tracked(Function &F, unsigned Number) : Handle(&F), P(F), Tags(F.getContext(), Number) {}
+
+  /// Null once the function is deleted, or has lost its body.
+  Function *function() const {
+    auto *F = cast_or_null<Function>(Handle);
+    return F && !F->isDeclaration() ? F : nullptr;
+  }
+
+  WeakVH Handle;
+  std::string Name;
+  FunctionProfile P;
+  TagPool Tags;
+  Snapshot Before;
+  ModeT Mode = Unprofiled;
+  bool IsLocal = false;
+  /// `Before` describes the function and its counts as they are.
+  bool IsRemembered = false;
+  bool IsTagged = false;
+  bool IsUnstored = false;
+  bool IsDemoted = false;
+  bool IsTouched = false;
+  /// The running pass may have changed it, and it has not been updated yet.
+  bool IsPending = false;
+};
+
+ProfileTracker::ProfileTracker(FunctionAnalysisManager &FAM, SolverOptions Options) : FAM(FAM), Options(Options) {}
+ProfileTracker::~ProfileTracker() = default;
+
+static void fillWithZeros(FunctionProfile &P) {
+  P = FunctionProfile(P.function());
+  for (BasicBlock &BB : P.function()) {
+    P.at(BB).forEach([](Count &C) { C = Count::zero(); });
+    for (SelectInst &Select : countedSelects(BB))
+      P.at(Select) = {Count::zero(), Count::zero()};
+  }
+}
+
+ProfileTracker::Tracked *ProfileTracker::find(Function &F) const {
+  Tracked *T = ByFunction.lookup(&F);
+  return T && T->Handle == &F ? T : nullptr;
+}
+
+ProfileTracker::Tracked &ProfileTracker::track(Function &F) {
+  if (Tracked *T = find(F))
+    return *T;
+  Tracked &T = *All.emplace_back(std::make_unique<Tracked>(F, All.size()));
+  ByFunction[&F] = &T;
+  T.Name = F.getName();
+  T.IsLocal = F.hasLocalLinkage();
+  RecoveredProfile Recovered = recoverProfile(F, Options);
+  T.P = std::move(Recovered.Profile);
+  if (!T.P.hasCounts())
+    return T;
+  bool Ran = any_of(F, [&](BasicBlock &BB) { return !T.P.count(BB).isExactZero() || !T.P.at(BB).isSealed(); });
+  T.Mode = Ran ? Tracked::Followed : Tracked::NeverRan;
+  if (!Recovered.IsStored)
+    publish(T);
+  return T;
+}
+
+void ProfileTracker::remember(Tracked &T) {
+  if (T.Mode != Tracked::Followed || (T.IsRemembered && T.IsTagged))
+    return;
+  T.Before = Snapshot(T.P, T.Tags);
+  T.IsRemembered = T.IsTagged = true;
+  if (!std::exchange(T.IsTouched, true))
+    Touched.push_back(&T);
+}
+
+/// Writes `!prof` for the next pass to read.
+void ProfileTracker::publish(Tracked &T) {
+  T.IsUnstored = true;
+  T.IsRemembered = false;
+  if (!std::exchange(T.IsTouched, true))
+    Touched.push_back(&T);
+  if (T.Mode != Tracked::Followed)
+    return;
+  Function &F = T.P.function();
+  writeEntryCount(F, T.P.entryCount());
+  bool OddsChanged = false;
+  for (BasicBlock &BB : F) {
+    if (const BlockCounts &Counts = T.P.at(BB); Counts.Edges.size() > 1)
+      OddsChanged |= writeWeights(*BB.getTerminator(), Counts.Edges);
+    for (SelectInst &Select : countedSelects(BB)) {
+      auto [True, False] = T.P.counts(Select);
+      writeWeights(Select, {True, False});
+    }
+  }
+  if (OddsChanged)
+    FAM.invalidate(F, PreservedAnalyses::all().abandon<BranchProbabilityAnalysis>().abandon<BlockFrequencyAnalysis>());
+}
+
+void ProfileTracker::before(ArrayRef<Function *> Functions, PassTraits Traits) {
+  Pass = Traits;
+  Watched.clear();
+  for (Function *F : Functions) {
+    if (F->isDeclaration())
+      continue;
+    Tracked &T = track(*F);
+    Watched.push_back(&T);
+    remember(T);
+    if (Pass.Inlines && T.Mode == Tracked::Followed)
+      for (const Site &S : T.Before.Sites)
+        if (auto *Callee = cast_or_null<Function>(S.Callee); Callee && Callee != F && !Callee->isDeclaration())
+          remember(track(*Callee));
+  }
+  if (Pass.Inlines && !Watched.empty())
+    Listener.emplace(*Watched.front()->function()->getParent());
+}
+
+/// Makes the guesses in \p P balance.
+static void rebalance(FunctionProfile &P, Count Calls) {
+  if (!ProfileNetwork(P).solve(WithoutZ3))
+    P = estimateFromOdds(P.function(), Calls.demoted(), WithoutZ3);
+}
+
+/// The inliner empties a function whose last call it has inlined.
+static bool isEmptied(const Function &F) { return isa<UnreachableInst>(F.front().front()); }
+
+void ProfileTracker::update(Tracked &T, ArrayRef<InlineListener::Event> Inlined) {
+  Function &F = *T.function();
+  MapVector<Function *, SmallVector<BasicBlock *, 2>> CallBlocks;
+  for (const InlineListener::Event &E : Inlined)
+    if (auto *Callee = cast_or_null<Function>(E.Callee); Callee && E.Block)
+      CallBlocks[Callee].push_back(cast<BasicBlock>(E.Block));
+  if (T.Mode == Tracked::Followed && Pass.Inlines && isEmptied(F)) {
+    // What it inlined has gone on with it into its callers, in unknown shares.
+    T.Mode = Tracked::NeverRan;
+    append_range(Disturbed, make_first_range(CallBlocks));
+  }
+  if (T.Mode != Tracked::Followed) {
+    if (T.Mode == Tracked::NeverRan)
+      publish(T);
+    else
+      append_range(Disturbed, make_first_range(CallBlocks));
+    // What it inlined has brought tags along.
+    T.IsTagged |= !CallBlocks.empty();
+    if (T.IsTagged && !std::exchange(T.IsTouched, true))
+      Touched.push_back(&T);
+    return;
+  }
+
+  Change C(F, T.Before, T.Tags, Pass);
+  Imported Known;
+  SmallVector<std::pair<Tracked *, InlinedCallee>, 2> Callees;
+  // In a cycle of calls, a callee may have been inlined into as well. Its tags
+  // then no longer all mean what its snapshot says.
+  auto IsSteady = [&](const Tracked &Source) {
+    return Source.IsRemembered && Source.IsTagged && !Listener->Events.contains(&Source.P.function());
+  };
+  for (auto &[Callee, Blocks] : CallBlocks) {
+    Tracked *Source = find(*Callee);
+    if (!Source)
+      Disturbed.emplace_back(Callee);
+    else if (Source->Mode == Tracked::Followed)
+      Callees.emplace_back(Source, InlinedCallee(C, *Callee, Source->Before, IsSteady(*Source) ? Source->Tags.owner() : NoIndex, Blocks))
+          .second.addTo(Known);
+  }
+  if (Pass.Inlines)
+    findInlinedLeaks(C, [&](TagPool::Tag Tag) -> const Site * {
+      Tracked *Owner = Tag.Owner < All.size() ? All[Tag.Owner].get() : nullptr;
+      return Owner && IsSteady(*Owner) && Tag.Site < Owner->Before.Sites.size() ? &Owner->Before.Sites[Tag.Site] : nullptr;
+    }, Known);
+
+  if (!follow(C, Known, T.P, FAM))
+    OptimizationRemarkEmitter(&F).emit([&] {
+      return OptimizationRemarkMissed(DEBUG_TYPE, "NotFollowed", F.getSubprogram(), &F.front())
+             << "the counts of " << ore::NV("Function", &F) << " are estimated from the weights that "
+             << ore::NV("Pass", Pass.Name) << " left: its branches and side effects cannot all have kept their counts";
+    });
+  append_range(Disturbed, findDisturbedCallees(C, T.P));
+  T.IsPending = false;
+  for (auto &[Source, Share] : Callees) {
+    Count Gone = Share.calls(T.P);
+    Function *Callee = Source->function();
+    if (Source->IsPending) {
+      keepRemainder(Source->Before, Gone);
+    } else if (!Callee || isEmptied(*Callee)) {
+      Source->Mode = Tracked::NeverRan;
+      publish(*Source);
+    } else if (!Gone.isExactZero()) {
+      bool WasSteady = IsSteady(*Source);
+      keepRemainder(Source->P, Source == &T ? Gone.demoted() : Gone);
+      if (WasSteady)
+        Share.refineRemainder(Source->P, T.P, any_of(Source->Before.Sites, [&](const Site &S) {
+          return CallBlocks.contains(cast_or_null<Function>(S.Callee));
+        }));
+      rebalance(Source->P, Source->P.entryCount());
+      publish(*Source);
+      if (WasSteady)
+        remember(*Source);
+    }
+  }
+  publish(T);
+}
+
+/// Its calls have changed, and with them those of all that it calls.
+void ProfileTracker::demote(Function &F) {
+  if (F.isDeclaration())
+    return;
+  Tracked &T = track(F);
+  if (T.Mode == Tracked::Unprofiled || std::exchange(T.IsDemoted, true))
+    return;
+  if (T.Mode == Tracked::NeverRan)
+    fillWithZeros(T.P);
+  T.Mode = Tracked::Followed;
+  for (BasicBlock &BB : F) {
+    BlockCounts &Counts = T.P.at(BB);
+    Counts.Executions = Counts.Executions.demoted();
+    for (Count &Taken : Counts.Edges)
+      Taken = Taken.demoted();
+    for (Count *Other : {&Counts.Exits, &Counts.Leaked, &Counts.Gained})
+      if (!Other->isExactZero() || (Other == &Counts.Exits && isExit(BB)))
+        *Other = Other->demoted();
+    for (Instruction &I : BB) {
+      if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->getCalledFunction())
+        Disturbed.emplace_back(Call->getCalledFunction());
+      if (isCountedSelect(I)) {
+        SelectCounts &Ways = T.P.at(cast<SelectInst>(I));
+        Ways = {Ways.True.demoted(), Ways.False.demoted()};
+      }
+    }
+  }
+  publish(T);
+}
+
+/// A local function that ran and is gone took its calls along, as when a
+/// constructor is evaluated at compile time.
+void ProfileTracker::noteDeletions() {
+  for (Tracked *T : Watched)
+    if (!T->function() && T->Mode == Tracked::Followed && T->IsLocal && !Pass.Inlines && T->Before.Calls.isExact())
+      for (const Site &S : T->Before.Sites)
+        if (auto *Callee = cast_or_null<Function>(S.Callee);
+            Callee && !S.Runs.isExactZero() && !Callee->getParent()->getFunction(T->Name))
+          Disturbed.emplace_back(Callee);
+}
+
+void ProfileTracker::after(bool Changed, Module *Scope) {
+  if (Changed) {
+    SmallVector<std::pair<Tracked *, ArrayRef<InlineListener::Event>>> Work;
+    for (Tracked *T : Watched)
+      if (!Listener)
+        Work.push_back({T, {}});
+    if (Listener)
+      for (auto &[Caller, Events] : Listener->Events)
+        if (Tracked *T = ByFunction.lookup(Caller))
+          Work.push_back({T, Events});
+    for (Tracked *T : make_first_range(Work))
+      T->IsPending = true;
+    for (auto [T, Events] : Work) {
+      if (T->function())
+        update(*T, Events);
+      T->IsPending = false;
+    }
+    noteDeletions();
+  }
+  Listener.reset();
+  if (Changed && Scope)
+    for (Function &F : *Scope)
+      if (!F.isDeclaration() && !find(F) &&
+          none_of(Watched, [&](Tracked *T) { return !T->function() && T->Name == F.getName(); }))
+        Disturbed.emplace_back(&F);
+  while (!Disturbed.empty())
+    if (auto *F = cast_or_null<Function>(Disturbed.pop_back_val()))
+      demote(*F);
+  Watched.clear();
+}
+
+void ProfileTracker::flush() {
+  for (Tracked *T : std::exchange(Touched, {})) {
+    T->IsTouched = false;
+    Function *F = T->function();
+    if (!F)
+      continue;
+    if (std::exchange(T->IsTagged, false))
+      T->Tags.strip(*F);
+    if (!std::exchange(T->IsUnstored, false))
+      continue;
+    if (T->Mode == Tracked::NeverRan)
+      fillWithZeros(T->P);
+    storeProfile(T->P);
+    FAM.invalidate(*F, PreservedAnalyses::all().abandon<ProfileAnalysis>());
+  }
+}
+
+void ProfileTracker::release() {
+  flush();
+  ByFunction.clear();
+  All.clear();
+}
+
+} // namespace flowkeep

@@ -1,0 +1,61 @@
+/// \file
+/// Keeps counts through passes that know nothing of them, by comparing each
+/// function before and after. docs/tracker.md explains how.
+
+#ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_PROFILETRACKER_H
+#define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_PROFILETRACKER_H
+
+#include "ProfileUpdate/Tracker/Inlining.h"
+#include "flowkeep/Flow/SolverOptions.h"
+
+namespace flowkeep {
+
+/// `!prof` is rewritten after every pass. The counts themselves stay here, and
+/// tags stay in the IR, until flush().
+class ProfileTracker {
+public:
+  ProfileTracker(llvm::FunctionAnalysisManager &FAM, SolverOptions Options);
+  ProfileTracker(const ProfileTracker &) = delete;
+  ProfileTracker &operator=(const ProfileTracker &) = delete;
+  ~ProfileTracker();
+
+  /// A pass is about to run that may change \p Functions.
+  void before(llvm::ArrayRef<llvm::Function *> Functions, PassTraits Pass);
+  /// It has run. \p Changed may be false only if it changed nothing. Functions
+  /// that it made are looked for in \p Scope, if that is given.
+  void after(bool Changed, llvm::Module *Scope);
+
+  /// Stores the counts that have changed, and removes all tags.
+  void flush();
+  /// Flushes, and lets go of everything: the IR is about to be changed by a pass
+  /// that looks after the counts itself.
+  void release();
+
+private:
+  struct Tracked;
+
+  Tracked *find(llvm::Function &F) const;
+  Tracked &track(llvm::Function &F);
+  void remember(Tracked &T);
+  void update(Tracked &T, llvm::ArrayRef<InlineListener::Event> Inlined);
+  void publish(Tracked &T);
+  void demote(llvm::Function &F);
+  void noteDeletions();
+
+  llvm::FunctionAnalysisManager &FAM;
+  SolverOptions Options;
+  llvm::DenseMap<const llvm::Function *, Tracked *> ByFunction;
+  std::vector<std::unique_ptr<Tracked>> All;
+  /// Those with tags or unstored counts in the IR.
+  std::vector<Tracked *> Touched;
+
+  /// The pass that is running.
+  std::vector<Tracked *> Watched;
+  PassTraits Pass;
+  std::optional<InlineListener> Listener;
+  llvm::SmallVector<llvm::WeakVH, 0> Disturbed;
+};
+
+} // namespace flowkeep
+
+#endif

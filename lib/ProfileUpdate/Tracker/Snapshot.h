@@ -1,0 +1,134 @@
+/// \file
+/// What the tracker remembers of a function before a pass.
+///
+/// Stores, calls and multi-way terminators get a tag that names their entry
+/// here. LLVM copies a tag when it clones an instruction, and drops it when it
+/// merges or speculates one, so the tags tell afterwards what became of each.
+
+#ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_SNAPSHOT_H
+#define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_SNAPSHOT_H
+
+#include "ProfileUpdate/Sites.h"
+#include "llvm/IR/ValueHandle.h"
+
+namespace flowkeep {
+
+constexpr unsigned NoIndex = ~0U;
+
+/// The tags of one function.
+class TagPool {
+public:
+  struct Tag {
+    unsigned Owner = NoIndex;
+    unsigned Site = NoIndex;
+  };
+
+  TagPool(llvm::LLVMContext &Ctx, unsigned Owner);
+
+  unsigned owner() const { return Owner; }
+  Tag read(const llvm::Instruction &I) const;
+  void write(llvm::Instruction &I, unsigned Site);
+  void strip(llvm::Function &F) const;
+
+private:
+  unsigned Kind;
+  unsigned Owner;
+  std::vector<llvm::MDNode *> Nodes;
+};
+
+inline bool isTest(const llvm::Instruction &I) { return I.isTerminator() && I.getNumSuccessors() > 1; }
+
+inline bool isSite(const llvm::Instruction &I) {
+  return llvm::isa<llvm::StoreInst>(I) || isRealCall(I) || isTest(I);
+}
+
+/// Instructions of one kind can be merged, or stand in for each other: all
+/// stores, or the calls to one name.
+uint64_t kindOf(const llvm::Instruction &I);
+
+/// The value that a branch, switch or select decides by, or null.
+llvm::Value *conditionOf(const llvm::Instruction &I);
+
+/// For each block, by number, the block with the test that it jumps on to. In
+/// its place stands `ToExit` for a `ret` or `resume`, or `Nowhere`.
+std::vector<unsigned> findNextTests(const llvm::Function &F);
+constexpr unsigned ToExit = NoIndex - 1, Nowhere = NoIndex - 2;
+
+/// A choice between ways, and how often each was taken.
+struct Decision {
+  /// Whether \p V means what the condition did (true) or its opposite (false).
+  std::optional<bool> polarityOf(const llvm::Value *V) const;
+  Count total() const { return sum(Ways).value_or(Count::unknown()); }
+
+  llvm::WeakVH Condition;
+  /// A compare can be inverted in place.
+  llvm::CmpInst::Predicate Predicate;
+  /// The condition is computed in the same block.
+  bool IsLocal;
+  unsigned Block;
+  llvm::SmallVector<Count, 2> Ways;
+};
+
+struct Test : Decision {
+  llvm::SmallVector<unsigned, 2> Successors;
+  /// If it compares one value with constants: that value, and for each
+  /// successor its constant, or null for the default.
+  llvm::WeakVH Compared;
+  llvm::SmallVector<llvm::ConstantInt *, 2> Constants;
+};
+
+/// How far a pass must respect the number of times an instruction runs.
+enum class Firmness : uint8_t {
+  None, ///< No effect: it may be deleted or speculated.
+  Weak, ///< It writes memory that can be told, so it may be moved or combined.
+  Firm, ///< Its copies run, together, as often as it did.
+};
+
+struct Site {
+  unsigned Block;
+  unsigned TestIndex = NoIndex;
+  Count Runs;
+  uint64_t Kind = 0;
+  /// Set for a direct call to a definition.
+  llvm::WeakVH Callee;
+  Firmness Hold = Firmness::None;
+  bool IsCall = false;
+  /// The block's net flow is lost, or gained, here.
+  bool Leaks = false;
+  bool Gains = false;
+};
+
+struct Snapshot {
+  Snapshot() = default;
+  /// Also tags the function.
+  Snapshot(FunctionProfile &P, TagPool &Tags);
+
+  bool hadBlock(unsigned Number) const { return Number < Jumps.size() && Jumps[Number] != NoIndex; }
+
+  Count Calls;
+  /// Block numbers mean nothing once this changes.
+  unsigned Epoch = 0;
+  unsigned EntryBlock = 0;
+  unsigned NumBlocks = 0;
+  /// By block number: its only successor, `ToExit`, `Nowhere`, or itself if it
+  /// ends in a test.
+  std::vector<unsigned> Jumps;
+  std::vector<unsigned> NextTests;
+  std::vector<unsigned> TestOfBlock;
+  std::vector<uintptr_t> Joins;
+
+  std::vector<Site> Sites;
+  std::vector<Test> Tests;
+  std::vector<std::pair<llvm::WeakVH, Decision>> Selects;
+};
+
+/// Zero if \p BB is no join, and otherwise a hash of the values of its phis. It
+/// is only compared, so nothing depends on the addresses that go into it.
+uintptr_t joinOf(const llvm::BasicBlock &BB);
+
+/// The entry of `Snapshot::Jumps` for \p BB as it is now.
+unsigned jumpOf(const llvm::BasicBlock &BB);
+
+} // namespace flowkeep
+
+#endif

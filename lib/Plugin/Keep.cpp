@@ -21,6 +21,10 @@ public:
     Running.push_back({R, M ? const_cast<Module *>(*M) : nullptr});
     if (M && !IsBusy)
       HasProfile = any_of(**M, [](const Function &F) { return F.getEntryCount().has_value(); });
+    if (Name == "ModuleToPostOrderCGSCCPassAdaptor" && HasProfile && !IsBusy && Tracker) {
+      Tracker->beforeCallGraphWalk(*Running.back().Scope);
+      Running.back().WalksCallGraph = true;
+    }
     if (R == Role::Aware || R == Role::Loader)
       Tracker->release();
     if (R == Role::Loader && M)
@@ -33,7 +37,9 @@ public:
   }
 
   void after(const PreservedAnalyses &Kept) {
-    auto [R, Scope] = Running.pop_back_val();
+    auto [R, Scope, WalksCallGraph] = Running.pop_back_val();
+    if (WalksCallGraph)
+      Tracker->afterCallGraphWalk(*Scope);
     if (R == Role::Watched)
       Tracker->after(!Kept.areAllPreserved(), Scope);
     if (R != Role::Bystander)
@@ -65,6 +71,7 @@ private:
   struct Frame {
     Role What;
     Module *Scope;
+    bool WalksCallGraph = false;
   };
 
   static Role roleOf(StringRef Name) {

@@ -26,9 +26,12 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Tracker/Doubts.cpp
   Tracker/Follow.cpp
   Tracker/Inlining.cpp
+  Tracker/LoopTotals.cpp
   Tracker/Loops.cpp
+  Tracker/Peeling.cpp
   Tracker/ProfileTracker.cpp
   Tracker/Snapshot.cpp
   Tracker/TailCalls.cpp
+  Tracker/Trips.cpp
   Weights.cpp
 )

@@ -2,7 +2,7 @@
 #include "ProfileUpdate/Leaks.h"
 #include "ProfileUpdate/Sites.h"
 #include "llvm/IR/ValueMap.h"
-#include <unordered_map>
+#include <deque>
 
 using namespace llvm;
 
@@ -17,7 +17,9 @@ struct FunctionProfile::Tables {
     enum : uint8_t { FollowRAUW = false };
   };
 
-  std::unordered_map<const BasicBlock *, BlockCounts> Blocks;
+  /// Its elements never move.
+  std::deque<BlockCounts> Storage;
+  DenseMap<const BasicBlock *, BlockCounts *> Blocks;
   /// Any utility may delete a select, so these entries remove themselves.
   ValueMap<const Value *, SelectCounts, SelectConfig> Selects{0};
 };
@@ -46,14 +48,14 @@ Count FunctionProfile::entryCount() const {
 Count FunctionProfile::count(const BasicBlock &BB) const {
   auto Found = Data->Blocks.find(&BB);
   return Found == Data->Blocks.end() ? Count::unknown()
-                                     : Found->second.Executions;
+                                     : Found->second->Executions;
 }
 
 Count FunctionProfile::count(Edge E) const {
   auto Found = Data->Blocks.find(E.From);
-  if (Found == Data->Blocks.end() || E.Index >= Found->second.Edges.size())
+  if (Found == Data->Blocks.end() || E.Index >= Found->second->Edges.size())
     return Count::unknown();
-  return Found->second.Edges[E.Index];
+  return Found->second->Edges[E.Index];
 }
 
 Count FunctionProfile::count(const Instruction &I) const {
@@ -65,7 +67,7 @@ Count FunctionProfile::count(const Instruction &I) const {
 
 BlockCounts FunctionProfile::counts(const BasicBlock &BB) const {
   auto Found = Data->Blocks.find(&BB);
-  return Found == Data->Blocks.end() ? unknownCounts(BB) : Found->second;
+  return Found == Data->Blocks.end() ? unknownCounts(BB) : *Found->second;
 }
 
 SelectCounts FunctionProfile::counts(const SelectInst &Select) const {
@@ -75,8 +77,8 @@ SelectCounts FunctionProfile::counts(const SelectInst &Select) const {
 BlockCounts &FunctionProfile::at(const BasicBlock &BB) {
   auto [Entry, IsNew] = Data->Blocks.try_emplace(&BB);
   if (IsNew)
-    Entry->second = unknownCounts(BB);
-  return Entry->second;
+    Entry->second = &Data->Storage.emplace_back(unknownCounts(BB));
+  return *Entry->second;
 }
 
 SelectCounts &FunctionProfile::at(const SelectInst &Select) {
@@ -84,8 +86,9 @@ SelectCounts &FunctionProfile::at(const SelectInst &Select) {
 }
 
 std::optional<BlockCounts> FunctionProfile::erase(const BasicBlock *BB) {
-  auto Entry = Data->Blocks.extract(BB);
-  return Entry ? std::optional(std::move(Entry.mapped())) : std::nullopt;
+  BlockCounts *Counts = Data->Blocks.lookup(BB);
+  Data->Blocks.erase(BB);
+  return Counts ? std::optional(std::move(*Counts)) : std::nullopt;
 }
 
 } // namespace flowkeep

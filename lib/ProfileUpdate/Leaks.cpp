@@ -12,7 +12,7 @@ bool returnsTwice(const Instruction &I) {
     return false;
   const Function *Callee = Call->getCalledFunction();
   return Call->hasFnAttr(Attribute::ReturnsTwice) ||
-         (Callee && Callee->getName() == "fork");
+         (Callee && Callee->arg_empty() && Callee->getName() == "fork");
 }
 
 bool mayLeak(const Instruction &I) {

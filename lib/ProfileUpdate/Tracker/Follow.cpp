@@ -35,8 +35,9 @@ namespace {
 class Follower {
 public:
   Follower(const Change &C, const Imported &Inlined, FunctionAnalysisManager &FAM)
-      : C(C), Inlined(Inlined), Doubted(C), Tests(C), Loops(modelLoops(C, FAM)) {
+      : FAM(FAM), C(C), Inlined(Inlined), Doubted(C), Tests(C), Loops(modelLoops(C, FAM)) {
     Tests.guessOdds();
+    modelPeeling(C, FAM);
   }
 
   std::optional<FunctionProfile> run() {
@@ -200,27 +201,49 @@ private:
     return all_of(Seen, [&](BasicBlock *BB) { return D.P.at(*BB).isSealed(); });
   }
 
+  static FunctionProfile copyOf(FunctionProfile &P) {
+    FunctionProfile Copy(P.function());
+    for (BasicBlock &BB : P.function())
+      Copy.at(BB) = P.at(BB);
+    return Copy;
+  }
+
+  std::optional<FunctionProfile> complete(FunctionProfile &Facts) const {
+    FunctionProfile Guess = copyOf(Facts);
+    if (!ProfileNetwork(Guess).solve(WithoutZ3))
+      return std::nullopt;
+    auto Corrections = correctLoopTotals(C, Doubted.Likely, Guess, FAM);
+    if (Corrections.empty())
+      return Guess;
+    FunctionProfile Better = copyOf(Facts);
+    for (auto [BB, Runs] : Corrections)
+      Better.at(*BB).Executions = Count::exact(Runs);
+    return std::move(ProfileNetwork(Better).solve(WithoutZ3) ? Better : Guess);
+  }
+
   /// Fills in \p P with the old counts where they still fit, and else with fewer
   /// of them, down to the odds alone.
   bool estimate(FunctionProfile &P) const {
+    std::optional<FunctionProfile> Guess;
     for (const BitVector *InDoubt : {&Doubted.Likely, &Doubted.Possible}) {
-      Draft Values{FunctionProfile(C.F), true};
-      for (BasicBlock &BB : C.F)
-        Values.P.at(BB) = P.at(BB);
-      if (derive(Values, *InDoubt) && ProfileNetwork(Values.P).solve(WithoutZ3)) {
-        for (BasicBlock &BB : C.F)
-          forEachPair(P.at(BB), Values.P.at(BB), [](Count &Label, Count Value) {
-            if (!Label.isExact())
-              Label = Count::estimated(Value.value(), Label.floor());
-          });
-        return true;
-      }
-      if (Doubted.Likely == Doubted.Possible)
+      if (Draft Values{copyOf(P), true}; derive(Values, *InDoubt))
+        Guess = complete(Values.P);
+      if (Guess || Doubted.Likely == Doubted.Possible)
         break;
     }
-    return ProfileNetwork(P).solve(WithoutZ3);
+    if (!Guess)
+      Guess = complete(P);
+    if (!Guess)
+      return false;
+    for (BasicBlock &BB : C.F)
+      forEachPair(P.at(BB), Guess->at(BB), [](Count &Label, Count Value) {
+        if (!Label.isExact())
+          Label = Count::estimated(Value.value(), Label.floor());
+      });
+    return true;
   }
 
+  FunctionAnalysisManager &FAM;
   const Change &C;
   const Imported &Inlined;
   Doubts Doubted;

@@ -5,6 +5,7 @@
 /// through the guards and loops, and the tallies become their odds.
 
 #include "ProfileUpdate/Tracker/Models.h"
+#include "ProfileUpdate/Tracker/Trips.h"
 #include "ProfileUpdate/Weights.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -15,37 +16,11 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/PatternMatch.h"
-#include <cmath>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
 namespace flowkeep {
-
-/// Trip counts of at least one, with their chances.
-static SmallVector<std::pair<uint64_t, double>> likelyTrips(uint64_t Trips, uint64_t Entries) {
-  constexpr unsigned NumDraws = 64;
-  // A whole mean is seldom chance: such a loop mostly runs just that often.
-  double Steady = Trips % Entries ? 0 : 1 - (0.5 / double(Entries));
-  if (Entries == 1)
-    Steady = 1;
-  SmallVector<std::pair<uint64_t, double>> Draws{{Trips / Entries, Steady}};
-  // Otherwise assume no more than the mean: a geometric distribution.
-  double Mean = double(Trips) / double(Entries);
-  for (unsigned Draw = 0; Draw != NumDraws; ++Draw) {
-    double More = Mean > 1 ? std::log((Draw + 0.5) / NumDraws) / std::log1p(-1 / Mean) : 0;
-    Draws.emplace_back(1 + uint64_t(std::min(More, 1e18)), (1 - Steady) / NumDraws);
-  }
-  return Draws;
-}
-
-/// The edge by which the only exit test of \p L stays in it.
-static std::optional<Edge> stayEdgeOf(const Loop &L) {
-  BasicBlock *Latch = L.getLoopLatch();
-  if (!Latch || !L.isLoopExiting(Latch) || succ_size(Latch) != 2 || !isa<BranchInst>(Latch->getTerminator()))
-    return std::nullopt;
-  return Edge{Latch, Latch->getTerminator()->getSuccessor(0) == L.getHeader() ? 0U : 1U};
-}
 
 namespace {
 
@@ -63,8 +38,8 @@ public:
   void run(BasicBlock &Guard) {
     auto [Trips, Entries] = oldLoopAfter(Guard);
     if (Entries)
-      for (auto [Draw, Chance] : likelyTrips(Trips, Entries))
-        walk(Guard, Draw, Chance);
+      for (auto [Drawn, Chance] : likelyTrips(Trips, Entries))
+        walk(Guard, Drawn, Chance);
   }
 
   void writeTallies() const {

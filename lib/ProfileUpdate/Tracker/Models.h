@@ -57,6 +57,13 @@ struct CountedLoop {
 /// trip count. Returns the loops whose trip count is a constant.
 std::vector<CountedLoop> modelLoops(const Change &C, llvm::FunctionAnalysisManager &FAM);
 
+/// Guesses the odds of the copies of an exit test that stand in front of a loop.
+void modelPeeling(const Change &C, llvm::FunctionAnalysisManager &FAM);
+
+/// For each loop that \p Guess runs too often or too seldom, a block and a better
+/// count for it.
+llvm::SmallVector<std::pair<llvm::BasicBlock *, uint64_t>> correctLoopTotals(const Change &C, const llvm::BitVector &InDoubt, const FunctionProfile &Guess, llvm::FunctionAnalysisManager &FAM);
+
 /// The entry count, less the recursive calls that have become jumps.
 Count callsAfter(const Change &C);
 

@@ -42,6 +42,10 @@ struct ProfileTracker::Tracked {
   FunctionProfile P;
   TagPool Tags;
   Snapshot Before;
+  /// Its calls from other functions of the module, from itself, and the rest.
+  double DirectCalls = 0;
+  double RecursiveCalls = 0;
+  std::optional<double> OtherCalls;
   ModeT Mode = Unprofiled;
   bool IsLocal = false;
   /// `Before` describes the function and its counts as they are.
@@ -84,6 +88,8 @@ ProfileTracker::Tracked &ProfileTracker::track(Function &F) {
     return T;
   bool Ran = any_of(F, [&](BasicBlock &BB) { return !T.P.count(BB).isExactZero() || !T.P.at(BB).isSealed(); });
   T.Mode = Ran ? Tracked::Followed : Tracked::NeverRan;
+  if (T.Mode == Tracked::NeverRan)
+    T.P = FunctionProfile(F);
   if (!Recovered.IsStored)
     publish(T);
   return T;
@@ -297,6 +303,48 @@ void ProfileTracker::after(bool Changed, Module *Scope) {
   Watched.clear();
 }
 
+void ProfileTracker::countDirectCalls(Module &M) {
+  for (Function &F : M) {
+    if (F.isDeclaration() || track(F).Mode != Tracked::Followed)
+      continue;
+    Tracked &T = track(F);
+    T.DirectCalls = T.RecursiveCalls = 0;
+    for (Use &U : F.uses())
+      if (auto *Call = dyn_cast<CallBase>(U.getUser()); Call && Call->isCallee(&U))
+        if (Tracked &Caller = track(*Call->getFunction()); Caller.Mode == Tracked::Followed)
+          (&Caller == &T ? T.RecursiveCalls : T.DirectCalls) += double(Caller.P.count(*Call->getParent()).value());
+  }
+}
+
+void ProfileTracker::beforeCallGraphWalk(Module &M) {
+  countDirectCalls(M);
+  for (Function &F : M)
+    if (Tracked *T = find(F); T && T->function() && T->Mode == Tracked::Followed)
+      T->OtherCalls = std::max(double(T->P.entryCount().value()) - T->DirectCalls - T->RecursiveCalls, 0.0);
+}
+
+void ProfileTracker::afterCallGraphWalk(Module &M) {
+  // Each sweep carries a correction one call deeper.
+  constexpr unsigned MaxSweeps = 3;
+  for (unsigned Sweep = 0; Sweep != MaxSweeps; ++Sweep) {
+    countDirectCalls(M);
+    for (Function &F : M) {
+      Tracked *T = find(F);
+      if (!T || !T->function() || T->Mode != Tracked::Followed || !T->OtherCalls || T->P.entryCount().isExact())
+        continue;
+      auto Claimed = double(T->P.entryCount().value());
+      double Arriving = *T->OtherCalls + T->DirectCalls, Own = Claimed - T->RecursiveCalls;
+      double Calls = Own > 0 ? Arriving * Claimed / Own : Arriving + T->RecursiveCalls;
+      // The calls are estimates too, so only a large gap is believed.
+      if (2 * Calls >= Claimed)
+        continue;
+      T->P.at(F.getEntryBlock()).Executions = Count::estimated(uint64_t(Calls));
+      rebalance(T->P, T->P.entryCount());
+      publish(*T);
+    }
+  }
+}
+
 void ProfileTracker::flush() {
   for (Tracked *T : std::exchange(Touched, {})) {
     T->IsTouched = false;
@@ -310,6 +358,8 @@ void ProfileTracker::flush() {
     if (T->Mode == Tracked::NeverRan)
       fillWithZeros(T->P);
     storeProfile(T->P);
+    if (T->Mode == Tracked::NeverRan)
+      T->P = FunctionProfile(*F);
     FAM.invalidate(*F, PreservedAnalyses::all().abandon<ProfileAnalysis>());
   }
 }

@@ -25,6 +25,12 @@ public:
   /// that it made are looked for in \p Scope, if that is given.
   void after(bool Changed, llvm::Module *Scope);
 
+  /// These bracket a walk over the call graph. Estimates drift as one function
+  /// is inlined through another, so afterwards an estimated entry count far
+  /// above the calls that are left is brought down to them.
+  void beforeCallGraphWalk(llvm::Module &M);
+  void afterCallGraphWalk(llvm::Module &M);
+
   /// Stores the counts that have changed, and removes all tags.
   void flush();
   /// Flushes, and lets go of everything: the IR is about to be changed by a pass
@@ -41,6 +47,7 @@ private:
   void publish(Tracked &T);
   void demote(llvm::Function &F);
   void noteDeletions();
+  void countDirectCalls(llvm::Module &M);
 
   llvm::FunctionAnalysisManager &FAM;
   SolverOptions Options;

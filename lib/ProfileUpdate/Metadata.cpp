@@ -1,4 +1,5 @@
 #include "ProfileUpdate/Metadata.h"
+#include "ProfileUpdate/Leaks.h"
 #include "ProfileUpdate/Sites.h"
 #include "ProfileUpdate/Weights.h"
 #include "llvm/ADT/StringExtras.h"
@@ -145,6 +146,22 @@ StoredProfile readStoredProfile(Function &F) {
         if (std::optional<BlockCounts> Ways = decode(Node, 2))
           P.at(Select) = {Ways->Edges[0], Ways->Edges[1]};
   }
+  // A terminator that was rebuilt has lost its counts, but its block did run.
+  auto Reopen = [&](BasicBlock &BB) {
+    if (BB.getTerminator()->getMetadata(Kind))
+      return;
+    P.erase(&BB);
+    P.at(BB).Leaked = any_of(BB, mayLeak) ? Count::unknown() : Count::zero();
+  };
+  if (std::optional<Function::ProfileCount> Entry = F.getEntryCount();
+      Entry && Entry->getCount() && !F.front().getTerminator()->getMetadata(Kind)) {
+    Reopen(F.front());
+    P.at(F.front()).Executions = Count::estimated(Entry->getCount());
+  }
+  for (BasicBlock &BB : F)
+    for (auto [Index, Succ] : enumerate(successors(&BB)))
+      if (Count Taken = P.count(Edge{&BB, unsigned(Index)}); Taken.isKnown() && !Taken.isExactZero())
+        Reopen(*Succ);
   return {StoredProfile::Present, std::move(P)};
 }
 

@@ -98,8 +98,9 @@ bool Change::isAnchor(const Site &S) const {
   ArrayRef<Instruction *> Found = copiesOf(S);
   if (S.Hold == Firmness::None || Found.empty())
     return false;
+  // In a cycle of calls, a copy of a call can come back as the call is inlined.
   if (Pass.Inlines)
-    return Found.size() == 1;
+    return Found.size() == 1 && !S.Callee;
   // A stranger of its kind may be a copy that lost its tag.
   if (Appeared.contains(S.Kind) || (S.Hold == Firmness::Weak && !Pass.IsStock))
     return false;

@@ -89,6 +89,8 @@ struct Doubts {
 
   /// Flow may have been diverted around or through them.
   llvm::BitVector Possible;
+  /// They can only have lost flow, so an edge that was never taken still is not.
+  llvm::BitVector OnlyLosing;
   /// An edge that led to them now leads elsewhere.
   llvm::BitVector Likely;
 };

@@ -151,7 +151,7 @@ private:
 
 } // namespace
 
-Doubts::Doubts(const Change &C) : Possible(C.F.getMaxBlockNumber()), Likely(Possible) {
+Doubts::Doubts(const Change &C) : Possible(C.F.getMaxBlockNumber()), OnlyLosing(Possible), Likely(Possible) {
   // Inlining puts code into the caller's blocks, and diverts nothing.
   if (C.Pass.Inlines)
     return;
@@ -163,6 +163,17 @@ Doubts::Doubts(const Change &C) : Possible(C.F.getMaxBlockNumber()), Likely(Poss
   Possible &= Changed.spread(Changed.Departures, /*Forwards=*/false);
   Likely = C.Pass.Vectorises || C.Pass.Unrolls ? Possible : Changed.Likely;
   Likely &= Possible;
+
+  // A test gains flow only by being merged with one that has the same targets.
+  DenseSet<ArrayRef<unsigned>> Merged;
+  for (auto [Was, Home] : zip(C.Old.Tests, Changed.HomeOfTest))
+    if (Home == NoIndex && !Was.total().isExactZero())
+      Merged.insert(Was.Successors);
+  for (unsigned Block : Possible.set_bits()) {
+    BasicBlock &BB = *Changed.Blocks[Block];
+    const Test *Was = C.intactTest(BB).Was;
+    OnlyLosing[Block] = Was && C.Pass.IsStock && !Merged.contains(Was->Successors) && Was->polarityOf(conditionOf(*BB.getTerminator()));
+  }
 }
 
 } // namespace flowkeep

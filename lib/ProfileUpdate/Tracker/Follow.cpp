@@ -139,10 +139,10 @@ private:
     return true;
   }
 
-  bool stateTest(Draft &D, BasicBlock &BB) const {
+  bool stateTest(Draft &D, BasicBlock &BB, bool OnlyZeros = false) const {
     SmallVector<Count, 2> Ways = C.intactTest(BB).counts();
     for (Count &Way : Ways)
-      Way = D.asFact(Way);
+      Way = OnlyZeros && !Way.isExactZero() ? Count::unknown() : D.asFact(Way);
     return D.state(BB, Ways);
   }
 
@@ -159,12 +159,13 @@ private:
   bool derive(Draft &D, const BitVector &InDoubt) const {
     constexpr unsigned MaxRounds = 4;
     std::vector<Sum> Sums;
-    D.P.at(C.F.getEntryBlock()).Executions = D.asFact(callsAfter(C));
+    if (Count &Calls = D.P.at(C.F.getEntryBlock()).Executions; !Calls.isExact())
+      Calls = D.asFact(callsAfter(C));
     if (!stateAnchors(D, Sums))
       return false;
     for (BasicBlock &BB : C.F)
-      if (C.intactTest(BB).Was && !InDoubt[BB.getNumber()])
-        stateTest(D, BB);
+      if (C.intactTest(BB).Was && (!InDoubt[BB.getNumber()] || Doubted.OnlyLosing[BB.getNumber()]))
+        stateTest(D, BB, /*OnlyZeros=*/InDoubt[BB.getNumber()]);
     for (const auto &[BB, Ways] : Inlined.Edges)
       D.state(*BB, Ways);
 
@@ -254,7 +255,7 @@ private:
 } // namespace
 
 bool follow(const Change &C, const Imported &Inlined, FunctionProfile &P, FunctionAnalysisManager &FAM) {
-  if (C.keepsShape() && callsAfter(C) == C.Old.Calls) {
+  if (C.keepsShape() && callsAfter(C) == P.entryCount()) {
     for (BasicBlock &BB : C.F)
       if (const Change::Intact &T = C.intactTest(BB); T.Was)
         P.at(BB).Edges = T.counts();

@@ -59,6 +59,8 @@ InlinedCallee::InlinedCallee(const Change &Caller, const Function &Callee, const
   for (Instruction *I : Caller.Strangers)
     if (TagPool::Tag Tag = Caller.Tags.read(*I); Owner != NoIndex && Tag.Owner == Owner && Tag.Site < Body.Sites.size())
       Copies[Tag.Site].push_back(I);
+    else if (Tag.Owner == NoIndex)
+      Untagged.insert(kindOf(*I));
 }
 
 void InlinedCallee::addTo(Imported &Known) const {
@@ -83,7 +85,7 @@ Count InlinedCallee::calls(const FunctionProfile &Caller) const {
     return Calls;
   Count Total = Count::zero();
   for (BasicBlock *BB : CallBlocks)
-    Total = add(Total, Caller.count(*BB));
+    Total = add(Total, BB ? Caller.count(*BB) : Count::estimated(0));
   return Total.isExactZero() ? Total : Total.demoted();
 }
 
@@ -107,7 +109,7 @@ void InlinedCallee::refineRemainder(FunctionProfile &Callee, const FunctionProfi
     Blocks[BB.getNumber()] = &BB;
   for (auto [Index, S] : enumerate(Body.Sites)) {
     BlockCounts &Counts = Callee.at(*Blocks[S.Block]);
-    if (S.Hold == Firmness::None || Counts.Executions.isExact() || !Counts.isSealed() || (S.IsCall && CallsWereInlined))
+    if (S.Hold == Firmness::None || Counts.Executions.isExact() || !Counts.isSealed() || (S.IsCall && CallsWereInlined) || Untagged.contains(S.Kind) || S.Kind == Instruction::Call)
       continue;
     Count Left = S.Runs;
     for (Instruction *I : Copies.lookup(Index))

@@ -158,8 +158,8 @@ void ProfileTracker::update(Tracked &T, ArrayRef<InlineListener::Event> Inlined)
   Function &F = *T.function();
   MapVector<Function *, SmallVector<BasicBlock *, 2>> CallBlocks;
   for (const InlineListener::Event &E : Inlined)
-    if (auto *Callee = cast_or_null<Function>(E.Callee); Callee && E.Block)
-      CallBlocks[Callee].push_back(cast<BasicBlock>(E.Block));
+    if (auto *Callee = cast_or_null<Function>(E.Callee); Callee)
+      CallBlocks[Callee].push_back(cast_or_null<BasicBlock>(E.Block));
   if (T.Mode == Tracked::Followed && Pass.Inlines && isEmptied(F)) {
     // What it inlined has gone on with it into its callers, in unknown shares.
     T.Mode = Tracked::NeverRan;
@@ -185,12 +185,13 @@ void ProfileTracker::update(Tracked &T, ArrayRef<InlineListener::Event> Inlined)
   auto IsSteady = [&](const Tracked &Source) {
     return Source.IsRemembered && Source.IsTagged && !Listener->Events.contains(&Source.P.function());
   };
+  bool TagsHold = all_of(make_first_range(CallBlocks), [&](Function *Callee) { return !Listener->Events.contains(Callee); });
   for (auto &[Callee, Blocks] : CallBlocks) {
     Tracked *Source = find(*Callee);
     if (!Source)
       Disturbed.emplace_back(Callee);
     else if (Source->Mode == Tracked::Followed)
-      Callees.emplace_back(Source, InlinedCallee(C, *Callee, Source->Before, IsSteady(*Source) ? Source->Tags.owner() : NoIndex, Blocks))
+      Callees.emplace_back(Source, InlinedCallee(C, *Callee, Source->Before, TagsHold && IsSteady(*Source) ? Source->Tags.owner() : NoIndex, Blocks))
           .second.addTo(Known);
   }
   if (Pass.Inlines)
@@ -218,7 +219,7 @@ void ProfileTracker::update(Tracked &T, ArrayRef<InlineListener::Event> Inlined)
     } else if (!Gone.isExactZero()) {
       bool WasSteady = IsSteady(*Source);
       keepRemainder(Source->P, Source == &T ? Gone.demoted() : Gone);
-      if (WasSteady)
+      if (WasSteady && TagsHold)
         Share.refineRemainder(Source->P, T.P, any_of(Source->Before.Sites, [&](const Site &S) {
           return CallBlocks.contains(cast_or_null<Function>(S.Callee));
         }));

@@ -40,8 +40,8 @@ SmallVector<Function *> findDisturbedCallees(const Change &C, const FunctionProf
     if (!Callee)
       continue;
     for (Instruction *Copy : Copies)
-      if (Function *Now = definedCallee(*Copy); Now != Callee && !S.Runs.isExactZero())
-        Disturbed.append({Callee, Now});
+      if (cast<CallBase>(Copy)->getCalledFunction() != Callee && !S.Runs.isExactZero())
+        Disturbed.append({Callee, definedCallee(*Copy)});
     if (S.Runs.isExactZero()) {
       if (any_of(Copies, [&](Instruction *I) { return !P.count(*I->getParent()).isExactZero(); }) && isRemovable(*Callee))
         Disturbed.push_back(Callee);

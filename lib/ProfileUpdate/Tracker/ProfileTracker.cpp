@@ -1,4 +1,5 @@
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
+#include "ProfileUpdate/Arithmetic.h"
 #include "ProfileUpdate/Import.h"
 #include "ProfileUpdate/Leaks.h"
 #include "ProfileUpdate/Metadata.h"
@@ -160,16 +161,24 @@ void ProfileTracker::update(Tracked &T, ArrayRef<InlineListener::Event> Inlined)
   for (const InlineListener::Event &E : Inlined)
     if (auto *Callee = cast_or_null<Function>(E.Callee); Callee)
       CallBlocks[Callee].push_back(cast_or_null<BasicBlock>(E.Block));
-  if (T.Mode == Tracked::Followed && Pass.Inlines && isEmptied(F)) {
-    // What it inlined has gone on with it into its callers, in unknown shares.
+  bool IsGone = T.Mode == Tracked::Followed && Pass.Inlines && isEmptied(F);
+  if (IsGone || T.Mode == Tracked::Unprofiled)
+    for (Function *Callee : make_first_range(CallBlocks)) {
+      // There is no body to count the inlined calls in.
+      Count Calls = Count::estimated(0);
+      for (const Site &S : T.Before.Sites)
+        if (S.Callee == Callee)
+          Calls = add(Calls, S.Runs).demoted();
+      if (Tracked *Source = find(*Callee))
+        takeCalls(*Source, Calls);
+      else
+        Disturbed.emplace_back(Callee);
+    }
+  if (IsGone)
     T.Mode = Tracked::NeverRan;
-    append_range(Disturbed, make_first_range(CallBlocks));
-  }
   if (T.Mode != Tracked::Followed) {
     if (T.Mode == Tracked::NeverRan)
       publish(T);
-    else
-      append_range(Disturbed, make_first_range(CallBlocks));
     // What it inlined has brought tags along.
     T.IsTagged |= !CallBlocks.empty();
     if (T.IsTagged && !std::exchange(T.IsTouched, true))
@@ -208,28 +217,45 @@ void ProfileTracker::update(Tracked &T, ArrayRef<InlineListener::Event> Inlined)
     });
   append_range(Disturbed, findDisturbedCallees(C, T.P));
   T.IsPending = false;
-  for (auto &[Source, Share] : Callees) {
-    Count Gone = Share.calls(T.P);
-    Function *Callee = Source->function();
-    if (Source->IsPending) {
-      keepRemainder(Source->Before, Gone);
-    } else if (!Callee || isEmptied(*Callee)) {
-      Source->Mode = Tracked::NeverRan;
-      publish(*Source);
-    } else if (!Gone.isExactZero()) {
-      bool WasSteady = IsSteady(*Source);
-      keepRemainder(Source->P, Source == &T ? Gone.demoted() : Gone);
-      if (WasSteady && TagsHold)
-        Share.refineRemainder(Source->P, T.P, any_of(Source->Before.Sites, [&](const Site &S) {
+  for (auto &Entry : Callees) {
+    Tracked &Source = *Entry.first;
+    Count Gone = Entry.second.calls(T.P);
+    bool WasSteady = TagsHold && IsSteady(Source);
+    takeCalls(Source, &Source == &T ? Gone.demoted() : Gone, [&] {
+      if (WasSteady)
+        Entry.second.refineRemainder(Source.P, T.P, any_of(Source.Before.Sites, [&](const Site &S) {
           return CallBlocks.contains(cast_or_null<Function>(S.Callee));
         }));
-      rebalance(Source->P, Source->P.entryCount());
-      publish(*Source);
-      if (WasSteady)
-        remember(*Source);
-    }
+    });
   }
+  // A body that never ran here, such as an available_externally one, runs now.
+  for (auto &[Callee, Blocks] : CallBlocks)
+    if (Tracked *Source = find(*Callee); Source && Source->Mode == Tracked::NeverRan && !isEmptied(*Callee) &&
+        any_of(Blocks, [&](BasicBlock *BB) { return BB && T.P.count(*BB).isExact() && T.P.count(*BB).value(); }))
+      Disturbed.emplace_back(Callee);
   publish(T);
+}
+
+/// \p Calls of it have been inlined. Its callees run as often as before.
+void ProfileTracker::takeCalls(Tracked &Callee, Count Calls, function_ref<void()> Refine) {
+  if (Callee.Mode != Tracked::Followed)
+    return;
+  if (Callee.IsPending) {
+    keepRemainder(Callee.Before, Calls);
+  } else if (!Callee.function() || isEmptied(*Callee.function())) {
+    Callee.Mode = Tracked::NeverRan;
+    publish(Callee);
+  } else if (!Calls.isExactZero()) {
+    bool WasRemembered = Callee.IsRemembered;
+    keepRemainder(Callee.P, Calls);
+    if (Refine)
+      Refine();
+    rebalance(Callee.P, Callee.P.entryCount());
+    publish(Callee);
+    // Other callers in this pass will read its tags, which stay as they are.
+    if (WasRemembered)
+      remember(Callee);
+  }
 }
 
 /// Its calls have changed, and with them those of all that it calls.

@@ -70,6 +70,7 @@ class Toolchain:
         """Runs a whole optimisation pipeline under the tracker."""
         return self.opt(f"profile-load,default<{level}>,profile-verify", module,
                         module.with_name(f"kept-{level}.bc"), "-flowkeep-keep",
+                        "-flowkeep-verify-each-edit",
                         f"-flowkeep-profile={counts}")
 
     def link(self, module: Path, *flags: Word, level: str = "-O0") -> Path:

@@ -1,4 +1,5 @@
 #include "Plugin/Keep.h"
+#include "Plugin/Report.h"
 #include "ProfileUpdate/Metadata.h"
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
 #include "llvm/Analysis/LazyCallGraph.h"
@@ -11,16 +12,18 @@ namespace {
 
 class Keeper {
 public:
-  Keeper(PassInstrumentationCallbacks &Callbacks, SolverOptions Options) : Callbacks(Callbacks), Options(Options) {}
+  Keeper(PassInstrumentationCallbacks &Callbacks, SolverOptions Options, bool VerifyEachPass) : Callbacks(Callbacks), Options(Options), VerifyEachPass(VerifyEachPass) {}
 
-  void attach(FunctionAnalysisManager &FAM) { Tracker.emplace(FAM, Options); }
+  void attach(FunctionAnalysisManager &FAM) { Tracker = std::make_unique<ProfileTracker>(FAM, Options); }
 
   void before(StringRef Name, const Any &Unit) {
     Role R = Tracker && !IsBusy ? roleOf(Name) : Role::Bystander;
     const auto *const *M = any_cast<const Module *>(&Unit);
     Running.push_back({R, M ? const_cast<Module *>(*M) : nullptr});
-    if (M && !IsBusy)
+    if (M && !IsBusy) {
+      Ctx = &(*M)->getContext();
       HasProfile = any_of(**M, [](const Function &F) { return F.getEntryCount().has_value(); });
+    }
     if (Name == "ModuleToPostOrderCGSCCPassAdaptor" && HasProfile && !IsBusy && Tracker) {
       Tracker->beforeCallGraphWalk(*Running.back().Scope);
       Running.back().WalksCallGraph = true;
@@ -42,6 +45,8 @@ public:
       Tracker->afterCallGraphWalk(*Scope);
     if (R == Role::Watched)
       Tracker->after(!Kept.areAllPreserved(), Scope);
+    if (R == Role::Watched && VerifyEachPass)
+      reportFaults(*Ctx, Tracker->findFlaws());
     if (R != Role::Bystander)
       IsBusy = false;
     // The pipeline may end here: nothing says when it does.
@@ -104,7 +109,9 @@ private:
 
   PassInstrumentationCallbacks &Callbacks;
   SolverOptions Options;
-  std::optional<ProfileTracker> Tracker;
+  bool VerifyEachPass;
+  LLVMContext *Ctx = nullptr;
+  std::unique_ptr<ProfileTracker> Tracker;
   SmallVector<Frame> Running;
   bool IsBusy = false;
   bool HasProfile = false;
@@ -112,11 +119,11 @@ private:
 
 } // namespace
 
-void keepProfile(PassBuilder &Builder, SolverOptions Options) {
+void keepProfile(PassBuilder &Builder, SolverOptions Options, bool VerifyEachPass) {
   PassInstrumentationCallbacks *Callbacks = Builder.getPassInstrumentationCallbacks();
   if (!Callbacks)
     return;
-  auto K = std::make_shared<Keeper>(*Callbacks, Options);
+  auto K = std::make_shared<Keeper>(*Callbacks, Options, VerifyEachPass);
   Builder.registerAnalysisRegistrationCallback([K](FunctionAnalysisManager &FAM) { K->attach(FAM); });
   Callbacks->registerBeforeNonSkippedPassCallback([K](StringRef Name, const Any &Unit) { K->before(Name, Unit); });
   Callbacks->registerAfterPassCallback([K](StringRef, const Any &, const PreservedAnalyses &Kept) { K->after(Kept); }, /*ToFront=*/true);

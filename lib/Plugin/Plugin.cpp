@@ -27,7 +27,7 @@ static cl::opt<cl::boolOrDefault> Keep("flowkeep-keep", cl::cat(Category), cl::V
 static cl::opt<bool> VerifyEachEdit(
     "flowkeep-verify-each-edit", cl::cat(Category),
     cl::desc(
-        "Verify the IR and its counts after every edit of simplifycfg-pu"));
+        "Verify the counts after every edit, and every pass that is followed"));
 
 static cl::opt<unsigned> SolverBudget(
     "flowkeep-solver-budget", cl::cat(Category),
@@ -94,7 +94,7 @@ static bool shouldKeep() {
 
 static void registerCallbacks(PassBuilder &Builder) {
   if (shouldKeep())
-    keepProfile(Builder, solverOptions());
+    keepProfile(Builder, solverOptions(), VerifyEachEdit);
   using Nested = ArrayRef<PassBuilder::PipelineElement>;
   Builder.registerAnalysisRegistrationCallback(
       [](FunctionAnalysisManager &FAM) {

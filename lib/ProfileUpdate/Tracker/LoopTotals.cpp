@@ -41,6 +41,9 @@ SmallVector<std::pair<BasicBlock *, uint64_t>> correctLoopTotals(const Change &C
                         (Copies.size() > 1 || !InDoubt[BB->getNumber()]);
     if (!L || !(C.isAnchor(S) || IsSteadyTest))
       continue;
+    // What runs on few of the trips says little about their number.
+    if (CountOf(Busiest) < Guess.count(*L->getHeader()).value() / 2)
+      continue;
     double Inside = 0;
     for (Instruction *I : Copies)
       Inside += L->contains(I) ? double(CountOf(I)) : 0;

@@ -1,5 +1,6 @@
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
 #include "ProfileUpdate/Arithmetic.h"
+#include "ProfileUpdate/Consistency.h"
 #include "ProfileUpdate/Import.h"
 #include "ProfileUpdate/Leaks.h"
 #include "ProfileUpdate/Metadata.h"
@@ -54,6 +55,7 @@ struct ProfileTracker::Tracked {
   bool IsTagged = false;
   bool IsUnstored = false;
   bool IsDemoted = false;
+  bool WasInlined = false;
   bool IsTouched = false;
   /// The running pass may have changed it, and it has not been updated yet.
   bool IsPending = false;
@@ -117,7 +119,11 @@ void ProfileTracker::publish(Tracked &T) {
   writeEntryCount(F, T.P.entryCount());
   bool OddsChanged = false;
   for (BasicBlock &BB : F) {
-    if (const BlockCounts &Counts = T.P.at(BB); Counts.Edges.size() > 1)
+    const BlockCounts &Counts = T.P.at(BB);
+    // Code that never ran can wait for flush().
+    if (Counts.Executions.isExactZero() && Counts.isSealed())
+      continue;
+    if (Counts.Edges.size() > 1)
       OddsChanged |= writeWeights(*BB.getTerminator(), Counts.Edges);
     for (SelectInst &Select : countedSelects(BB)) {
       auto [True, False] = T.P.counts(Select);
@@ -143,7 +149,7 @@ void ProfileTracker::before(ArrayRef<Function *> Functions, PassTraits Traits) {
           remember(track(*Callee));
   }
   if (Pass.Inlines && !Watched.empty())
-    Listener.emplace(*Watched.front()->function()->getParent());
+    Listener = std::make_unique<InlineListener>(*Watched.front()->function()->getParent());
 }
 
 /// Makes the guesses in \p P balance.
@@ -240,6 +246,7 @@ void ProfileTracker::update(Tracked &T, ArrayRef<InlineListener::Event> Inlined)
 void ProfileTracker::takeCalls(Tracked &Callee, Count Calls, function_ref<void()> Refine) {
   if (Callee.Mode != Tracked::Followed)
     return;
+  Callee.WasInlined |= !Calls.isExactZero();
   if (Callee.IsPending) {
     keepRemainder(Callee.Before, Calls);
   } else if (!Callee.function() || isEmptied(*Callee.function())) {
@@ -330,6 +337,15 @@ void ProfileTracker::after(bool Changed, Module *Scope) {
   Watched.clear();
 }
 
+std::vector<std::string> ProfileTracker::findFlaws() const {
+  std::vector<std::string> Found;
+  for (Tracked *T : Touched)
+    if (T->function() && T->Mode == Tracked::Followed && !T->IsRemembered)
+      for (const Flaw &Wrong : findImbalances(T->P))
+        Found.push_back(SiteNames(*T->function()->getParent()).place(*Wrong.At) + ": " + Wrong.Message);
+  return Found;
+}
+
 void ProfileTracker::countDirectCalls(Module &M) {
   for (Function &F : M) {
     if (F.isDeclaration() || track(F).Mode != Tracked::Followed)
@@ -357,13 +373,14 @@ void ProfileTracker::afterCallGraphWalk(Module &M) {
     countDirectCalls(M);
     for (Function &F : M) {
       Tracked *T = find(F);
-      if (!T || !T->function() || T->Mode != Tracked::Followed || !T->OtherCalls || T->P.entryCount().isExact())
+      if (!T || !T->function() || T->Mode != Tracked::Followed || !T->OtherCalls || !T->WasInlined || T->P.entryCount().isExact())
         continue;
       auto Claimed = double(T->P.entryCount().value());
       double Arriving = *T->OtherCalls + T->DirectCalls, Own = Claimed - T->RecursiveCalls;
       double Calls = Own > 0 ? Arriving * Claimed / Own : Arriving + T->RecursiveCalls;
-      // The calls are estimates too, so only a large gap is believed.
-      if (2 * Calls >= Claimed)
+      // The calls are estimates too. Unless they are all in sight, only a large
+      // gap is believed.
+      if (Calls + 1 >= Claimed * (T->IsLocal ? 0.99 : 0.5))
         continue;
       T->P.at(F.getEntryBlock()).Executions = Count::estimated(uint64_t(Calls));
       rebalance(T->P, T->P.entryCount());

@@ -25,9 +25,12 @@ public:
   /// that it made are looked for in \p Scope, if that is given.
   void after(bool Changed, llvm::Module *Scope);
 
+  /// Checks that flow balances in the functions that have just been updated.
+  std::vector<std::string> findFlaws() const;
+
   /// These bracket a walk over the call graph. Estimates drift as one function
-  /// is inlined through another, so afterwards an estimated entry count far
-  /// above the calls that are left is brought down to them.
+  /// is inlined through another, so afterwards what remains of an
+  /// inlined function is made to agree with the calls that are left.
   void beforeCallGraphWalk(llvm::Module &M);
   void afterCallGraphWalk(llvm::Module &M);
 
@@ -60,7 +63,7 @@ private:
   /// The pass that is running.
   std::vector<Tracked *> Watched;
   PassTraits Pass;
-  std::optional<InlineListener> Listener;
+  std::unique_ptr<InlineListener> Listener;
   llvm::SmallVector<llvm::WeakVH, 0> Disturbed;
 };
 

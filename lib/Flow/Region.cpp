@@ -31,6 +31,13 @@ bool Region::conserves(const Assignment &Values) const {
   return all_of(excess(Values), [](Wide E) { return E == 0; });
 }
 
+bool Region::nearlyConserves(const Assignment &Values) const {
+  Wide Unaccounted = 0;
+  for (Wide Excess : excess(Values))
+    Unaccounted += std::max<Wide>(Excess, 0);
+  return 100 * Unaccounted <= *max_element(Values);
+}
+
 bool Region::meetsEquations(const Assignment &Values) const {
   return all_of(Equations, [&](const Equation &Eq) {
     return evaluate(Eq.Terms, Values) == Eq.Total;

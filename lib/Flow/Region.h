@@ -34,6 +34,8 @@ struct Region {
   /// For each node, the flow that \p Values fails to carry away from it.
   std::vector<Wide> excess(const Assignment &Values) const;
   bool conserves(const Assignment &Values) const;
+  /// Whether all but a hundredth of the largest flow is accounted for.
+  bool nearlyConserves(const Assignment &Values) const;
   bool meetsEquations(const Assignment &Values) const;
 
   std::vector<Node> Nodes;

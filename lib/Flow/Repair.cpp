@@ -79,10 +79,7 @@ bool approximate(FlowGraph &G) {
   }
 
   Region Whole = wholeGraph(G);
-  Wide Unaccounted = 0;
-  for (Wide Excess : Whole.excess(Values))
-    Unaccounted += std::max<Wide>(Excess, 0);
-  if (100 * Unaccounted > *max_element(Values) || !route(Whole, Values))
+  if (!Whole.nearlyConserves(Values) || !route(Whole, Values))
     return false;
   for (auto [A, Value] : zip(G.Arcs, Values))
     A.Flow = Count::estimated(uint64_t(Value));

@@ -17,8 +17,8 @@ struct RegionAnswer {
 
 } // namespace
 
-/// The region's own guesses if they balance, so that solving twice changes
-/// nothing, and otherwise the flow that the odds suggest.
+/// The region's own guesses if they nearly balance, and otherwise the flow that
+/// the odds suggest. By odds, a small error in a loop's exits would rescale it.
 static Assignment chooseTarget(const Region &R) {
   Assignment Guesses;
   for (const Region::Link &L : R.Links) {
@@ -26,7 +26,7 @@ static Assignment chooseTarget(const Region &R) {
       return fitOdds(R);
     Guesses.push_back(L.Guess.value());
   }
-  return R.conserves(Guesses) ? Guesses : fitOdds(R);
+  return R.nearlyConserves(Guesses) ? Guesses : fitOdds(R);
 }
 
 /// Returns nothing if the region has no solution.

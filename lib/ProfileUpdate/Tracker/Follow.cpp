@@ -126,9 +126,10 @@ private:
         continue;
       if (Copies.size() == 1) {
         Count &Slot = D.P.at(*Copies.front()->getParent()).Executions;
-        if (Slot.isExact() && Slot != Runs)
+        if (!Slot.isExact())
+          Slot = Runs;
+        if (Slot != Runs && !D.TrustsEstimates)
           return false;
-        Slot = Runs;
         continue;
       }
       Sum &Total = Sums.emplace_back();
@@ -222,13 +223,34 @@ private:
     return std::move(ProfileNetwork(Better).solve(WithoutZ3) ? Better : Guess);
   }
 
+  /// In a large function some estimate is always a little wrong, and that is no
+  /// reason to drop the others.
+  static std::optional<FunctionProfile> approximate(FunctionProfile &Labels, FunctionProfile &Facts) {
+    if (!ProfileNetwork(Facts).approximate())
+      return std::nullopt;
+    FunctionProfile Guess = copyOf(Labels);
+    takeValues(Guess, Facts);
+    return ProfileNetwork(Guess).solve(WithoutZ3) ? std::optional(std::move(Guess)) : std::nullopt;
+  }
+
+  static void takeValues(FunctionProfile &Labels, FunctionProfile &Values) {
+    for (BasicBlock &BB : Labels.function())
+      forEachPair(Labels.at(BB), Values.at(BB), [](Count &Label, Count Value) {
+        if (!Label.isExact())
+          Label = Count::estimated(Value.value(), Label.floor());
+      });
+  }
+
   /// Fills in \p P with the old counts where they still fit, and else with fewer
   /// of them, down to the odds alone.
   bool estimate(FunctionProfile &P) const {
     std::optional<FunctionProfile> Guess;
     for (const BitVector *InDoubt : {&Doubted.Likely, &Doubted.Possible}) {
-      if (Draft Values{copyOf(P), true}; derive(Values, *InDoubt))
+      Draft Values{copyOf(P), true};
+      if (derive(Values, *InDoubt))
         Guess = complete(Values.P);
+      if (!Guess)
+        Guess = approximate(P, Values.P);
       if (Guess || Doubted.Likely == Doubted.Possible)
         break;
     }
@@ -236,11 +258,7 @@ private:
       Guess = complete(P);
     if (!Guess)
       return false;
-    for (BasicBlock &BB : C.F)
-      forEachPair(P.at(BB), Guess->at(BB), [](Count &Label, Count Value) {
-        if (!Label.isExact())
-          Label = Count::estimated(Value.value(), Label.floor());
-      });
+    takeValues(P, *Guess);
     return true;
   }
 

@@ -382,7 +382,7 @@ void ProfileTracker::afterCallGraphWalk(Module &M) {
       // gap is believed.
       if (Calls + 1 >= Claimed * (T->IsLocal ? 0.99 : 0.5))
         continue;
-      T->P.at(F.getEntryBlock()).Executions = Count::estimated(uint64_t(Calls));
+      keepRemainder(T->P, Count::estimated(uint64_t(Claimed - Calls)));
       rebalance(T->P, T->P.entryCount());
       publish(*T);
     }

@@ -12,9 +12,14 @@ namespace {
 
 class Keeper {
 public:
-  Keeper(PassInstrumentationCallbacks &Callbacks, SolverOptions Options, bool VerifyEachPass) : Callbacks(Callbacks), Options(Options), VerifyEachPass(VerifyEachPass) {}
+  Keeper(PassInstrumentationCallbacks &Callbacks, SolverOptions Options,
+         bool VerifyEachPass)
+      : Callbacks(Callbacks), Options(Options), VerifyEachPass(VerifyEachPass) {
+  }
 
-  void attach(FunctionAnalysisManager &FAM) { Tracker = std::make_unique<ProfileTracker>(FAM, Options); }
+  void attach(FunctionAnalysisManager &FAM) {
+    Tracker = std::make_unique<ProfileTracker>(FAM, Options);
+  }
 
   void before(StringRef Name, const Any &Unit) {
     Role R = Tracker && !IsBusy ? roleOf(Name) : Role::Bystander;
@@ -22,9 +27,11 @@ public:
     Running.push_back({R, M ? const_cast<Module *>(*M) : nullptr});
     if (M && !IsBusy) {
       Ctx = &(*M)->getContext();
-      HasProfile = any_of(**M, [](const Function &F) { return F.getEntryCount().has_value(); });
+      HasProfile = any_of(
+          **M, [](const Function &F) { return F.getEntryCount().has_value(); });
     }
-    if (Name == "ModuleToPostOrderCGSCCPassAdaptor" && HasProfile && !IsBusy && Tracker) {
+    if (Name == "ModuleToPostOrderCGSCCPassAdaptor" && HasProfile && !IsBusy &&
+        Tracker) {
       Tracker->beforeCallGraphWalk(*Running.back().Scope);
       Running.back().WalksCallGraph = true;
     }
@@ -83,23 +90,32 @@ private:
     // Following each loop by itself would cost loops times blocks.
     if (Name == "FunctionToLoopPassAdaptor")
       return Role::Watched;
-    if (Name.starts_with("flowkeep::") || Name.starts_with("Print") || Name.contains("Bitcode"))
+    if (Name.starts_with("flowkeep::") || Name.starts_with("Print") ||
+        Name.contains("Bitcode"))
       return Role::Aware;
     if (Name == "PGOInstrumentationUse" || Name == "SampleProfileLoaderPass")
       return Role::Loader;
-    bool OnlyRunsOthers = Name.starts_with("PassManager<") || Name.ends_with("PassAdaptor") || Name.starts_with("Extra") ||
-                          Name == "DevirtSCCRepeatedPass" || Name == "ModuleInlinerWrapperPass" || Name == "CoroConditionalWrapper";
-    bool OnlyLooks = Name.starts_with("RequireAnalysisPass<") || Name.starts_with("InvalidateAnalysisPass<") || Name == "VerifierPass";
+    bool OnlyRunsOthers =
+        Name.starts_with("PassManager<") || Name.ends_with("PassAdaptor") ||
+        Name.starts_with("Extra") || Name == "DevirtSCCRepeatedPass" ||
+        Name == "ModuleInlinerWrapperPass" || Name == "CoroConditionalWrapper";
+    bool OnlyLooks = Name.starts_with("RequireAnalysisPass<") ||
+                     Name.starts_with("InvalidateAnalysisPass<") ||
+                     Name == "VerifierPass";
     return OnlyRunsOthers || OnlyLooks ? Role::Bystander : Role::Watched;
   }
 
-  bool isStock(StringRef Name) { return Name == "FunctionToLoopPassAdaptor" || !Callbacks.getPassNameForClassName(Name).empty(); }
+  bool isStock(StringRef Name) {
+    return Name == "FunctionToLoopPassAdaptor" ||
+           !Callbacks.getPassNameForClassName(Name).empty();
+  }
 
   static SmallVector<Function *> functionsOf(const Any &Unit) {
     SmallVector<Function *> Functions;
     if (const auto *const *F = any_cast<const Function *>(&Unit))
       Functions.push_back(const_cast<Function *>(*F));
-    else if (const auto *const *Component = any_cast<const LazyCallGraph::SCC *>(&Unit))
+    else if (const auto *const *Component =
+                 any_cast<const LazyCallGraph::SCC *>(&Unit))
       for (LazyCallGraph::Node &N : **Component)
         Functions.push_back(&N.getFunction());
     else if (const auto *const *M = any_cast<const Module *>(&Unit))
@@ -119,16 +135,27 @@ private:
 
 } // namespace
 
-void keepProfile(PassBuilder &Builder, SolverOptions Options, bool VerifyEachPass) {
-  PassInstrumentationCallbacks *Callbacks = Builder.getPassInstrumentationCallbacks();
+void keepProfile(PassBuilder &Builder, SolverOptions Options,
+                 bool VerifyEachPass) {
+  PassInstrumentationCallbacks *Callbacks =
+      Builder.getPassInstrumentationCallbacks();
   if (!Callbacks)
     return;
   auto K = std::make_shared<Keeper>(*Callbacks, Options, VerifyEachPass);
-  Builder.registerAnalysisRegistrationCallback([K](FunctionAnalysisManager &FAM) { K->attach(FAM); });
-  Callbacks->registerBeforeNonSkippedPassCallback([K](StringRef Name, const Any &Unit) { K->before(Name, Unit); });
-  Callbacks->registerAfterPassCallback([K](StringRef, const Any &, const PreservedAnalyses &Kept) { K->after(Kept); }, /*ToFront=*/true);
-  Callbacks->registerAfterPassInvalidatedCallback([K](StringRef, const PreservedAnalyses &Kept) { K->after(Kept); }, /*ToFront=*/true);
-  Callbacks->registerBeforeAnalysisCallback([K](StringRef Name, const Any &) { K->beforeAnalysis(Name); });
+  Builder.registerAnalysisRegistrationCallback(
+      [K](FunctionAnalysisManager &FAM) { K->attach(FAM); });
+  Callbacks->registerBeforeNonSkippedPassCallback(
+      [K](StringRef Name, const Any &Unit) { K->before(Name, Unit); });
+  Callbacks->registerAfterPassCallback(
+      [K](StringRef, const Any &, const PreservedAnalyses &Kept) {
+        K->after(Kept);
+      },
+      /*ToFront=*/true);
+  Callbacks->registerAfterPassInvalidatedCallback(
+      [K](StringRef, const PreservedAnalyses &Kept) { K->after(Kept); },
+      /*ToFront=*/true);
+  Callbacks->registerBeforeAnalysisCallback(
+      [K](StringRef Name, const Any &) { K->beforeAnalysis(Name); });
 }
 
 } // namespace flowkeep

@@ -13,7 +13,8 @@ class PassBuilder;
 namespace flowkeep {
 
 /// Does nothing to a module until that has a profile.
-void keepProfile(llvm::PassBuilder &Builder, SolverOptions Options, bool VerifyEachPass);
+void keepProfile(llvm::PassBuilder &Builder, SolverOptions Options,
+                 bool VerifyEachPass);
 
 } // namespace flowkeep
 

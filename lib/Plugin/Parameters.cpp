@@ -57,7 +57,7 @@ Expected<ProfileSimplifyCFGOptions> parseSimplifyCFG(StringRef Parameters) {
             &Options.HoistLoadsStoresWithCondFaulting},
            {"keep-loops", &Options.NeedCanonicalLoop},
            {"long-tail", &Options.LongTail},
-{"simplify-cond-branch", &Options.SimplifyCondBranch},
+           {"simplify-cond-branch", &Options.SimplifyCondBranch},
            {"sink-common-insts", &Options.SinkCommonInsts},
            {"speculate-blocks", &Options.SpeculateBlocks},
            {"speculate-unpredictables", &Options.SpeculateUnpredictables},

@@ -21,8 +21,10 @@ static cl::opt<std::string> ProfilePath(
     "flowkeep-profile", cl::cat(Category), cl::value_desc("file"),
     cl::desc("The .fkprof, .profdata or text profile that profile-load reads"));
 
-static cl::opt<cl::boolOrDefault> Keep("flowkeep-keep", cl::cat(Category), cl::ValueOptional,
-    cl::desc("Keep the profile through every pass (the default, except in opt)"));
+static cl::opt<cl::boolOrDefault> Keep(
+    "flowkeep-keep", cl::cat(Category), cl::ValueOptional,
+    cl::desc(
+        "Keep the profile through every pass (the default, except in opt)"));
 
 static cl::opt<bool> VerifyEachEdit(
     "flowkeep-verify-each-edit", cl::cat(Category),

@@ -1,7 +1,7 @@
 #include "ProfileUpdate/Consistency.h"
+#include "ProfileUpdate/Arithmetic.h"
 #include "ProfileUpdate/Sites.h"
 #include "ProfileUpdate/Weights.h"
-#include "ProfileUpdate/Arithmetic.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InterleavedRange.h"

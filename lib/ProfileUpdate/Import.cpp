@@ -12,7 +12,8 @@ using namespace llvm;
 namespace flowkeep {
 
 /// Empty if the weights of \p I cannot be counts: `llvm.expect` invented them,
-/// or they are so large that they may have been scaled to fit, and do not add up to
+/// or they are so large that they may have been scaled to fit, and do not add
+/// up to
 /// \p Confirmed. In a loop, scaled weights can balance.
 static SmallVector<Count, 2> weightsAsCounts(const Instruction &I,
                                              Count Confirmed) {
@@ -20,7 +21,9 @@ static SmallVector<Count, 2> weightsAsCounts(const Instruction &I,
   SmallVector<Count, 2> Counts;
   SmallVector<uint32_t, 2> Weights = readWeights(I);
   for (uint32_t Weight : Weights) {
-    if (hasBranchWeightOrigin(I) || (Weight >= LeastScaled && sum_of(Weights, uint64_t(0)) != Confirmed.valueOr(0)))
+    if (hasBranchWeightOrigin(I) ||
+        (Weight >= LeastScaled &&
+         sum_of(Weights, uint64_t(0)) != Confirmed.valueOr(0)))
       return {};
     Counts.push_back(Count::exact(Weight));
   }
@@ -83,7 +86,9 @@ static FunctionProfile importDamaged(Function &F, Count Calls,
 /// LLVM leaves out a counter that it would have to put on a critical edge of an
 /// indirectbr, and then derives false counts. It can split those of just one.
 static bool hasUncountableEdge(const BasicBlock &BB) {
-  return count_if(predecessors(&BB), [](const BasicBlock *Pred) { return isa<IndirectBrInst>(Pred->getTerminator()); }) > 1;
+  return count_if(predecessors(&BB), [](const BasicBlock *Pred) {
+           return isa<IndirectBrInst>(Pred->getTerminator());
+         }) > 1;
 }
 
 FunctionProfile importWeights(Function &F, const SolverOptions &Options) {
@@ -99,8 +104,7 @@ FunctionProfile importWeights(Function &F, const SolverOptions &Options) {
 
   for (BasicBlock &BB : F)
     for (SelectInst &Select : countedSelects(BB))
-      if (SmallVector<Count, 2> Ways =
-              weightsAsCounts(Select, P.count(BB));
+      if (SmallVector<Count, 2> Ways = weightsAsCounts(Select, P.count(BB));
           !Ways.empty() && sum(Ways) == P.count(BB))
         P.at(Select) = {Ways[0], Ways[1]};
   return P;

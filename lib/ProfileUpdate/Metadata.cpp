@@ -154,13 +154,15 @@ StoredProfile readStoredProfile(Function &F) {
     P.at(BB).Leaked = any_of(BB, mayLeak) ? Count::unknown() : Count::zero();
   };
   if (std::optional<Function::ProfileCount> Entry = F.getEntryCount();
-      Entry && Entry->getCount() && !F.front().getTerminator()->getMetadata(Kind)) {
+      Entry && Entry->getCount() &&
+      !F.front().getTerminator()->getMetadata(Kind)) {
     Reopen(F.front());
     P.at(F.front()).Executions = Count::estimated(Entry->getCount());
   }
   for (BasicBlock &BB : F)
     for (auto [Index, Succ] : enumerate(successors(&BB)))
-      if (Count Taken = P.count(Edge{&BB, unsigned(Index)}); Taken.isKnown() && !Taken.isExactZero())
+      if (Count Taken = P.count(Edge{&BB, unsigned(Index)});
+          Taken.isKnown() && !Taken.isExactZero())
         Reopen(*Succ);
   return {StoredProfile::Present, std::move(P)};
 }

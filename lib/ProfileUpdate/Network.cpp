@@ -79,7 +79,8 @@ bool ProfileNetwork::propagate() {
   for (auto [A, M] : enumerate(Meanings)) {
     Count Value = Count::exact(uint64_t(Known.value(A)));
     if (Known.isDecided(A) && (!M.IsFloor || M.Slot->isExact()))
-      *M.Slot = M.IsFloor ? M.Slot->plus(Value).value_or(Count::unknown()) : Value;
+      *M.Slot =
+          M.IsFloor ? M.Slot->plus(Value).value_or(Count::unknown()) : Value;
   }
   return true;
 }
@@ -94,17 +95,20 @@ void ProfileNetwork::addOdds() {
   SmallVector<BasicBlock *> WithoutOdds;
   for (BasicBlock &BB : P.function()) {
     ArrayRef<Count> Ways = P.at(BB).Edges;
-    if (Ways.size() < 2 || all_of(Ways, [](Count C) { return C.isExactZero(); }))
+    if (Ways.size() < 2 ||
+        all_of(Ways, [](Count C) { return C.isExactZero(); }))
       continue;
     SmallVector<Count, 2> Odds = oddsOf(*BB.getTerminator(), Ways);
     if (Odds.empty())
       WithoutOdds.push_back(&BB);
     auto Total = double(sum(Odds).value_or(Count::zero()).value());
     for (auto [Index, Weight] : enumerate(Odds))
-      G.Arcs[arcOf({&BB, unsigned(Index)})].Odds = double(Weight.value()) / Total;
+      G.Arcs[arcOf({&BB, unsigned(Index)})].Odds =
+          double(Weight.value()) / Total;
   }
 
-  // The static guess costs three analyses, so it is made only if it will matter.
+  // The static guess costs three analyses, so it is made only if it will
+  // matter.
   if (WithoutOdds.empty())
     return;
   if (Propagation Known(G); !Known.foundContradiction())
@@ -226,9 +230,12 @@ void balanceSelect(FunctionProfile &P, SelectInst &Select) {
   if (selectBalances(P, Select))
     return;
   SelectCounts &Ways = P.at(Select);
-  SmallVector<Count, 2> Odds = oddsOf(Select, {Ways.True.demoted(), Ways.False.demoted()});
+  SmallVector<Count, 2> Odds =
+      oddsOf(Select, {Ways.True.demoted(), Ways.False.demoted()});
   Odds.resize(2, Count::estimated(1));
-  Count Runs = P.at(*Select.getParent()).isSealed() ? P.count(*Select.getParent()) : P.count(Select);
+  Count Runs = P.at(*Select.getParent()).isSealed()
+                   ? P.count(*Select.getParent())
+                   : P.count(Select);
   SmallVector<Count, 2> Shares = apportion(Runs, Odds);
   Ways = {Shares[0], Shares[1]};
 }

@@ -14,11 +14,14 @@ bool isRealCall(const Instruction &I) {
 }
 
 std::optional<unsigned> constantSuccessor(const Instruction &Terminator) {
-  auto *Known = isa<BranchInst, SwitchInst>(Terminator) ? dyn_cast<ConstantInt>(Terminator.getOperand(0)) : nullptr;
+  auto *Known = isa<BranchInst, SwitchInst>(Terminator)
+                    ? dyn_cast<ConstantInt>(Terminator.getOperand(0))
+                    : nullptr;
   if (!Known)
     return std::nullopt;
   const auto *Switch = dyn_cast<SwitchInst>(&Terminator);
-  return Switch ? Switch->findCaseValue(Known)->getSuccessorIndex() : Known->isZero();
+  return Switch ? Switch->findCaseValue(Known)->getSuccessorIndex()
+                : Known->isZero();
 }
 
 SmallVector<Edge, 4> edgesInto(BasicBlock &BB) {

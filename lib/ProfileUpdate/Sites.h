@@ -43,7 +43,10 @@ llvm::SmallVector<Edge, 4> edgesInto(llvm::BasicBlock &BB);
 llvm::BitVector reachableBlocks(const llvm::Function &F);
 
 /// Whether another module's function of the same name may be a different one.
-inline bool belongsToUnit(const llvm::Function &F) { return F.hasLocalLinkage() || llvm::GlobalValue::isInterposableLinkage(F.getLinkage()); }
+inline bool belongsToUnit(const llvm::Function &F) {
+  return F.hasLocalLinkage() ||
+         llvm::GlobalValue::isInterposableLinkage(F.getLinkage());
+}
 
 Shape shapeOf(llvm::Function &F);
 UnitName unitNameOf(const llvm::Module &M);

@@ -42,7 +42,8 @@ static bool roundsTo(ArrayRef<uint32_t> Weights, ArrayRef<Count> Ways) {
     auto [Weight, Way] = Pair;
     if (Weight == 0 || Way.isExactZero())
       return Weight == Way.value();
-    return std::abs((Weight / AllWeights * double(Total.value())) - double(Way.value())) < 1;
+    return std::abs((Weight / AllWeights * double(Total.value())) -
+                    double(Way.value())) < 1;
   });
 }
 

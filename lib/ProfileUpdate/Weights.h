@@ -19,8 +19,8 @@ bool writeWeights(llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
 /// Gives a two-way branch these odds, whatever it had.
 void writeOdds(llvm::Instruction &I, double True, double False);
 
-/// Whether \p I has the weights that writeWeights() would leave. Small estimates
-/// are mostly rounding, so any weights that round to them will do.
+/// Whether \p I has the weights that writeWeights() would leave. Small
+/// estimates are mostly rounding, so any weights that round to them will do.
 bool weightsAgree(const llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
 
 /// For a function without a profile, whose weights give odds and no more:

@@ -46,10 +46,13 @@ public:
       Result.Off = 100.0 * NumOff / Result.Branches;
     }
     constexpr size_t MaxListed = 20;
-    stable_sort(Misses, [](const Miss &A, const Miss &B) { return A.Wrong > B.Wrong; });
+    stable_sort(Misses,
+                [](const Miss &A, const Miss &B) { return A.Wrong > B.Wrong; });
     for (const Miss &M : ArrayRef(Misses).take_front(MaxListed))
-      Result.Worst.push_back(formatv("{0:f3}% {1}: the first edge is given {2:p0} and takes {3:p0}", 100 * M.Wrong / Decisions,
-                                     Names.place(*M.Block->getTerminator()), M.Claimed, M.True));
+      Result.Worst.push_back(formatv(
+          "{0:f3}% {1}: the first edge is given {2:p0} and takes {3:p0}",
+          100 * M.Wrong / Decisions, Names.place(*M.Block->getTerminator()),
+          M.Claimed, M.True));
     double Claimed = 0, True = 0, Shared = 0;
     for (auto [C, T] : Blocks) {
       Claimed += C;
@@ -77,7 +80,9 @@ private:
       Distance += std::abs(Error) / 2;
 
     if (Distance > OffBeyond)
-      Misses.push_back({Runs * Distance, &BB, Odds.getEdgeProbability(&BB, 0U).toDouble(), double(True.Edges[0].value()) / Runs});
+      Misses.push_back({Runs * Distance, &BB,
+                        Odds.getEdgeProbability(&BB, 0U).toDouble(),
+                        double(True.Edges[0].value()) / Runs});
     Decisions += Runs;
     Wrong += Runs * Distance;
     NumOff += Distance > OffBeyond;

@@ -17,7 +17,9 @@ static bool isForwarder(BasicBlock &BB, BasicBlock &Target) {
   return Jump && Jump->isUnconditional() && &BB != &Target &&
          !pred_empty(&BB) && !BB.hasAddressTaken() &&
          // Entries of an indirectbr with one target could not be told apart.
-         none_of(predecessors(&BB), [](BasicBlock *Pred) { return isa<IndirectBrInst>(Pred->getTerminator()); });
+         none_of(predecessors(&BB), [](BasicBlock *Pred) {
+           return isa<IndirectBrInst>(Pred->getTerminator());
+         });
 }
 
 /// LLVM's utility walks all predecessors of the target for each block that it

@@ -129,7 +129,7 @@ bool CFGEditor::foldToCommonDestination(BranchInst &Branch,
                                         unsigned BonusThreshold) {
   Edit Scope(*this, "foldToCommonDestination");
   BasicBlock &BB = *Branch.getParent();
-  
+
   // The utility picks the predecessor, and may invert its branch.
   SmallVector<std::pair<Edge, BasicBlock *>, 4> Candidates;
   for (BasicBlock *Pred : predecessors(&BB))
@@ -140,7 +140,11 @@ bool CFGEditor::foldToCommonDestination(BranchInst &Branch,
           is_contained(Branch.successors(), Other))
         Candidates.push_back({{Pred, Index}, Other});
     }
-  if (Candidates.empty() || BB.getUniqueSuccessor() || any_of(BB, [](Instruction &I) { return isRealCall(I) || I.mayHaveSideEffects(); }) ||
+  if (Candidates.empty() || BB.getUniqueSuccessor() ||
+      any_of(BB,
+             [](Instruction &I) {
+               return isRealCall(I) || I.mayHaveSideEffects();
+             }) ||
       !foldBranchToCommonDest(&Branch, DTU, nullptr, TTI, BonusThreshold))
     return Scope.cancel();
 

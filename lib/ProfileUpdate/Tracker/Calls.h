@@ -10,7 +10,8 @@ namespace flowkeep {
 
 /// The functions that \p C may have left being called more or less often: it
 /// deleted, moved, added or redirected a call. \p P is the profile after it.
-llvm::SmallVector<llvm::Function *> findDisturbedCallees(const Change &C, const FunctionProfile &P);
+llvm::SmallVector<llvm::Function *>
+findDisturbedCallees(const Change &C, const FunctionProfile &P);
 
 } // namespace flowkeep
 

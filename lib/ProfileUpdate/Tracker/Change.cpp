@@ -10,20 +10,25 @@ PassTraits PassTraits::of(StringRef ClassName, bool IsStock) {
   PassTraits Pass;
   Pass.Name = ClassName;
   Pass.IsStock = IsStock;
-  Pass.Inlines = is_contained({"InlinerPass", "AlwaysInlinerPass", "ModuleInlinerPass"}, ClassName);
+  Pass.Inlines = is_contained(
+      {"InlinerPass", "AlwaysInlinerPass", "ModuleInlinerPass"}, ClassName);
   Pass.OnlySplits = ClassName == "LoopSimplifyPass";
   Pass.Vectorises = ClassName == "LoopVectorizePass";
   Pass.Unrolls = ClassName == "LoopUnrollPass";
   Pass.RunsLoopPasses = ClassName == "FunctionToLoopPassAdaptor";
-  Pass.KeepsStores = Pass.Inlines || Pass.Unrolls ||
-                     is_contained({"SimplifyCFGPass", "JumpThreadingPass", "LoopSimplifyPass", "LowerSwitchPass",
-                                   "ControlHeightReductionPass", "TailCallElimPass", "PGOIndirectCallPromotion"},
-                                  ClassName);
+  Pass.KeepsStores =
+      Pass.Inlines || Pass.Unrolls ||
+      is_contained({"SimplifyCFGPass", "JumpThreadingPass", "LoopSimplifyPass",
+                    "LowerSwitchPass", "ControlHeightReductionPass",
+                    "TailCallElimPass", "PGOIndirectCallPromotion"},
+                   ClassName);
   return Pass;
 }
 
-Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags, PassTraits Pass)
-    : F(F), Old(Old), Tags(Tags), Pass(Pass), Copies(Old.Sites.size()), Intacts(F.getMaxBlockNumber()) {
+Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags,
+               PassTraits Pass)
+    : F(F), Old(Old), Tags(Tags), Pass(Pass), Copies(Old.Sites.size()),
+      Intacts(F.getMaxBlockNumber()) {
   unsigned NumBlocks = 0;
   for (BasicBlock &BB : F) {
     ++NumBlocks;
@@ -42,22 +47,27 @@ Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags, PassTraits
     if (Found.empty() && !S.Runs.isExactZero())
       Vanished.insert(S.Kind);
     if (S.TestIndex != NoIndex && Found.size() == 1 && isTest(*Found.front()))
-      Intacts[Found.front()->getParent()->getNumber()] = match(*Found.front(), Old.Tests[S.TestIndex]);
+      Intacts[Found.front()->getParent()->getNumber()] =
+          match(*Found.front(), Old.Tests[S.TestIndex]);
   }
 
   findShiftedLoops();
-  KeepsShape = ShiftedLoops.empty() && NumBlocks == Old.NumBlocks && F.getEntryBlock().getNumber() == Old.EntryBlock &&
-               all_of(F, [&](BasicBlock &BB) {
-    if (!survived(BB) || Old.Jumps[BB.getNumber()] != jumpOf(BB))
-      return false;
-    const Intact &T = intactTest(BB);
-    return !isTest(*BB.getTerminator()) ||
-           (T.Was && T.Was->Block == BB.getNumber() && T.OldIndex.size() == T.Was->Ways.size() &&
-            all_of(zip(successors(&BB), T.OldIndex), [&](auto Pair) {
-              auto [Succ, Index] = Pair;
-              return Index != NoIndex && T.Was->Successors[Index] == Succ->getNumber();
-            }));
-  });
+  KeepsShape =
+      ShiftedLoops.empty() && NumBlocks == Old.NumBlocks &&
+      F.getEntryBlock().getNumber() == Old.EntryBlock &&
+      all_of(F, [&](BasicBlock &BB) {
+        if (!survived(BB) || Old.Jumps[BB.getNumber()] != jumpOf(BB))
+          return false;
+        const Intact &T = intactTest(BB);
+        return !isTest(*BB.getTerminator()) ||
+               (T.Was && T.Was->Block == BB.getNumber() &&
+                T.OldIndex.size() == T.Was->Ways.size() &&
+                all_of(zip(successors(&BB), T.OldIndex), [&](auto Pair) {
+                  auto [Succ, Index] = Pair;
+                  return Index != NoIndex &&
+                         T.Was->Successors[Index] == Succ->getNumber();
+                }));
+      });
 }
 
 /// Such a loop has another header, or the pass made blocks and either changed
@@ -66,18 +76,21 @@ void Change::findShiftedLoops() {
   if (Pass.Inlines || Pass.OnlySplits)
     return;
   bool MadeBlocks = F.getMaxBlockNumber() != Old.Jumps.size();
-  bool MadeCopies = any_of(Copies, [](const auto &Found) { return Found.size() > 1; });
+  bool MadeCopies =
+      any_of(Copies, [](const auto &Found) { return Found.size() > 1; });
   auto IsShifted = [&](const BasicBlock &BB) {
     if (!BB.hasNPredecessorsOrMore(2))
       return false;
     if (!survived(BB) || !Old.Joins[BB.getNumber()])
       return true;
-    return MadeBlocks && (Old.Joins[BB.getNumber()] != joinOf(BB) || (MadeCopies && BB.phis().empty()));
+    return MadeBlocks && (Old.Joins[BB.getNumber()] != joinOf(BB) ||
+                          (MadeCopies && BB.phis().empty()));
   };
   if (none_of(F, IsShifted))
     return;
   FindFunctionBackedges(F, ShiftedLoops);
-  erase_if(ShiftedLoops, [&](auto BackEdge) { return !IsShifted(*BackEdge.second); });
+  erase_if(ShiftedLoops,
+           [&](auto BackEdge) { return !IsShifted(*BackEdge.second); });
 }
 
 bool Change::survived(const BasicBlock &BB) const {
@@ -86,7 +99,9 @@ bool Change::survived(const BasicBlock &BB) const {
 
 const Site *Change::siteOf(const Instruction &I) const {
   TagPool::Tag Tag = Tags.read(I);
-  return Tag.Owner == Tags.owner() && Tag.Site < Old.Sites.size() ? &Old.Sites[Tag.Site] : nullptr;
+  return Tag.Owner == Tags.owner() && Tag.Site < Old.Sites.size()
+             ? &Old.Sites[Tag.Site]
+             : nullptr;
 }
 
 const Test *Change::testCopiedTo(const BasicBlock &BB) const {
@@ -108,17 +123,20 @@ bool Change::isAnchor(const Site &S) const {
   if (Found.size() == 1 && survived(Home) && Home.getNumber() == S.Block)
     return true;
   // One that has vanished may have been merged into a copy of this.
-  return !Vanished.contains(S.Kind) && (S.Hold == Firmness::Firm || Pass.KeepsStores);
+  return !Vanished.contains(S.Kind) &&
+         (S.Hold == Firmness::Firm || Pass.KeepsStores);
 }
 
 static Change::Intact matchCases(SwitchInst &Switch, const Test &Was) {
   DenseMap<ConstantInt *, unsigned> IndexOf;
   for (auto [Index, Constant] : drop_begin(enumerate(Was.Constants)))
     IndexOf[Constant] = Index;
-  Change::Intact Result{&Was, {Switch.getNumSuccessors() == Was.Ways.size() ? 0 : NoIndex}};
+  Change::Intact Result{
+      &Was, {Switch.getNumSuccessors() == Was.Ways.size() ? 0 : NoIndex}};
   for (auto Case : Switch.cases())
     Result.OldIndex.push_back(IndexOf.lookup_or(Case.getCaseValue(), NoIndex));
-  return is_contained(drop_begin(Result.OldIndex), NoIndex) ? Change::Intact() : Result;
+  return is_contained(drop_begin(Result.OldIndex), NoIndex) ? Change::Intact()
+                                                            : Result;
 }
 
 Change::Intact Change::match(Instruction &Terminator, const Test &Was) const {
@@ -126,9 +144,13 @@ Change::Intact Change::match(Instruction &Terminator, const Test &Was) const {
   std::optional<bool> Polarity = Was.polarityOf(Condition);
   auto Leads = [&](auto &&Numbers) {
     return F.getBlockNumberEpoch() == Old.Epoch &&
-           equal(successors(&Terminator), Numbers, [](BasicBlock *BB, unsigned N) { return BB->getNumber() == N; });
+           equal(
+               successors(&Terminator), Numbers,
+               [](BasicBlock *BB, unsigned N) { return BB->getNumber() == N; });
   };
-  auto Straight = [&] { return Intact{&Was, to_vector<2>(seq<unsigned>(Was.Ways.size()))}; };
+  auto Straight = [&] {
+    return Intact{&Was, to_vector<2>(seq<unsigned>(Was.Ways.size()))};
+  };
   auto *Switch = dyn_cast<SwitchInst>(&Terminator);
   if (Switch && Polarity)
     return matchCases(*Switch, Was);
@@ -139,14 +161,17 @@ Change::Intact Change::match(Instruction &Terminator, const Test &Was) const {
   if (!Condition || Pass.Inlines)
     return Straight();
 
-  bool Same = Leads(Was.Successors), Swapped = isa<BranchInst>(Terminator) && Leads(reverse(Was.Successors));
+  bool Same = Leads(Was.Successors),
+       Swapped = isa<BranchInst>(Terminator) && Leads(reverse(Was.Successors));
   if (Polarity && Same == Swapped)
     return *Polarity ? Straight() : Intact{&Was, {1, 0}};
   // Loop passes make a loop without effects leave on its first trip, by a test
   // that is computed ahead of it.
   auto *Definition = dyn_cast<Instruction>(Condition);
-  bool IsLocal = Definition && Definition->getParent() == Terminator.getParent();
-  if (Same == Swapped || !(Polarity || (Pass.IsStock && (IsLocal || !Pass.RunsLoopPasses))))
+  bool IsLocal =
+      Definition && Definition->getParent() == Terminator.getParent();
+  if (Same == Swapped ||
+      !(Polarity || (Pass.IsStock && (IsLocal || !Pass.RunsLoopPasses))))
     return {};
   Intact Result = Same ? Straight() : Intact{&Was, {1, 0}};
   if (std::optional<unsigned> Only = constantSuccessor(Terminator))

@@ -36,13 +36,16 @@ struct PassTraits {
 
 class Change {
 public:
-  Change(llvm::Function &F, const Snapshot &Old, const TagPool &Tags, PassTraits Pass);
+  Change(llvm::Function &F, const Snapshot &Old, const TagPool &Tags,
+         PassTraits Pass);
 
   /// The old site that \p I is a copy of, or null.
   const Site *siteOf(const llvm::Instruction &I) const;
   /// The old test that the terminator of \p BB is a copy of, or null.
   const Test *testCopiedTo(const llvm::BasicBlock &BB) const;
-  llvm::ArrayRef<llvm::Instruction *> copiesOf(const Site &S) const { return Copies[&S - Old.Sites.data()]; }
+  llvm::ArrayRef<llvm::Instruction *> copiesOf(const Site &S) const {
+    return Copies[&S - Old.Sites.data()];
+  }
   /// Whether the copies of \p S run, together, as often as it did.
   bool isAnchor(const Site &S) const;
 
@@ -55,9 +58,12 @@ public:
     llvm::SmallVector<Count, 2> counts() const;
   };
   /// `Was` is null unless \p BB ends in an intact test.
-  const Intact &intactTest(const llvm::BasicBlock &BB) const { return Intacts[BB.getNumber()]; }
+  const Intact &intactTest(const llvm::BasicBlock &BB) const {
+    return Intacts[BB.getNumber()];
+  }
 
-  /// No block was added or removed, and every test is intact and leads where it did.
+  /// No block was added or removed, and every test is intact and leads where it
+  /// did.
   bool keepsShape() const { return KeepsShape; }
 
   llvm::Function &F;
@@ -69,7 +75,9 @@ public:
 
   /// The back edges of loops that may make other trips than they did. A trip
   /// that is peeled, unrolled or rotated out can leave the tests as they were.
-  llvm::SmallVector<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>, 0> ShiftedLoops;
+  llvm::SmallVector<
+      std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>, 0>
+      ShiftedLoops;
 
 private:
   void findShiftedLoops();
@@ -89,7 +97,8 @@ struct Doubts {
 
   /// Flow may have been diverted around or through them.
   llvm::BitVector Possible;
-  /// They can only have lost flow, so an edge that was never taken still is not.
+  /// They can only have lost flow, so an edge that was never taken still is
+  /// not.
   llvm::BitVector OnlyLosing;
   /// An edge that led to them now leads elsewhere.
   llvm::BitVector Likely;

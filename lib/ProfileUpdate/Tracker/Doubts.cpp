@@ -12,8 +12,10 @@ namespace {
 class Marks {
 public:
   explicit Marks(const Change &C)
-      : C(C), Blocks(C.F.getMaxBlockNumber()), HomeOfTest(C.Old.Tests.size(), NoIndex), Next(findNextTests(C.F)),
-        Likely(Blocks.size()), Rejoins(Blocks.size()), Left(C.Old.Jumps.size()) {
+      : C(C), Blocks(C.F.getMaxBlockNumber()),
+        HomeOfTest(C.Old.Tests.size(), NoIndex), Next(findNextTests(C.F)),
+        Likely(Blocks.size()), Rejoins(Blocks.size()),
+        Left(C.Old.Jumps.size()) {
     for (BasicBlock &BB : C.F) {
       Blocks[BB.getNumber()] = &BB;
       if (const Test *Was = C.intactTest(BB).Was)
@@ -21,7 +23,8 @@ public:
     }
     for (auto [Latch, Header] : C.ShiftedLoops) {
       markNewEdge(*Blocks[Header->getNumber()]);
-      const BasicBlock *Last = succ_size(Latch) == 1 ? Latch->getSinglePredecessor() : Latch;
+      const BasicBlock *Last =
+          succ_size(Latch) == 1 ? Latch->getSinglePredecessor() : Latch;
       Likely.set((Last ? Last : Latch)->getNumber());
     }
     compare(nullptr, C.Old.EntryBlock, C.F.getEntryBlock());
@@ -57,7 +60,8 @@ public:
     for (const Site &S : C.Old.Sites) {
       if (!C.isAnchor(S) || C.copiesOf(S).size() != 1)
         continue;
-      // It vouches for the test below it only if that is the one that was there.
+      // It vouches for the test below it only if that is the one that was
+      // there.
       BasicBlock &BB = *C.copiesOf(S).front()->getParent();
       const Test *Was = C.intactTest(BB).Was;
       if (!Was || Was->Block == S.Block)
@@ -95,7 +99,8 @@ private:
   /// The flow that it had may have been merged into another way there.
   void markOldEdge(unsigned Target) {
     markArrival(whereNow(Target));
-    for (unsigned Block = Target; Block < Nowhere && !Left[Block]; Block = C.Old.Jumps[Block]) {
+    for (unsigned Block = Target; Block < Nowhere && !Left[Block];
+         Block = C.Old.Jumps[Block]) {
       Left.set(Block);
       if (Block < Blocks.size() && Blocks[Block])
         append_range(Departures, predecessors(Blocks[Block]));
@@ -105,7 +110,8 @@ private:
   /// The flow on it may rejoin its old way at any block up to the next test.
   void markNewEdge(BasicBlock &Target) {
     markArrival(Next[Target.getNumber()]);
-    for (BasicBlock *BB = &Target; BB && !Rejoins[BB->getNumber()]; BB = BB->getSingleSuccessor()) {
+    for (BasicBlock *BB = &Target; BB && !Rejoins[BB->getNumber()];
+         BB = BB->getSingleSuccessor()) {
       Rejoins.set(BB->getNumber());
       append_range(Departures, predecessors(BB));
     }
@@ -138,7 +144,8 @@ private:
     // Cases that a switch has lost now go where its default does.
     if (T.Was && T.OldIndex.front() == NoIndex) {
       SmallDenseSet<unsigned> Kept(from_range, T.OldIndex);
-      for (auto [Index, Succ, Taken] : enumerate(T.Was->Successors, T.Was->Ways))
+      for (auto [Index, Succ, Taken] :
+           enumerate(T.Was->Successors, T.Was->Ways))
         if (!Kept.contains(Index) && !Taken.isExactZero())
           compare(&BB, Succ, *BB.getTerminator()->getSuccessor(0));
     }
@@ -151,7 +158,9 @@ private:
 
 } // namespace
 
-Doubts::Doubts(const Change &C) : Possible(C.F.getMaxBlockNumber()), OnlyLosing(Possible), Likely(Possible) {
+Doubts::Doubts(const Change &C)
+    : Possible(C.F.getMaxBlockNumber()), OnlyLosing(Possible),
+      Likely(Possible) {
   // Inlining puts code into the caller's blocks, and diverts nothing.
   if (C.Pass.Inlines)
     return;
@@ -172,7 +181,9 @@ Doubts::Doubts(const Change &C) : Possible(C.F.getMaxBlockNumber()), OnlyLosing(
   for (unsigned Block : Possible.set_bits()) {
     BasicBlock &BB = *Changed.Blocks[Block];
     const Test *Was = C.intactTest(BB).Was;
-    OnlyLosing[Block] = Was && C.Pass.IsStock && !Merged.contains(Was->Successors) && Was->polarityOf(conditionOf(*BB.getTerminator()));
+    OnlyLosing[Block] = Was && C.Pass.IsStock &&
+                        !Merged.contains(Was->Successors) &&
+                        Was->polarityOf(conditionOf(*BB.getTerminator()));
   }
 }
 

@@ -14,7 +14,8 @@ constexpr SolverOptions WithoutZ3{0};
 
 bool Draft::decides(const BasicBlock &BB, Count Total) {
   const BlockCounts &Counts = P.at(BB);
-  return Counts.isSealed() && Counts.Executions.isExact() && Counts.Executions == asFact(Total);
+  return Counts.isSealed() && Counts.Executions.isExact() &&
+         Counts.Executions == asFact(Total);
 }
 
 bool Draft::state(const BasicBlock &BB, ArrayRef<Count> Ways) {
@@ -34,8 +35,10 @@ namespace {
 
 class Follower {
 public:
-  Follower(const Change &C, const Imported &Inlined, FunctionAnalysisManager &FAM)
-      : FAM(FAM), C(C), Inlined(Inlined), Doubted(C), Tests(C), Loops(modelLoops(C, FAM)) {
+  Follower(const Change &C, const Imported &Inlined,
+           FunctionAnalysisManager &FAM)
+      : FAM(FAM), C(C), Inlined(Inlined), Doubted(C), Tests(C),
+        Loops(modelLoops(C, FAM)) {
     Tests.guessOdds();
     modelPeeling(C, FAM);
   }
@@ -65,7 +68,8 @@ private:
       BlockCounts &Counts = D.P.at(BB);
       if (isa<UnreachableInst>(BB.getTerminator()))
         Counts.Leaked = Count::unknown();
-      if (std::optional<unsigned> Only = constantSuccessor(*BB.getTerminator())) {
+      if (std::optional<unsigned> Only =
+              constantSuccessor(*BB.getTerminator())) {
         fill(Counts.Edges, Count::zero());
         Counts.Edges[*Only] = Count::unknown();
       }
@@ -97,10 +101,12 @@ private:
     return D;
   }
 
-  /// The block at whose start \p I is as good as run, or null if a leak is between.
+  /// The block at whose start \p I is as good as run, or null if a leak is
+  /// between.
   static BasicBlock *countedWith(Instruction &I, Draft &D) {
     BasicBlock *BB = I.getParent();
-    if (!D.P.at(*BB).isSealed() && any_of(make_range(BB->begin(), I.getIterator()), mayLeak))
+    if (!D.P.at(*BB).isSealed() &&
+        any_of(make_range(BB->begin(), I.getIterator()), mayLeak))
       return nullptr;
     return BB;
   }
@@ -108,7 +114,8 @@ private:
   /// Unrolled copies lie in a row, and then make one term of their equation.
   static BasicBlock *firstInRow(BasicBlock *BB, Draft &D) {
     for (BasicBlock *Start = BB, *Pred = nullptr;
-         (Pred = BB->getSinglePredecessor()) && Pred != Start && Pred->getSingleSuccessor() && D.P.at(*Pred).isSealed();)
+         (Pred = BB->getSinglePredecessor()) && Pred != Start &&
+         Pred->getSingleSuccessor() && D.P.at(*Pred).isSealed();)
       BB = Pred;
     return BB;
   }
@@ -151,7 +158,8 @@ private:
   bool restoreTests(Draft &D, const BitVector &InDoubt) const {
     bool Found = false;
     for (BasicBlock &BB : C.F)
-      if (const Test *Was = C.intactTest(BB).Was; Was && InDoubt[BB.getNumber()] && D.decides(BB, Was->total()))
+      if (const Test *Was = C.intactTest(BB).Was;
+          Was && InDoubt[BB.getNumber()] && D.decides(BB, Was->total()))
         Found |= stateTest(D, BB);
     return Found;
   }
@@ -165,7 +173,8 @@ private:
     if (!stateAnchors(D, Sums))
       return false;
     for (BasicBlock &BB : C.F)
-      if (C.intactTest(BB).Was && (!InDoubt[BB.getNumber()] || Doubted.OnlyLosing[BB.getNumber()]))
+      if (C.intactTest(BB).Was &&
+          (!InDoubt[BB.getNumber()] || Doubted.OnlyLosing[BB.getNumber()]))
         stateTest(D, BB, /*OnlyZeros=*/InDoubt[BB.getNumber()]);
     for (const auto &[BB, Ways] : Inlined.Edges)
       D.state(*BB, Ways);
@@ -180,7 +189,10 @@ private:
       }
       for (auto [Stay, Trips] : Loops)
         if (Trips > 1 && isSealedLoop(Stay, D))
-          Network.require({{{Network.arcOf(Stay), 1}, {Network.arcOf({Stay.From, 1 - Stay.Index}), 1 - int64_t(Trips)}}, 0});
+          Network.require({{{Network.arcOf(Stay), 1},
+                            {Network.arcOf({Stay.From, 1 - Stay.Index}),
+                             1 - int64_t(Trips)}},
+                           0});
       if (!Network.propagate())
         return false;
       if (Round == MaxRounds)
@@ -225,12 +237,15 @@ private:
 
   /// In a large function some estimate is always a little wrong, and that is no
   /// reason to drop the others.
-  static std::optional<FunctionProfile> approximate(FunctionProfile &Labels, FunctionProfile &Facts) {
+  static std::optional<FunctionProfile> approximate(FunctionProfile &Labels,
+                                                    FunctionProfile &Facts) {
     if (!ProfileNetwork(Facts).approximate())
       return std::nullopt;
     FunctionProfile Guess = copyOf(Labels);
     takeValues(Guess, Facts);
-    return ProfileNetwork(Guess).solve(WithoutZ3) ? std::optional(std::move(Guess)) : std::nullopt;
+    return ProfileNetwork(Guess).solve(WithoutZ3)
+               ? std::optional(std::move(Guess))
+               : std::nullopt;
   }
 
   static void takeValues(FunctionProfile &Labels, FunctionProfile &Values) {
@@ -241,8 +256,8 @@ private:
       });
   }
 
-  /// Fills in \p P with the old counts where they still fit, and else with fewer
-  /// of them, down to the odds alone.
+  /// Fills in \p P with the old counts where they still fit, and else with
+  /// fewer of them, down to the odds alone.
   bool estimate(FunctionProfile &P) const {
     std::optional<FunctionProfile> Guess;
     for (const BitVector *InDoubt : {&Doubted.Likely, &Doubted.Possible}) {
@@ -272,7 +287,8 @@ private:
 
 } // namespace
 
-bool follow(const Change &C, const Imported &Inlined, FunctionProfile &P, FunctionAnalysisManager &FAM) {
+bool follow(const Change &C, const Imported &Inlined, FunctionProfile &P,
+            FunctionAnalysisManager &FAM) {
   if (C.keepsShape() && callsAfter(C) == P.entryCount()) {
     for (BasicBlock &BB : C.F)
       if (const Change::Intact &T = C.intactTest(BB); T.Was)
@@ -281,7 +297,8 @@ bool follow(const Change &C, const Imported &Inlined, FunctionProfile &P, Functi
     return true;
   }
   std::optional<FunctionProfile> Followed = Follower(C, Inlined, FAM).run();
-  P = Followed ? std::move(*Followed) : estimateFromOdds(C.F, callsAfter(C).demoted(), WithoutZ3);
+  P = Followed ? std::move(*Followed)
+               : estimateFromOdds(C.F, callsAfter(C).demoted(), WithoutZ3);
   return Followed.has_value();
 }
 

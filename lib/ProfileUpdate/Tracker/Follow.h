@@ -11,7 +11,9 @@ namespace flowkeep {
 
 /// What is known of code that came from other functions.
 struct Imported {
-  llvm::SmallVector<std::pair<llvm::BasicBlock *, llvm::SmallVector<Count, 2>>, 0> Edges;
+  llvm::SmallVector<std::pair<llvm::BasicBlock *, llvm::SmallVector<Count, 2>>,
+                    0>
+      Edges;
   /// Blocks with a call that may leak, or gain.
   llvm::SmallVector<llvm::BasicBlock *, 0> Leaking;
   llvm::SmallVector<llvm::BasicBlock *, 0> Gaining;
@@ -19,7 +21,8 @@ struct Imported {
 
 /// Brings \p P up to date. Returns false if what the change seems to keep
 /// contradicts itself; \p P is then estimated from the pass's own weights.
-bool follow(const Change &C, const Imported &Inlined, FunctionProfile &P, llvm::FunctionAnalysisManager &FAM);
+bool follow(const Change &C, const Imported &Inlined, FunctionProfile &P,
+            llvm::FunctionAnalysisManager &FAM);
 
 } // namespace flowkeep
 

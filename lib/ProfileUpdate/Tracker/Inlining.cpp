@@ -13,23 +13,33 @@ namespace flowkeep {
 /// Turns on just enough to get the remarks built, and passes on only what the
 /// handler that it stands in for asked for.
 struct InlineListener::Handler : DiagnosticHandler {
-  Handler(InlineListener &Listener, Module &M) : Listener(Listener), M(M), Next(M.getContext().getDiagnosticHandler()) {}
+  Handler(InlineListener &Listener, Module &M)
+      : Listener(Listener), M(M), Next(M.getContext().getDiagnosticHandler()) {}
 
   bool isAnyRemarkEnabled() const override { return true; }
-  bool isPassedOptRemarkEnabled(StringRef Pass) const override { return Next->isPassedOptRemarkEnabled(Pass); }
-  bool isMissedOptRemarkEnabled(StringRef Pass) const override { return Next->isMissedOptRemarkEnabled(Pass); }
-  bool isAnalysisRemarkEnabled(StringRef Pass) const override { return Next->isAnalysisRemarkEnabled(Pass); }
+  bool isPassedOptRemarkEnabled(StringRef Pass) const override {
+    return Next->isPassedOptRemarkEnabled(Pass);
+  }
+  bool isMissedOptRemarkEnabled(StringRef Pass) const override {
+    return Next->isMissedOptRemarkEnabled(Pass);
+  }
+  bool isAnalysisRemarkEnabled(StringRef Pass) const override {
+    return Next->isAnalysisRemarkEnabled(Pass);
+  }
 
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
     const auto *Remark = dyn_cast<OptimizationRemark>(&Info);
-    if (Remark && is_contained({"Inlined", "AlwaysInline"}, Remark->getRemarkName()))
+    if (Remark &&
+        is_contained({"Inlined", "AlwaysInline"}, Remark->getRemarkName()))
       for (const auto &Argument : Remark->getArgs())
         if (Argument.Key == "Callee")
           Listener.Events[&Remark->getFunction()].push_back(
-              {M.getFunction(Argument.Val), const_cast<BasicBlock *>(Remark->getCodeRegion())});
+              {M.getFunction(Argument.Val),
+               const_cast<BasicBlock *>(Remark->getCodeRegion())});
     const auto *Optional = dyn_cast<DiagnosticInfoOptimizationBase>(&Info);
     Next->HasErrors |= Info.getSeverity() == DS_Error;
-    return (Optional && !Optional->isEnabled()) || Next->handleDiagnostics(Info);
+    return (Optional && !Optional->isEnabled()) ||
+           Next->handleDiagnostics(Info);
   }
 
   InlineListener &Listener;
@@ -43,9 +53,12 @@ InlineListener::InlineListener(Module &M) : Ctx(M.getContext()) {
   Ctx.setDiagnosticHandler(std::move(Listening));
 }
 
-InlineListener::~InlineListener() { Ctx.setDiagnosticHandler(std::move(Installed->Next), /*RespectFilters=*/true); }
+InlineListener::~InlineListener() {
+  Ctx.setDiagnosticHandler(std::move(Installed->Next), /*RespectFilters=*/true);
+}
 
-InlinedCallee::InlinedCallee(const Change &Caller, const Function &Callee, const Snapshot &Body, unsigned Owner,
+InlinedCallee::InlinedCallee(const Change &Caller, const Function &Callee,
+                             const Snapshot &Body, unsigned Owner,
                              ArrayRef<BasicBlock *> CallBlocks)
     : Body(Body), CallBlocks(CallBlocks) {
   size_t NumOld = 0;
@@ -57,7 +70,8 @@ InlinedCallee::InlinedCallee(const Change &Caller, const Function &Callee, const
   if (NumOld != CallBlocks.size())
     Calls = Count::unknown();
   for (Instruction *I : Caller.Strangers)
-    if (TagPool::Tag Tag = Caller.Tags.read(*I); Owner != NoIndex && Tag.Owner == Owner && Tag.Site < Body.Sites.size())
+    if (TagPool::Tag Tag = Caller.Tags.read(*I);
+        Owner != NoIndex && Tag.Owner == Owner && Tag.Site < Body.Sites.size())
       Copies[Tag.Site].push_back(I);
     else if (Tag.Owner == NoIndex)
       Untagged.insert(kindOf(*I));
@@ -68,7 +82,8 @@ void InlinedCallee::addTo(Imported &Known) const {
   for (const auto &[Index, Found] : Copies) {
     const Site &S = Body.Sites[Index];
     for (Instruction *I : Found) {
-      if (S.TestIndex == NoIndex || !isTest(*I) || I->getNumSuccessors() != Body.Tests[S.TestIndex].Ways.size())
+      if (S.TestIndex == NoIndex || !isTest(*I) ||
+          I->getNumSuccessors() != Body.Tests[S.TestIndex].Ways.size())
         continue;
       // What the callee never did, no copy of it does.
       SmallVector<Count, 2> Ways = Body.Tests[S.TestIndex].Ways;
@@ -91,7 +106,9 @@ Count InlinedCallee::calls(const FunctionProfile &Caller) const {
 
 void keepRemainder(Snapshot &Callee, Count Calls) {
   Count All = Callee.Calls;
-  auto Reduce = [&](Count &C) { C = subtract(C, C.share(Calls.demoted(), All)); };
+  auto Reduce = [&](Count &C) {
+    C = subtract(C, C.share(Calls.demoted(), All));
+  };
   Reduce(Callee.Calls);
   for (Site &S : Callee.Sites)
     Reduce(S.Runs);
@@ -101,7 +118,9 @@ void keepRemainder(Snapshot &Callee, Count Calls) {
     for_each(Choice.Ways, Reduce);
 }
 
-void InlinedCallee::refineRemainder(FunctionProfile &Callee, const FunctionProfile &Caller, bool CallsWereInlined) const {
+void InlinedCallee::refineRemainder(FunctionProfile &Callee,
+                                    const FunctionProfile &Caller,
+                                    bool CallsWereInlined) const {
   // Constant arguments prune a copy, which is then no fair share of the callee.
   // What is left of each block shows in how often the copies of its sites run.
   std::vector<BasicBlock *> Blocks(Callee.function().getMaxBlockNumber());
@@ -109,16 +128,22 @@ void InlinedCallee::refineRemainder(FunctionProfile &Callee, const FunctionProfi
     Blocks[BB.getNumber()] = &BB;
   for (auto [Index, S] : enumerate(Body.Sites)) {
     BlockCounts &Counts = Callee.at(*Blocks[S.Block]);
-    if (S.Hold == Firmness::None || Counts.Executions.isExact() || !Counts.isSealed() || (S.IsCall && CallsWereInlined) || Untagged.contains(S.Kind) || S.Kind == Instruction::Call)
+    if (S.Hold == Firmness::None || Counts.Executions.isExact() ||
+        !Counts.isSealed() || (S.IsCall && CallsWereInlined) ||
+        Untagged.contains(S.Kind) || S.Kind == Instruction::Call)
       continue;
     Count Left = S.Runs;
     for (Instruction *I : Copies.lookup(Index))
-      Left = subtract(Left, Caller.counts(*I->getParent()).isSealed() ? Caller.count(*I->getParent()) : Caller.count(*I));
+      Left = subtract(Left, Caller.counts(*I->getParent()).isSealed()
+                                ? Caller.count(*I->getParent())
+                                : Caller.count(*I));
     Counts.Executions = Left;
   }
 }
 
-void findInlinedLeaks(const Change &Caller, function_ref<const Site *(TagPool::Tag)> SourceOf, Imported &Known) {
+void findInlinedLeaks(const Change &Caller,
+                      function_ref<const Site *(TagPool::Tag)> SourceOf,
+                      Imported &Known) {
   // Only a call that leaked in the caller can have a body that does.
   bool Leaked = false, Gained = false;
   for (const Site &S : Caller.Old.Sites)
@@ -129,7 +154,8 @@ void findInlinedLeaks(const Change &Caller, function_ref<const Site *(TagPool::T
   if (!Leaked)
     return;
   for (Instruction *I : Caller.Strangers)
-    if (const Site *Source = SourceOf(Caller.Tags.read(*I)); mayLeak(*I) && (!Source || Source->Leaks || Source->Gains))
+    if (const Site *Source = SourceOf(Caller.Tags.read(*I));
+        mayLeak(*I) && (!Source || Source->Leaks || Source->Gains))
       (Gained ? Known.Gaining : Known.Leaking).push_back(I->getParent());
 }
 

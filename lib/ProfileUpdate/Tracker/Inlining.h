@@ -1,5 +1,6 @@
 /// \file
-/// An inlined body runs as often as its call did, and that much leaves the callee.
+/// An inlined body runs as often as its call did, and that much leaves the
+/// callee.
 
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_INLINING_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_INLINING_H
@@ -35,15 +36,18 @@ private:
 class InlinedCallee {
 public:
   /// \p Body is the callee as the inliner saw it, and \p Owner owns its tags.
-  InlinedCallee(const Change &Caller, const llvm::Function &Callee, const Snapshot &Body, unsigned Owner,
+  InlinedCallee(const Change &Caller, const llvm::Function &Callee,
+                const Snapshot &Body, unsigned Owner,
                 llvm::ArrayRef<llvm::BasicBlock *> CallBlocks);
 
   /// Before the caller is solved.
   void addTo(Imported &Known) const;
   /// After it is: how often the calls ran.
   Count calls(const FunctionProfile &Caller) const;
-  /// Improves on a fair share for \p Callee, which is still as the snapshot saw it.
-  void refineRemainder(FunctionProfile &Callee, const FunctionProfile &Caller, bool CallsWereInlined) const;
+  /// Improves on a fair share for \p Callee, which is still as the snapshot saw
+  /// it.
+  void refineRemainder(FunctionProfile &Callee, const FunctionProfile &Caller,
+                       bool CallsWereInlined) const;
 
 private:
   const Snapshot &Body;
@@ -61,7 +65,9 @@ private:
 void keepRemainder(Snapshot &Callee, Count Calls);
 
 /// Notes the inlined calls that may leak. \p SourceOf finds a callee's site.
-void findInlinedLeaks(const Change &Caller, llvm::function_ref<const Site *(TagPool::Tag)> SourceOf, Imported &Known);
+void findInlinedLeaks(const Change &Caller,
+                      llvm::function_ref<const Site *(TagPool::Tag)> SourceOf,
+                      Imported &Known);
 
 } // namespace flowkeep
 

@@ -12,8 +12,9 @@ using namespace llvm;
 
 namespace flowkeep {
 
-SmallVector<std::pair<BasicBlock *, uint64_t>> correctLoopTotals(const Change &C, const BitVector &InDoubt,
-                                                                 const FunctionProfile &Guess, FunctionAnalysisManager &FAM) {
+SmallVector<std::pair<BasicBlock *, uint64_t>>
+correctLoopTotals(const Change &C, const BitVector &InDoubt,
+                  const FunctionProfile &Guess, FunctionAnalysisManager &FAM) {
   constexpr double Tolerance = 0.03;
   struct Witness {
     std::pair<size_t, uint64_t> Rank;
@@ -21,23 +22,31 @@ SmallVector<std::pair<BasicBlock *, uint64_t>> correctLoopTotals(const Change &C
     uint64_t Wanted;
   };
   MapVector<Loop *, Witness> Best;
-  auto CountOf = [&](Instruction *I) { return Guess.count(*I->getParent()).value(); };
+  auto CountOf = [&](Instruction *I) {
+    return Guess.count(*I->getParent()).value();
+  };
   for (const Site &S : C.Old.Sites) {
     ArrayRef<Instruction *> Copies = C.copiesOf(S);
     if (Copies.empty() || !S.Runs.valueOr(0))
       continue;
-    Instruction *Busiest = *max_element(Copies, [&](Instruction *A, Instruction *B) { return CountOf(A) < CountOf(B); });
+    Instruction *Busiest =
+        *max_element(Copies, [&](Instruction *A, Instruction *B) {
+          return CountOf(A) < CountOf(B);
+        });
     BasicBlock *BB = Busiest->getParent();
     double Total = 0;
     for (Instruction *I : Copies)
       Total += double(CountOf(I));
     auto Missing = double(S.Runs.value()) - Total;
-    if (Guess.count(*BB).isExact() || std::abs(Missing) <= 1 + (Tolerance * Total))
+    if (Guess.count(*BB).isExact() ||
+        std::abs(Missing) <= 1 + (Tolerance * Total))
       continue;
 
     Loop *L = FAM.getResult<LoopAnalysis>(C.F).getLoopFor(BB);
-    // Copies of a test are often folded away, and those of a latch nearly always.
-    bool IsSteadyTest = L && isTest(*Busiest) && !L->isLoopLatch(BB) && !C.Pass.Vectorises &&
+    // Copies of a test are often folded away, and those of a latch nearly
+    // always.
+    bool IsSteadyTest = L && isTest(*Busiest) && !L->isLoopLatch(BB) &&
+                        !C.Pass.Vectorises &&
                         (Copies.size() > 1 || !InDoubt[BB->getNumber()]);
     if (!L || !(C.isAnchor(S) || IsSteadyTest))
       continue;
@@ -49,8 +58,11 @@ SmallVector<std::pair<BasicBlock *, uint64_t>> correctLoopTotals(const Change &C
       Inside += L->contains(I) ? double(CountOf(I)) : 0;
     if (Inside == 0 || Inside + Missing <= 0)
       continue;
-    Witness Own{{Copies.size(), CountOf(Busiest)}, BB, uint64_t(double(CountOf(Busiest)) * (1 + (Missing / Inside)))};
-    if (auto [Entry, IsNew] = Best.try_emplace(L, Own); !IsNew && Own.Rank > Entry->second.Rank)
+    Witness Own{{Copies.size(), CountOf(Busiest)},
+                BB,
+                uint64_t(double(CountOf(Busiest)) * (1 + (Missing / Inside)))};
+    if (auto [Entry, IsNew] = Best.try_emplace(L, Own);
+        !IsNew && Own.Rank > Entry->second.Rank)
       Entry->second = Own;
   }
   SmallVector<std::pair<BasicBlock *, uint64_t>> Corrections;

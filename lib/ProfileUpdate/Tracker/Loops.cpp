@@ -12,9 +12,9 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -31,7 +31,8 @@ public:
   /// Whether \p BB ends in a new test of the trip count.
   bool isGuard(BasicBlock &BB) const {
     State Probe{1};
-    return !C.testCopiedTo(BB) && !Loops.isLoopHeader(&BB) && decide(BB, Probe) && Probe.Chunk;
+    return !C.testCopiedTo(BB) && !Loops.isLoopHeader(&BB) &&
+           decide(BB, Probe) && Probe.Chunk;
   }
   bool hasVisited(BasicBlock &BB) const { return Tallies.contains(&BB); }
 
@@ -73,7 +74,8 @@ private:
       std::optional<Edge> Stay = L ? stayEdgeOf(*L) : std::nullopt;
       if (!Stay)
         continue;
-      if (const Test *Was = C.testCopiedTo(*Stay->From); Was && Was->Ways.size() == 2)
+      if (const Test *Was = C.testCopiedTo(*Stay->From);
+          Was && Was->Ways.size() == 2)
         return {Was->total().valueOr(0), Was->Ways[1 - Stay->Index].valueOr(0)};
       Ahead.insert(Edge{Stay->From, 1 - Stay->Index}.target());
     }
@@ -85,10 +87,14 @@ private:
     CmpPredicate Is;
     Value *Left = nullptr, *Right = nullptr;
     uint64_t N = 0;
-    if (!match(BB.getTerminator(), m_Br(m_ICmp(Is, m_Value(Left), m_Value(Right)), m_BasicBlock(), m_BasicBlock())))
+    if (!match(BB.getTerminator(),
+               m_Br(m_ICmp(Is, m_Value(Left), m_Value(Right)), m_BasicBlock(),
+                    m_BasicBlock())))
       return std::nullopt;
     if (ICmpInst::isEquality(Is)) {
-      bool IsMasked = C.Pass.Unrolls && match(Left, m_And(m_Value(), m_ConstantInt(N))) && match(Right, m_Zero());
+      bool IsMasked = C.Pass.Unrolls &&
+                      match(Left, m_And(m_Value(), m_ConstantInt(N))) &&
+                      match(Right, m_Zero());
       if (!IsMasked && !S.Chunk)
         return std::nullopt;
       bool NoneLeft = (IsMasked ? S.Left & N : S.Left) == 0;
@@ -99,8 +105,10 @@ private:
       return NoneLeft != (Is == ICmpInst::ICMP_EQ);
     }
     // A run-time check compares the distance of two addresses like this too.
-    if (!match(Right, m_ConstantInt(N)) || (Is != ICmpInst::ICMP_ULT && Is != ICmpInst::ICMP_ULE) ||
-        (S.Chunk && C.Pass.Vectorises && match(Left, m_Sub(m_PtrToIntOrAddr(m_Value()), m_Value()))))
+    if (!match(Right, m_ConstantInt(N)) ||
+        (Is != ICmpInst::ICMP_ULT && Is != ICmpInst::ICMP_ULE) ||
+        (S.Chunk && C.Pass.Vectorises &&
+         match(Left, m_Sub(m_PtrToIntOrAddr(m_Value()), m_Value()))))
       return std::nullopt;
     // The unroller compares the number of back edges, which is one less.
     S.Chunk = C.Pass.Unrolls ? N + 1 : N;
@@ -108,7 +116,8 @@ private:
     return S.Left >= S.Chunk + S.KeepsOne;
   }
 
-  /// Makes as many trips as the loop that \p Stay closes will, and returns that.
+  /// Makes as many trips as the loop that \p Stay closes will, and returns
+  /// that.
   uint64_t consume(Edge Stay, State &S) const {
     uint64_t Step = 1, Available = S.Left - (S.KeepsOne && S.Left);
     if (std::exchange(S.RemainderIsNext, false))
@@ -117,9 +126,11 @@ private:
       Step = S.Chunk;
     else if (C.testCopiedTo(*Stay.From))
       Available = S.Left;
-    else if (!match(conditionOf(*Stay.From->getTerminator()), m_ICmp(m_Add(m_Value(), m_ConstantInt(Step)), m_Value())))
+    else if (!match(conditionOf(*Stay.From->getTerminator()),
+                    m_ICmp(m_Add(m_Value(), m_ConstantInt(Step)), m_Value())))
       Step = S.Chunk;
-    uint64_t Trips = std::max<uint64_t>(Available / std::max<uint64_t>(Step, 1), 1);
+    uint64_t Trips =
+        std::max<uint64_t>(Available / std::max<uint64_t>(Step, 1), 1);
     S.Left -= std::min(S.Left, Trips * Step);
     return Trips;
   }
@@ -131,7 +142,8 @@ private:
     BasicBlock *BB = &Guard;
     for (unsigned Step = 0; Step != MaxSteps; ++Step) {
       if (Loop *L = Loops.getLoopFor(BB); L != Outer) {
-        std::optional<Edge> Stay = L && L->getParentLoop() == Outer ? stayEdgeOf(*L) : std::nullopt;
+        std::optional<Edge> Stay =
+            L && L->getParentLoop() == Outer ? stayEdgeOf(*L) : std::nullopt;
         if (!Stay || !S.Left)
           return;
         std::array<double, 2> &Ways = Tallies[Stay->From];
@@ -140,21 +152,25 @@ private:
         BB = Edge{Stay->From, 1 - Stay->Index}.target();
       } else if (succ_size(BB) == 1) {
         BB = BB->getSingleSuccessor();
-      } else if (succ_size(BB) != 2 || C.testCopiedTo(*BB) || (!S.Left && isGuard(*BB) && !endsThisLoop(*BB))) {
+      } else if (succ_size(BB) != 2 || C.testCopiedTo(*BB) ||
+                 (!S.Left && isGuard(*BB) && !endsThisLoop(*BB))) {
         return;
       } else if (std::optional<unsigned> Way = decide(*BB, S)) {
         Tallies[BB][*Way] += Chance;
         BB = Edge{BB, *Way}.target();
       } else {
         // Run-time checks nearly always pass, and a constant goes its way.
-        BB = Edge{BB, constantSuccessor(*BB->getTerminator()).value_or(1)}.target();
+        BB = Edge{BB, constantSuccessor(*BB->getTerminator()).value_or(1)}
+                 .target();
       }
     }
   }
 
   /// Whether \p BB, met with no trips left, is one of this loop's guards rather
   /// than the first of the next loop's.
-  bool endsThisLoop(BasicBlock &BB) const { return BB.getNumber() >= C.Old.Jumps.size() || hasVisited(BB); }
+  bool endsThisLoop(BasicBlock &BB) const {
+    return BB.getNumber() >= C.Old.Jumps.size() || hasVisited(BB);
+  }
 
   const Change &C;
   const LoopInfo &Loops;
@@ -163,7 +179,8 @@ private:
 
 } // namespace
 
-std::vector<CountedLoop> modelLoops(const Change &C, FunctionAnalysisManager &FAM) {
+std::vector<CountedLoop> modelLoops(const Change &C,
+                                    FunctionAnalysisManager &FAM) {
   std::vector<CountedLoop> Counted;
   if (!C.Pass.Vectorises && !C.Pass.Unrolls)
     return Counted;
@@ -174,18 +191,22 @@ std::vector<CountedLoop> modelLoops(const Change &C, FunctionAnalysisManager &FA
       Walk.run(*BB);
   Walk.writeTallies();
 
-  // Its own copy, since what the shared one has been asked affects later passes.
-  ScalarEvolution Evolution(C.F, FAM.getResult<TargetLibraryAnalysis>(C.F), FAM.getResult<AssumptionAnalysis>(C.F),
+  // Its own copy, since what the shared one has been asked affects later
+  // passes.
+  ScalarEvolution Evolution(C.F, FAM.getResult<TargetLibraryAnalysis>(C.F),
+                            FAM.getResult<AssumptionAnalysis>(C.F),
                             FAM.getResult<DominatorTreeAnalysis>(C.F), Loops);
   for (Loop *L : Loops.getLoopsInPreorder()) {
     std::optional<Edge> Stay = stayEdgeOf(*L);
     if (!Stay || !L->getExitingBlock())
       continue;
-    if (const Test *Was = C.intactTest(*Stay->From).Was; Was && Was->total().isExactZero())
+    if (const Test *Was = C.intactTest(*Stay->From).Was;
+        Was && Was->total().isExactZero())
       continue;
     if (unsigned Trips = Evolution.getSmallConstantTripCount(L)) {
       Counted.push_back({*Stay, Trips});
-      writeOdds(*Stay->From->getTerminator(), Stay->Index ? 1 : Trips - 1, Stay->Index ? Trips - 1 : 1);
+      writeOdds(*Stay->From->getTerminator(), Stay->Index ? 1 : Trips - 1,
+                Stay->Index ? Trips - 1 : 1);
     }
   }
   return Counted;

@@ -14,10 +14,13 @@ namespace flowkeep {
 /// A profile in the making. It is made twice: once for the labels, when only
 /// exact counts are facts, and once for the values, when estimates are too.
 struct Draft {
-  Count asFact(Count Old) const { return TrustsEstimates && Old.isKnown() ? Count::exact(Old.value()) : Old; }
+  Count asFact(Count Old) const {
+    return TrustsEstimates && Old.isKnown() ? Count::exact(Old.value()) : Old;
+  }
   /// Whether \p BB is proved to decide \p Total times.
   bool decides(const llvm::BasicBlock &BB, Count Total);
-  /// Gives the edges of \p BB the counts \p Ways. Returns whether a fact is new.
+  /// Gives the edges of \p BB the counts \p Ways. Returns whether a fact is
+  /// new.
   bool state(const llvm::BasicBlock &BB, llvm::ArrayRef<Count> Ways);
 
   FunctionProfile P;
@@ -36,15 +39,21 @@ public:
   void countSelects(FunctionProfile &P) const;
 
 private:
-  std::optional<SelectCounts> countsFor(llvm::Value *Condition, llvm::Instruction &I, llvm::function_ref<bool(Count)> RunsAsOften) const;
+  std::optional<SelectCounts>
+  countsFor(llvm::Value *Condition, llvm::Instruction &I,
+            llvm::function_ref<bool(Count)> RunsAsOften) const;
   std::optional<double> chanceOf(llvm::Value *Condition, unsigned Depth) const;
 
   const Change &C;
   /// With the select that made the decision, if it was one.
-  llvm::DenseMap<llvm::Value *, llvm::SmallVector<std::pair<const Decision *, llvm::Value *>, 1>> ByCondition;
+  llvm::DenseMap<
+      llvm::Value *,
+      llvm::SmallVector<std::pair<const Decision *, llvm::Value *>, 1>>
+      ByCondition;
 };
 
-/// Sends the cases of a rewritten switch or compare chain through the new tests.
+/// Sends the cases of a rewritten switch or compare chain through the new
+/// tests.
 bool replayCaseValues(const Change &C, Draft &D);
 
 /// A loop whose exit test always lets it run `Trips` times.
@@ -55,14 +64,19 @@ struct CountedLoop {
 
 /// Guesses the odds in vectorised and unrolled loops from the old loop's mean
 /// trip count. Returns the loops whose trip count is a constant.
-std::vector<CountedLoop> modelLoops(const Change &C, llvm::FunctionAnalysisManager &FAM);
+std::vector<CountedLoop> modelLoops(const Change &C,
+                                    llvm::FunctionAnalysisManager &FAM);
 
-/// Guesses the odds of the copies of an exit test that stand in front of a loop.
+/// Guesses the odds of the copies of an exit test that stand in front of a
+/// loop.
 void modelPeeling(const Change &C, llvm::FunctionAnalysisManager &FAM);
 
-/// For each loop that \p Guess runs too often or too seldom, a block and a better
-/// count for it.
-llvm::SmallVector<std::pair<llvm::BasicBlock *, uint64_t>> correctLoopTotals(const Change &C, const llvm::BitVector &InDoubt, const FunctionProfile &Guess, llvm::FunctionAnalysisManager &FAM);
+/// For each loop that \p Guess runs too often or too seldom, a block and a
+/// better count for it.
+llvm::SmallVector<std::pair<llvm::BasicBlock *, uint64_t>>
+correctLoopTotals(const Change &C, const llvm::BitVector &InDoubt,
+                  const FunctionProfile &Guess,
+                  llvm::FunctionAnalysisManager &FAM);
 
 /// The entry count, less the recursive calls that have become jumps.
 Count callsAfter(const Change &C);

@@ -15,21 +15,31 @@ namespace flowkeep {
 
 /// The successor by which each of \p Copies leads on to the next, if they lie
 /// in a row with only the last in a loop of its own. Sorts them.
-static std::optional<unsigned> findRow(SmallVectorImpl<BasicBlock *> &Copies, const DominatorTree &Dominators, const LoopInfo &Loops) {
-  if (!all_of(Copies, [&](BasicBlock *BB) { return Dominators.isReachableFromEntry(BB); }))
+static std::optional<unsigned> findRow(SmallVectorImpl<BasicBlock *> &Copies,
+                                       const DominatorTree &Dominators,
+                                       const LoopInfo &Loops) {
+  if (!all_of(Copies, [&](BasicBlock *BB) {
+        return Dominators.isReachableFromEntry(BB);
+      }))
     return std::nullopt;
-  stable_sort(Copies, [&](BasicBlock *A, BasicBlock *B) { return Dominators.getNode(A)->getLevel() < Dominators.getNode(B)->getLevel(); });
+  stable_sort(Copies, [&](BasicBlock *A, BasicBlock *B) {
+    return Dominators.getNode(A)->getLevel() <
+           Dominators.getNode(B)->getLevel();
+  });
   Loop *Outer = Loops.getLoopFor(Copies.front());
   for (unsigned Stay : {0, 1})
     if (all_of(zip(Copies, drop_begin(Copies)), [&](auto Pair) {
           auto [BB, Next] = Pair;
-          return Loops.getLoopFor(BB) == Outer && Dominators.dominates(BasicBlockEdge(BB, Edge{BB, Stay}.target()), Next);
+          return Loops.getLoopFor(BB) == Outer &&
+                 Dominators.dominates(
+                     BasicBlockEdge(BB, Edge{BB, Stay}.target()), Next);
         }))
       return Stay;
   return std::nullopt;
 }
 
-static void guessRow(const Test &Was, ArrayRef<BasicBlock *> Copies, unsigned Stay, bool EndsInLoop) {
+static void guessRow(const Test &Was, ArrayRef<BasicBlock *> Copies,
+                     unsigned Stay, bool EndsInLoop) {
   uint64_t Exits = Was.Ways[1 - Stay].value();
   SmallVector<Draw> Draws = likelyTrips(Was.total().value(), Exits);
   for (auto [Index, BB] : enumerate(Copies)) {
@@ -53,14 +63,19 @@ void modelPeeling(const Change &C, FunctionAnalysisManager &FAM) {
   for (const Site &S : C.Old.Sites) {
     ArrayRef<Instruction *> Found = C.copiesOf(S);
     if (S.TestIndex == NoIndex || Found.size() < 2 ||
-        !all_of(Found, [](Instruction *I) { return isa<BranchInst>(I) && isTest(*I); }))
+        !all_of(Found, [](Instruction *I) {
+          return isa<BranchInst>(I) && isTest(*I);
+        }))
       continue;
     const Test &Was = C.Old.Tests[S.TestIndex];
-    if (!Was.total().valueOr(0) || any_of(Was.Ways, [](Count Way) { return Way.value() == 0; }))
+    if (!Was.total().valueOr(0) ||
+        any_of(Was.Ways, [](Count Way) { return Way.value() == 0; }))
       continue;
     LoopInfo &Loops = FAM.getResult<LoopAnalysis>(C.F);
-    auto Copies = map_to_vector(Found, [](Instruction *I) { return I->getParent(); });
-    std::optional<unsigned> Stay = findRow(Copies, FAM.getResult<DominatorTreeAnalysis>(C.F), Loops);
+    auto Copies =
+        map_to_vector(Found, [](Instruction *I) { return I->getParent(); });
+    std::optional<unsigned> Stay =
+        findRow(Copies, FAM.getResult<DominatorTreeAnalysis>(C.F), Loops);
     if (!Stay)
       continue;
     // With another way out, this test's odds are not those of the trip count.
@@ -71,11 +86,15 @@ void modelPeeling(const Change &C, FunctionAnalysisManager &FAM) {
       Last->getExitingBlocks(Exiting);
     auto Leaves = [&](BasicBlock *BB) {
       const Test *Other = C.testCopiedTo(*BB);
-      return Other != &Was && (!Other || Other->Ways.size() != succ_size(BB) || any_of(zip(successors(BB), Other->Ways), [&](auto Way) {
-        return !Last->contains(std::get<0>(Way)) && std::get<1>(Way).value() != 0;
-      }));
+      return Other != &Was &&
+             (!Other || Other->Ways.size() != succ_size(BB) ||
+              any_of(zip(successors(BB), Other->Ways), [&](auto Way) {
+                return !Last->contains(std::get<0>(Way)) &&
+                       std::get<1>(Way).value() != 0;
+              }));
     };
-    if (none_of(Exiting, Leaves) && (!EndsInLoop || is_contained(Exiting, Copies.back())))
+    if (none_of(Exiting, Leaves) &&
+        (!EndsInLoop || is_contained(Exiting, Copies.back())))
       guessRow(Was, Copies, *Stay, EndsInLoop);
   }
 }

@@ -31,7 +31,8 @@ struct ProfileTracker::Tracked {
     Followed,
   };
 
-  Tracked(Function &F, unsigned Number) : Handle(&F), P(F), Tags(F.getContext(), Number) {}
+  Tracked(Function &F, unsigned Number)
+      : Handle(&F), P(F), Tags(F.getContext(), Number) {}
 
   /// Null once the function is deleted, or has lost its body.
   Function *function() const {
@@ -61,7 +62,9 @@ struct ProfileTracker::Tracked {
   bool IsPending = false;
 };
 
-ProfileTracker::ProfileTracker(FunctionAnalysisManager &FAM, SolverOptions Options) : FAM(FAM), Options(Options) {}
+ProfileTracker::ProfileTracker(FunctionAnalysisManager &FAM,
+                               SolverOptions Options)
+    : FAM(FAM), Options(Options) {}
 ProfileTracker::~ProfileTracker() = default;
 
 static void fillWithZeros(FunctionProfile &P) {
@@ -89,7 +92,9 @@ ProfileTracker::Tracked &ProfileTracker::track(Function &F) {
   T.P = std::move(Recovered.Profile);
   if (!T.P.hasCounts())
     return T;
-  bool Ran = any_of(F, [&](BasicBlock &BB) { return !T.P.count(BB).isExactZero() || !T.P.at(BB).isSealed(); });
+  bool Ran = any_of(F, [&](BasicBlock &BB) {
+    return !T.P.count(BB).isExactZero() || !T.P.at(BB).isSealed();
+  });
   T.Mode = Ran ? Tracked::Followed : Tracked::NeverRan;
   if (T.Mode == Tracked::NeverRan)
     T.P = FunctionProfile(F);
@@ -131,7 +136,9 @@ void ProfileTracker::publish(Tracked &T) {
     }
   }
   if (OddsChanged)
-    FAM.invalidate(F, PreservedAnalyses::all().abandon<BranchProbabilityAnalysis>().abandon<BlockFrequencyAnalysis>());
+    FAM.invalidate(F, PreservedAnalyses::all()
+                          .abandon<BranchProbabilityAnalysis>()
+                          .abandon<BlockFrequencyAnalysis>());
 }
 
 void ProfileTracker::before(ArrayRef<Function *> Functions, PassTraits Traits) {
@@ -145,11 +152,13 @@ void ProfileTracker::before(ArrayRef<Function *> Functions, PassTraits Traits) {
     remember(T);
     if (Pass.Inlines && T.Mode == Tracked::Followed)
       for (const Site &S : T.Before.Sites)
-        if (auto *Callee = cast_or_null<Function>(S.Callee); Callee && Callee != F && !Callee->isDeclaration())
+        if (auto *Callee = cast_or_null<Function>(S.Callee);
+            Callee && Callee != F && !Callee->isDeclaration())
           remember(track(*Callee));
   }
   if (Pass.Inlines && !Watched.empty())
-    Listener = std::make_unique<InlineListener>(*Watched.front()->function()->getParent());
+    Listener = std::make_unique<InlineListener>(
+        *Watched.front()->function()->getParent());
 }
 
 /// Makes the guesses in \p P balance.
@@ -159,9 +168,12 @@ static void rebalance(FunctionProfile &P, Count Calls) {
 }
 
 /// The inliner empties a function whose last call it has inlined.
-static bool isEmptied(const Function &F) { return isa<UnreachableInst>(F.front().front()); }
+static bool isEmptied(const Function &F) {
+  return isa<UnreachableInst>(F.front().front());
+}
 
-void ProfileTracker::update(Tracked &T, ArrayRef<InlineListener::Event> Inlined) {
+void ProfileTracker::update(Tracked &T,
+                            ArrayRef<InlineListener::Event> Inlined) {
   Function &F = *T.function();
   MapVector<Function *, SmallVector<BasicBlock *, 2>> CallBlocks;
   for (const InlineListener::Event &E : Inlined)
@@ -198,28 +210,47 @@ void ProfileTracker::update(Tracked &T, ArrayRef<InlineListener::Event> Inlined)
   // In a cycle of calls, a callee may have been inlined into as well. Its tags
   // then no longer all mean what its snapshot says.
   auto IsSteady = [&](const Tracked &Source) {
-    return Source.IsRemembered && Source.IsTagged && !Listener->Events.contains(&Source.P.function());
+    return Source.IsRemembered && Source.IsTagged &&
+           !Listener->Events.contains(&Source.P.function());
   };
-  bool TagsHold = all_of(make_first_range(CallBlocks), [&](Function *Callee) { return !Listener->Events.contains(Callee); });
+  bool TagsHold = all_of(make_first_range(CallBlocks), [&](Function *Callee) {
+    return !Listener->Events.contains(Callee);
+  });
   for (auto &[Callee, Blocks] : CallBlocks) {
     Tracked *Source = find(*Callee);
     if (!Source)
       Disturbed.emplace_back(Callee);
     else if (Source->Mode == Tracked::Followed)
-      Callees.emplace_back(Source, InlinedCallee(C, *Callee, Source->Before, TagsHold && IsSteady(*Source) ? Source->Tags.owner() : NoIndex, Blocks))
+      Callees
+          .emplace_back(Source, InlinedCallee(C, *Callee, Source->Before,
+                                              TagsHold && IsSteady(*Source)
+                                                  ? Source->Tags.owner()
+                                                  : NoIndex,
+                                              Blocks))
           .second.addTo(Known);
   }
   if (Pass.Inlines)
-    findInlinedLeaks(C, [&](TagPool::Tag Tag) -> const Site * {
-      Tracked *Owner = Tag.Owner < All.size() ? All[Tag.Owner].get() : nullptr;
-      return Owner && IsSteady(*Owner) && Tag.Site < Owner->Before.Sites.size() ? &Owner->Before.Sites[Tag.Site] : nullptr;
-    }, Known);
+    findInlinedLeaks(
+        C,
+        [&](TagPool::Tag Tag) -> const Site * {
+          Tracked *Owner =
+              Tag.Owner < All.size() ? All[Tag.Owner].get() : nullptr;
+          return Owner && IsSteady(*Owner) &&
+                         Tag.Site < Owner->Before.Sites.size()
+                     ? &Owner->Before.Sites[Tag.Site]
+                     : nullptr;
+        },
+        Known);
 
   if (!follow(C, Known, T.P, FAM))
     OptimizationRemarkEmitter(&F).emit([&] {
-      return OptimizationRemarkMissed(DEBUG_TYPE, "NotFollowed", F.getSubprogram(), &F.front())
-             << "the counts of " << ore::NV("Function", &F) << " are estimated from the weights that "
-             << ore::NV("Pass", Pass.Name) << " left: its branches and side effects cannot all have kept their counts";
+      return OptimizationRemarkMissed(DEBUG_TYPE, "NotFollowed",
+                                      F.getSubprogram(), &F.front())
+             << "the counts of " << ore::NV("Function", &F)
+             << " are estimated from the weights that "
+             << ore::NV("Pass", Pass.Name)
+             << " left: its branches and side effects cannot all have kept "
+                "their counts";
     });
   append_range(Disturbed, findDisturbedCallees(C, T.P));
   T.IsPending = false;
@@ -229,21 +260,26 @@ void ProfileTracker::update(Tracked &T, ArrayRef<InlineListener::Event> Inlined)
     bool WasSteady = TagsHold && IsSteady(Source);
     takeCalls(Source, &Source == &T ? Gone.demoted() : Gone, [&] {
       if (WasSteady)
-        Entry.second.refineRemainder(Source.P, T.P, any_of(Source.Before.Sites, [&](const Site &S) {
-          return CallBlocks.contains(cast_or_null<Function>(S.Callee));
-        }));
+        Entry.second.refineRemainder(
+            Source.P, T.P, any_of(Source.Before.Sites, [&](const Site &S) {
+              return CallBlocks.contains(cast_or_null<Function>(S.Callee));
+            }));
     });
   }
   // A body that never ran here, such as an available_externally one, runs now.
   for (auto &[Callee, Blocks] : CallBlocks)
-    if (Tracked *Source = find(*Callee); Source && Source->Mode == Tracked::NeverRan && !isEmptied(*Callee) &&
-        any_of(Blocks, [&](BasicBlock *BB) { return BB && T.P.count(*BB).isExact() && T.P.count(*BB).value(); }))
+    if (Tracked *Source = find(*Callee);
+        Source && Source->Mode == Tracked::NeverRan && !isEmptied(*Callee) &&
+        any_of(Blocks, [&](BasicBlock *BB) {
+          return BB && T.P.count(*BB).isExact() && T.P.count(*BB).value();
+        }))
       Disturbed.emplace_back(Callee);
   publish(T);
 }
 
 /// \p Calls of it have been inlined. Its callees run as often as before.
-void ProfileTracker::takeCalls(Tracked &Callee, Count Calls, function_ref<void()> Refine) {
+void ProfileTracker::takeCalls(Tracked &Callee, Count Calls,
+                               function_ref<void()> Refine) {
   if (Callee.Mode != Tracked::Followed)
     return;
   Callee.WasInlined |= !Calls.isExactZero();
@@ -284,7 +320,8 @@ void ProfileTracker::demote(Function &F) {
       if (!Other->isExactZero() || (Other == &Counts.Exits && isExit(BB)))
         *Other = Other->demoted();
     for (Instruction &I : BB) {
-      if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->getCalledFunction())
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->getCalledFunction())
         Disturbed.emplace_back(Call->getCalledFunction());
       if (isCountedSelect(I)) {
         SelectCounts &Ways = T.P.at(cast<SelectInst>(I));
@@ -299,10 +336,12 @@ void ProfileTracker::demote(Function &F) {
 /// constructor is evaluated at compile time.
 void ProfileTracker::noteDeletions() {
   for (Tracked *T : Watched)
-    if (!T->function() && T->Mode == Tracked::Followed && T->IsLocal && !Pass.Inlines && T->Before.Calls.isExact())
+    if (!T->function() && T->Mode == Tracked::Followed && T->IsLocal &&
+        !Pass.Inlines && T->Before.Calls.isExact())
       for (const Site &S : T->Before.Sites)
         if (auto *Callee = cast_or_null<Function>(S.Callee);
-            Callee && !S.Runs.isExactZero() && !Callee->getParent()->getFunction(T->Name))
+            Callee && !S.Runs.isExactZero() &&
+            !Callee->getParent()->getFunction(T->Name))
           Disturbed.emplace_back(Callee);
 }
 
@@ -328,8 +367,9 @@ void ProfileTracker::after(bool Changed, Module *Scope) {
   Listener.reset();
   if (Changed && Scope)
     for (Function &F : *Scope)
-      if (!F.isDeclaration() && !find(F) &&
-          none_of(Watched, [&](Tracked *T) { return !T->function() && T->Name == F.getName(); }))
+      if (!F.isDeclaration() && !find(F) && none_of(Watched, [&](Tracked *T) {
+            return !T->function() && T->Name == F.getName();
+          }))
         Disturbed.emplace_back(&F);
   while (!Disturbed.empty())
     if (auto *F = cast_or_null<Function>(Disturbed.pop_back_val()))
@@ -342,7 +382,9 @@ std::vector<std::string> ProfileTracker::findFlaws() const {
   for (Tracked *T : Touched)
     if (T->function() && T->Mode == Tracked::Followed && !T->IsRemembered)
       for (const Flaw &Wrong : findImbalances(T->P))
-        Found.push_back(SiteNames(*T->function()->getParent()).place(*Wrong.At) + ": " + Wrong.Message);
+        Found.push_back(
+            SiteNames(*T->function()->getParent()).place(*Wrong.At) + ": " +
+            Wrong.Message);
   return Found;
 }
 
@@ -353,17 +395,23 @@ void ProfileTracker::countDirectCalls(Module &M) {
     Tracked &T = track(F);
     T.DirectCalls = T.RecursiveCalls = 0;
     for (Use &U : F.uses())
-      if (auto *Call = dyn_cast<CallBase>(U.getUser()); Call && Call->isCallee(&U))
-        if (Tracked &Caller = track(*Call->getFunction()); Caller.Mode == Tracked::Followed)
-          (&Caller == &T ? T.RecursiveCalls : T.DirectCalls) += double(Caller.P.count(*Call->getParent()).value());
+      if (auto *Call = dyn_cast<CallBase>(U.getUser());
+          Call && Call->isCallee(&U))
+        if (Tracked &Caller = track(*Call->getFunction());
+            Caller.Mode == Tracked::Followed)
+          (&Caller == &T ? T.RecursiveCalls : T.DirectCalls) +=
+              double(Caller.P.count(*Call->getParent()).value());
   }
 }
 
 void ProfileTracker::beforeCallGraphWalk(Module &M) {
   countDirectCalls(M);
   for (Function &F : M)
-    if (Tracked *T = find(F); T && T->function() && T->Mode == Tracked::Followed)
-      T->OtherCalls = std::max(double(T->P.entryCount().value()) - T->DirectCalls - T->RecursiveCalls, 0.0);
+    if (Tracked *T = find(F);
+        T && T->function() && T->Mode == Tracked::Followed)
+      T->OtherCalls = std::max(double(T->P.entryCount().value()) -
+                                   T->DirectCalls - T->RecursiveCalls,
+                               0.0);
 }
 
 void ProfileTracker::afterCallGraphWalk(Module &M) {
@@ -373,11 +421,14 @@ void ProfileTracker::afterCallGraphWalk(Module &M) {
     countDirectCalls(M);
     for (Function &F : M) {
       Tracked *T = find(F);
-      if (!T || !T->function() || T->Mode != Tracked::Followed || !T->OtherCalls || !T->WasInlined || T->P.entryCount().isExact())
+      if (!T || !T->function() || T->Mode != Tracked::Followed ||
+          !T->OtherCalls || !T->WasInlined || T->P.entryCount().isExact())
         continue;
       auto Claimed = double(T->P.entryCount().value());
-      double Arriving = *T->OtherCalls + T->DirectCalls, Own = Claimed - T->RecursiveCalls;
-      double Calls = Own > 0 ? Arriving * Claimed / Own : Arriving + T->RecursiveCalls;
+      double Arriving = *T->OtherCalls + T->DirectCalls,
+             Own = Claimed - T->RecursiveCalls;
+      double Calls =
+          Own > 0 ? Arriving * Claimed / Own : Arriving + T->RecursiveCalls;
       // The calls are estimates too. Unless they are all in sight, only a large
       // gap is believed.
       if (Calls + 1 >= Claimed * (T->IsLocal ? 0.99 : 0.5))

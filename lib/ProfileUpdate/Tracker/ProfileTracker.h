@@ -36,8 +36,8 @@ public:
 
   /// Stores the counts that have changed, and removes all tags.
   void flush();
-  /// Flushes, and lets go of everything: the IR is about to be changed by a pass
-  /// that looks after the counts itself.
+  /// Flushes, and lets go of everything: the IR is about to be changed by a
+  /// pass that looks after the counts itself.
   void release();
 
 private:
@@ -47,7 +47,8 @@ private:
   Tracked &track(llvm::Function &F);
   void remember(Tracked &T);
   void update(Tracked &T, llvm::ArrayRef<InlineListener::Event> Inlined);
-  void takeCalls(Tracked &Callee, Count Calls, llvm::function_ref<void()> Refine = nullptr);
+  void takeCalls(Tracked &Callee, Count Calls,
+                 llvm::function_ref<void()> Refine = nullptr);
   void publish(Tracked &T);
   void demote(llvm::Function &F);
   void noteDeletions();

@@ -8,11 +8,15 @@ using namespace llvm;
 
 namespace flowkeep {
 
-TagPool::TagPool(LLVMContext &Ctx, unsigned Owner) : Kind(Ctx.getMDKindID("flowkeep.site")), Owner(Owner) {}
+TagPool::TagPool(LLVMContext &Ctx, unsigned Owner)
+    : Kind(Ctx.getMDKindID("flowkeep.site")), Owner(Owner) {}
 
 TagPool::Tag TagPool::read(const Instruction &I) const {
   MDNode *Node = I.getMetadata(Kind);
-  auto *Number = Node && Node->getNumOperands() ? mdconst::dyn_extract_or_null<ConstantInt>(Node->getOperand(0)) : nullptr;
+  auto *Number =
+      Node && Node->getNumOperands()
+          ? mdconst::dyn_extract_or_null<ConstantInt>(Node->getOperand(0))
+          : nullptr;
   if (!Number)
     return {};
   return {Hi_32(Number->getLimitedValue()), Lo_32(Number->getLimitedValue())};
@@ -21,7 +25,9 @@ TagPool::Tag TagPool::read(const Instruction &I) const {
 void TagPool::write(Instruction &I, unsigned Site) {
   LLVMContext &Ctx = I.getContext();
   while (Nodes.size() <= Site)
-    Nodes.push_back(MDNode::get(Ctx, ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(Ctx), Make_64(Owner, Nodes.size())))));
+    Nodes.push_back(MDNode::get(
+        Ctx, ConstantAsMetadata::get(ConstantInt::get(
+                 Type::getInt64Ty(Ctx), Make_64(Owner, Nodes.size())))));
   if (I.getMetadata(Kind) != Nodes[Site])
     I.setMetadata(Kind, Nodes[Site]);
 }
@@ -33,13 +39,17 @@ void TagPool::strip(Function &F) const {
 
 uint64_t kindOf(const Instruction &I) {
   // By name, since a function is replaced when its signature changes.
-  if (const auto *Call = dyn_cast<CallBase>(&I); Call && Call->getCalledFunction())
+  if (const auto *Call = dyn_cast<CallBase>(&I);
+      Call && Call->getCalledFunction())
     return xxh3_64bits(Call->getCalledFunction()->getName()) >> 1;
   return isa<CallBase>(I) ? Instruction::Call : I.getOpcode();
 }
 
 Value *conditionOf(const Instruction &I) {
-  return isa<SelectInst>(I) || (isa<BranchInst, SwitchInst, IndirectBrInst>(I) && isTest(I)) ? I.getOperand(0) : nullptr;
+  return isa<SelectInst>(I) ||
+                 (isa<BranchInst, SwitchInst, IndirectBrInst>(I) && isTest(I))
+             ? I.getOperand(0)
+             : nullptr;
 }
 
 unsigned jumpOf(const BasicBlock &BB) {
@@ -48,7 +58,8 @@ unsigned jumpOf(const BasicBlock &BB) {
   case 0:
     return isa<UnreachableInst>(Last) ? Nowhere : ToExit;
   case 1:
-    return Last.getSuccessor(0) == &BB ? Nowhere : Last.getSuccessor(0)->getNumber();
+    return Last.getSuccessor(0) == &BB ? Nowhere
+                                       : Last.getSuccessor(0)->getNumber();
   default:
     return BB.getNumber();
   }
@@ -65,14 +76,16 @@ uintptr_t joinOf(const BasicBlock &BB) {
 }
 
 std::vector<unsigned> findNextTests(const Function &F) {
-  std::vector<unsigned> Jumps(F.getMaxBlockNumber()), Next(Jumps.size(), NoIndex);
+  std::vector<unsigned> Jumps(F.getMaxBlockNumber()),
+      Next(Jumps.size(), NoIndex);
   for (const BasicBlock &BB : F)
     Jumps[BB.getNumber()] = jumpOf(BB);
   SmallVector<unsigned, 8> Path;
   for (const BasicBlock &BB : F) {
     unsigned At = BB.getNumber();
     // Blocks on the path read as `Nowhere`, which ends an endless loop.
-    for (; At < Nowhere && Next[At] == NoIndex && Jumps[At] != At; At = Jumps[At]) {
+    for (; At < Nowhere && Next[At] == NoIndex && Jumps[At] != At;
+         At = Jumps[At]) {
       Next[At] = Nowhere;
       Path.push_back(At);
     }
@@ -91,7 +104,8 @@ std::optional<bool> Decision::polarityOf(const Value *V) const {
   const auto *Compare = dyn_cast<CmpInst>(V);
   if (!Compare || Compare->getPredicate() == Predicate)
     return true;
-  return Compare->getInversePredicate() == Predicate ? std::optional(false) : std::nullopt;
+  return Compare->getInversePredicate() == Predicate ? std::optional(false)
+                                                     : std::nullopt;
 }
 
 static Decision decisionOf(Instruction &I, SmallVector<Count, 2> Ways) {
@@ -100,7 +114,8 @@ static Decision decisionOf(Instruction &I, SmallVector<Count, 2> Ways) {
   auto *Compare = dyn_cast_or_null<CmpInst>(Condition);
   return {isa_and_present<Constant>(Condition) ? nullptr : Condition,
           Compare ? Compare->getPredicate() : CmpInst::BAD_ICMP_PREDICATE,
-          Definition && Definition->getParent() == I.getParent(), I.getParent()->getNumber(), std::move(Ways)};
+          Definition && Definition->getParent() == I.getParent(),
+          I.getParent()->getNumber(), std::move(Ways)};
 }
 
 static Test testOf(Instruction &I, const BlockCounts &Counts) {
@@ -112,7 +127,8 @@ static Test testOf(Instruction &I, const BlockCounts &Counts) {
     T.Constants.push_back(nullptr);
     for (auto Case : Switch->cases())
       T.Constants.push_back(Case.getCaseValue());
-  } else if (auto *Compare = dyn_cast_or_null<ICmpInst>(T.Condition); Compare && Compare->isEquality()) {
+  } else if (auto *Compare = dyn_cast_or_null<ICmpInst>(T.Condition);
+             Compare && Compare->isEquality()) {
     if (auto *Constant = dyn_cast<ConstantInt>(Compare->getOperand(1))) {
       T.Compared = Compare->getOperand(0);
       T.Constants = {nullptr, nullptr};
@@ -126,24 +142,30 @@ static Firmness firmnessOf(const CallBase &Call) {
   MemoryEffects Effects = Call.getMemoryEffects();
   if (Effects.onlyReadsMemory() || Call.hasFnAttr(Attribute::AllocKind))
     return Firmness::None;
-  return Effects.getWithoutLoc(IRMemLocation::ArgMem).onlyReadsMemory() ? Firmness::Weak : Firmness::Firm;
+  return Effects.getWithoutLoc(IRMemLocation::ArgMem).onlyReadsMemory()
+             ? Firmness::Weak
+             : Firmness::Firm;
 }
 
-static Site siteOf(Instruction &I, const FunctionProfile &P, const BlockCounts &Counts, bool IsSealed) {
-  Site S{I.getParent()->getNumber(), NoIndex, IsSealed ? Counts.Executions : P.count(I), kindOf(I), nullptr};
+static Site siteOf(Instruction &I, const FunctionProfile &P,
+                   const BlockCounts &Counts, bool IsSealed) {
+  Site S{I.getParent()->getNumber(), NoIndex,
+         IsSealed ? Counts.Executions : P.count(I), kindOf(I), nullptr};
   if (isa<StoreInst>(I))
     S.Hold = I.isVolatile() ? Firmness::Firm : Firmness::Weak;
   if (!isRealCall(I))
     return S;
   auto &Call = cast<CallBase>(I);
   S.IsCall = true;
-  if (Function *Callee = Call.getCalledFunction(); Callee && !Callee->isDeclaration())
+  if (Function *Callee = Call.getCalledFunction();
+      Callee && !Callee->isDeclaration())
     S.Callee = Callee;
   if (!S.Runs.isExactZero())
     S.Hold = firmnessOf(Call);
   if (!IsSealed && mayLeak(I)) {
     // Among several calls, a gain may hide a leak.
-    bool MayGain = !Counts.Gained.isExactZero() || any_of(*I.getParent(), returnsTwice);
+    bool MayGain =
+        !Counts.Gained.isExactZero() || any_of(*I.getParent(), returnsTwice);
     bool IsAlone = MayGain && count_if(*I.getParent(), mayLeak) == 1;
     S.Leaks = !IsAlone || !Counts.Leaked.isExactZero();
     S.Gains = MayGain && !(IsAlone && Counts.Gained.isExactZero());
@@ -164,7 +186,8 @@ Snapshot::Snapshot(FunctionProfile &P, TagPool &Tags) : Calls(P.entryCount()) {
     Jumps[BB.getNumber()] = jumpOf(BB);
     Joins[BB.getNumber()] = joinOf(BB);
     const BlockCounts &Counts = P.at(BB);
-    bool IsSealed = Counts.isSealed() && (Counts.Executions.isExactZero() || none_of(BB, returnsTwice));
+    bool IsSealed = Counts.isSealed() && (Counts.Executions.isExactZero() ||
+                                          none_of(BB, returnsTwice));
     for (Instruction &I : BB) {
       if (isCountedSelect(I)) {
         auto [True, False] = P.counts(cast<SelectInst>(I));

@@ -36,7 +36,9 @@ private:
   std::vector<llvm::MDNode *> Nodes;
 };
 
-inline bool isTest(const llvm::Instruction &I) { return I.isTerminator() && I.getNumSuccessors() > 1; }
+inline bool isTest(const llvm::Instruction &I) {
+  return I.isTerminator() && I.getNumSuccessors() > 1;
+}
 
 inline bool isSite(const llvm::Instruction &I) {
   return llvm::isa<llvm::StoreInst>(I) || isRealCall(I) || isTest(I);
@@ -103,7 +105,9 @@ struct Snapshot {
   /// Also tags the function.
   Snapshot(FunctionProfile &P, TagPool &Tags);
 
-  bool hadBlock(unsigned Number) const { return Number < Jumps.size() && Jumps[Number] != NoIndex; }
+  bool hadBlock(unsigned Number) const {
+    return Number < Jumps.size() && Jumps[Number] != NoIndex;
+  }
 
   Count Calls;
   /// Block numbers mean nothing once this changes.

@@ -11,12 +11,16 @@ SmallVector<Draw> likelyTrips(uint64_t Trips, uint64_t Entries) {
   double Mean = std::clamp(double(Trips) / double(Entries), 1.0, 1e15);
   double Whole = std::floor(Mean), Fraction = Mean - Whole;
   // A whole mean is seldom chance: such a loop nearly always runs just that
-  // often. Of the others some stay next to their mean, and the rest are given no more than their mean: a geometric distribution.
+  // often. Of the others some stay next to their mean, and the rest are given
+  // no more than their mean: a geometric distribution.
   bool IsWhole = std::min(Fraction, 1 - Fraction) <= 0.01;
   double Steady = IsWhole ? 0.995 : 0.3;
-  SmallVector<Draw> Draws{{uint64_t(Whole), Steady * (1 - Fraction)}, {uint64_t(Whole) + 1, Steady * Fraction}};
+  SmallVector<Draw> Draws{{uint64_t(Whole), Steady * (1 - Fraction)},
+                          {uint64_t(Whole) + 1, Steady * Fraction}};
   for (unsigned Index = 0; Index != NumDraws; ++Index) {
-    double More = Mean > 1 ? std::log((Index + 0.5) / NumDraws) / std::log1p(-1 / Mean) : 0;
+    double More =
+        Mean > 1 ? std::log((Index + 0.5) / NumDraws) / std::log1p(-1 / Mean)
+                 : 0;
     Draws.push_back({1 + uint64_t(More), (1 - Steady) / NumDraws});
   }
   return Draws;
@@ -24,9 +28,12 @@ SmallVector<Draw> likelyTrips(uint64_t Trips, uint64_t Entries) {
 
 std::optional<Edge> stayEdgeOf(const Loop &L) {
   BasicBlock *Latch = L.getLoopLatch();
-  if (!Latch || !L.isLoopExiting(Latch) || succ_size(Latch) != 2 || !isa<BranchInst>(Latch->getTerminator()))
+  if (!Latch || !L.isLoopExiting(Latch) || succ_size(Latch) != 2 ||
+      !isa<BranchInst>(Latch->getTerminator()))
     return std::nullopt;
-  return Edge{Latch, Latch->getTerminator()->getSuccessor(0) == L.getHeader() ? 0U : 1U};
+  return Edge{Latch, Latch->getTerminator()->getSuccessor(0) == L.getHeader()
+                         ? 0U
+                         : 1U};
 }
 
 } // namespace flowkeep

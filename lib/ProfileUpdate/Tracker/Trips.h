@@ -17,7 +17,8 @@ struct Draw {
   double Chance;
 };
 
-/// Likely trip counts of a loop that made \p Trips in \p Entries, which is not zero.
+/// Likely trip counts of a loop that made \p Trips in \p Entries, which is not
+/// zero.
 llvm::SmallVector<Draw> likelyTrips(uint64_t Trips, uint64_t Entries);
 
 /// The edge by which the latch of \p L stays in it, if that is an exit test.

@@ -72,13 +72,13 @@ instrumentModule(Module &M, FunctionAnalysisManager &FAM,
   SmallVector<Function *> Functions;
   uint64_t NumCounters = 0;
   for (Function &F : M) {
-    if (F.isDeclaration() || 
-        F.hasFnAttribute(Attribute::Naked) ||
+    if (F.isDeclaration() || F.hasFnAttribute(Attribute::Naked) ||
         F.hasFnAttribute(Attribute::NoProfile) ||
         F.hasFnAttribute(Attribute::SkipProfile))
       continue;
     if (!F.hasName()) {
-      Warnings.emplace_back("a function without a name is not counted; run name-anon-globals first");
+      Warnings.emplace_back("a function without a name is not counted; run "
+                            "name-anon-globals first");
       continue;
     }
     if (any_of(F, [](BasicBlock &BB) {

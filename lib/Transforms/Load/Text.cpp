@@ -26,10 +26,10 @@ public:
   Claims(Function &F, SiteNames &Names) : P(F) {
     for (BasicBlock &BB : F) {
       Blocks[Names.of(BB)] = &BB;
-      for (SelectInst &Select : countedSelects(BB))
-{
+      for (SelectInst &Select : countedSelects(BB)) {
         Selects[Names.of(Select)] = &Select;
-        // Made now, so that the table does not move while `Given` points into it.
+        // Made now, so that the table does not move while `Given` points into
+        // it.
         P.at(Select);
       }
     }

@@ -51,11 +51,13 @@ static bool sweep(Function &F, FoldContext &C) {
   return Changed;
 }
 
-static bool runFolds(Function &F, FunctionAnalysisManager &FAM, SimplifyCFGOptions Options, const EditorOptions &Editing) {
+static bool runFolds(Function &F, FunctionAnalysisManager &FAM,
+                     SimplifyCFGOptions Options, const EditorOptions &Editing) {
   // A fuzzer finds its way by branches.
   Options.SpeculateBlocks &= !F.hasFnAttribute(Attribute::OptForFuzzing);
   CFGEditor Editor(FAM.getResult<ProfileAnalysis>(F), nullptr, Editing);
-  FoldContext C{Editor, Options, FAM.getResult<TargetIRAnalysis>(F), 4 * F.size(), {}};
+  FoldContext C{
+      Editor, Options, FAM.getResult<TargetIRAnalysis>(F), 4 * F.size(), {}};
 
   bool Changed = Editor.deleteUnreachableBlocks();
   Changed |= mergeReturns(F, C);
@@ -64,17 +66,22 @@ static bool runFolds(Function &F, FunctionAnalysisManager &FAM, SimplifyCFGOptio
     Changed = true;
   }
   for (const std::string &Conflict : Editor.commit())
-    F.getContext().diagnose(DiagnosticInfoGeneric("flowkeep: " + Conflict, DS_Warning));
+    F.getContext().diagnose(
+        DiagnosticInfoGeneric("flowkeep: " + Conflict, DS_Warning));
   return Changed;
 }
 
 /// Several of LLVM's folds are quadratic in the edges that meet at a block.
 static bool hasHugeJoin(Function &F) {
   constexpr unsigned MaxEdges = 2000;
-  return any_of(F, [](BasicBlock &BB) { return succ_size(&BB) > MaxEdges || BB.hasNPredecessorsOrMore(MaxEdges); });
+  return any_of(F, [](BasicBlock &BB) {
+    return succ_size(&BB) > MaxEdges || BB.hasNPredecessorsOrMore(MaxEdges);
+  });
 }
 
-static bool runLongTail(Function &F, FunctionAnalysisManager &FAM, const SimplifyCFGOptions &Options, const EditorOptions &Editing) {
+static bool runLongTail(Function &F, FunctionAnalysisManager &FAM,
+                        const SimplifyCFGOptions &Options,
+                        const EditorOptions &Editing) {
   ProfileTracker Tracker(FAM, Editing.Solver);
   Tracker.before(&F, PassTraits::of(SimplifyCFGPass::name(), /*IsStock=*/true));
   PreservedAnalyses Kept = SimplifyCFGPass(Options).run(F, FAM);
@@ -86,10 +93,12 @@ static bool runLongTail(Function &F, FunctionAnalysisManager &FAM, const Simplif
   return !Kept.areAllPreserved();
 }
 
-PreservedAnalyses ProfileSimplifyCFGPass::run(Function &F, FunctionAnalysisManager &FAM) const {
+PreservedAnalyses
+ProfileSimplifyCFGPass::run(Function &F, FunctionAnalysisManager &FAM) const {
   if (F.hasOptNone())
     return PreservedAnalyses::all();
-  const PreservedAnalyses OnlyProfile = PreservedAnalyses::none().preserve<ProfileAnalysis>();
+  const PreservedAnalyses OnlyProfile =
+      PreservedAnalyses::none().preserve<ProfileAnalysis>();
   bool IsOneBlock = &F.front() == &F.back() && succ_empty(&F.front());
   bool Changed = !IsOneBlock && runFolds(F, FAM, Options, Editing);
   if (Changed)

@@ -22,7 +22,8 @@ struct ProfileSimplifyCFGOptions : llvm::SimplifyCFGOptions {
 class ProfileSimplifyCFGPass
     : public llvm::PassInfoMixin<ProfileSimplifyCFGPass> {
 public:
-  ProfileSimplifyCFGPass(const ProfileSimplifyCFGOptions &Options, EditorOptions Editing)
+  ProfileSimplifyCFGPass(const ProfileSimplifyCFGOptions &Options,
+                         EditorOptions Editing)
       : Options(Options), Editing(std::move(Editing)) {}
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &FAM) const;

@@ -40,9 +40,10 @@ def compare(title: str, programs: Sequence[Program],
 
 def report_labels(title: str, programs: Sequence[Program],
                   results: Sequence[Accuracy], must_hold: bool) -> None:
-    print_table(title, ["program", "branches that ran", "exact", "false exact"],
-                [[p.name, str(r.branches), f"{100 * r.exact / r.branches:.1f}%",
-                  str(len(r.false_exact))] for p, r in zip(programs, results)])
+    print_table(
+        title, ["program", "branches that ran", "exact", "false exact"],
+        [[p.name, str(r.branches), f"{100 * r.exact / r.branches:.1f}%",
+          str(len(r.false_exact))] for p, r in zip(programs, results)])
     false_exact = [fault for r in results for fault in r.false_exact]
     if false_exact and must_hold:
         raise Failure("\n".join(false_exact[:20]))
@@ -86,7 +87,8 @@ def report_blocks(programs: Sequence[Program]) -> None:
         all_on = (blocks(p, f"simplifycfg-pu<{everything}>")
                   / blocks(p, f"simplifycfg<{everything}>"))
         rows.append([p.name, f"{blocks(p, 'simplifycfg-pu') / stock:.3f}",
-                     f"{all_on:.3f}", f"{100 * folds / (before - stock):.1f}%"])
+                     f"{all_on:.3f}",
+                     f"{100 * folds / (before - stock):.1f}%"])
     print_table("Blocks left by simplifycfg-pu, as a ratio to simplifycfg",
                 ["program", "default", "all options",
                  "folds' share of stock's reduction"], rows)

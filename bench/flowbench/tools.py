@@ -68,10 +68,10 @@ class Toolchain:
 
     def keep(self, level: str, module: Path, counts: Path) -> Path:
         """Runs a whole optimisation pipeline under the tracker."""
-        return self.opt(f"profile-load,default<{level}>,profile-verify", module,
-                        module.with_name(f"kept-{level}.bc"), "-flowkeep-keep",
-                        "-flowkeep-verify-each-edit",
-                        f"-flowkeep-profile={counts}")
+        return self.opt(
+            f"profile-load,default<{level}>,profile-verify", module,
+            module.with_name(f"kept-{level}.bc"), "-flowkeep-keep",
+            "-flowkeep-verify-each-edit", f"-flowkeep-profile={counts}")
 
     def link(self, module: Path, *flags: Word, level: str = "-O0") -> Path:
         """Compiles the module as it stands: no IR pass runs on it."""

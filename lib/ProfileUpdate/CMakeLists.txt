@@ -19,6 +19,7 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   ProfileAnalysis.cpp
   Remainder.cpp
   Sites.cpp
+  Tracker/Callees.cpp
   Tracker/Calls.cpp
   Tracker/CaseValues.cpp
   Tracker/Change.cpp

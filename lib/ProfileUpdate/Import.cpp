@@ -96,7 +96,7 @@ FunctionProfile importWeights(Function &F, const SolverOptions &Options) {
   if (!Entry || F.isDeclaration())
     return FunctionProfile(F);
   Count Calls = Count::exact(Entry->getCount());
-  if (any_of(F, hasUncountableEdge))
+  if (F.hasFnAttribute("use-sample-profile") || any_of(F, hasUncountableEdge))
     return estimateFromOdds(F, Calls.demoted(), Options);
   FunctionProfile P = withWeights(F, Calls, anyWeights);
   if (!ProfileNetwork(P, MissingWeights::SuggestCold).solve(Options))

@@ -9,9 +9,6 @@ using namespace llvm;
 
 namespace flowkeep {
 
-/// Z3 takes milliseconds, and this runs after most passes on most functions.
-constexpr SolverOptions WithoutZ3{0};
-
 bool Draft::decides(const BasicBlock &BB, Count Total) {
   const BlockCounts &Counts = P.at(BB);
   return Counts.isSealed() && Counts.Executions.isExact() &&

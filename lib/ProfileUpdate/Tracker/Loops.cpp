@@ -94,7 +94,7 @@ private:
     if (ICmpInst::isEquality(Is)) {
       bool IsMasked = C.Pass.Unrolls &&
                       match(Left, m_And(m_Value(), m_ConstantInt(N))) &&
-                      match(Right, m_Zero());
+                      match(Right, m_Zero()) && N != UINT64_MAX;
       if (!IsMasked && !S.Chunk)
         return std::nullopt;
       bool NoneLeft = (IsMasked ? S.Left & N : S.Left) == 0;
@@ -120,13 +120,13 @@ private:
   /// that.
   uint64_t consume(Edge Stay, State &S) const {
     uint64_t Step = 1, Available = S.Left - (S.KeepsOne && S.Left);
+    bool IsUnrolled = C.Pass.Unrolls && S.Left >= S.Chunk;
     if (std::exchange(S.RemainderIsNext, false))
       Available = S.Left % S.Chunk;
-    else if (C.Pass.Unrolls && S.Left >= S.Chunk)
-      Step = S.Chunk;
-    else if (C.testCopiedTo(*Stay.From))
+    else if (!IsUnrolled && C.testCopiedTo(*Stay.From))
       Available = S.Left;
-    else if (!match(conditionOf(*Stay.From->getTerminator()),
+    else if (IsUnrolled ||
+             !match(conditionOf(*Stay.From->getTerminator()),
                     m_ICmp(m_Add(m_Value(), m_ConstantInt(Step)), m_Value())))
       Step = S.Chunk;
     uint64_t Trips =

@@ -2,18 +2,15 @@
 #include "ProfileUpdate/Arithmetic.h"
 #include "ProfileUpdate/Consistency.h"
 #include "ProfileUpdate/Import.h"
-#include "ProfileUpdate/Leaks.h"
 #include "ProfileUpdate/Metadata.h"
-#include "ProfileUpdate/Network.h"
-#include "ProfileUpdate/Remainder.h"
 #include "ProfileUpdate/Tracker/Calls.h"
+#include "ProfileUpdate/Tracker/Tracked.h"
 #include "ProfileUpdate/Weights.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 #define DEBUG_TYPE "flowkeep"
@@ -22,59 +19,10 @@ using namespace llvm;
 
 namespace flowkeep {
 
-constexpr SolverOptions WithoutZ3{0};
-
-struct ProfileTracker::Tracked {
-  enum ModeT : uint8_t {
-    Unprofiled,
-    NeverRan, ///< Whatever is done to it, every count is zero.
-    Followed,
-  };
-
-  Tracked(Function &F, unsigned Number)
-      : Handle(&F), P(F), Tags(F.getContext(), Number) {}
-
-  /// Null once the function is deleted, or has lost its body.
-  Function *function() const {
-    auto *F = cast_or_null<Function>(Handle);
-    return F && !F->isDeclaration() ? F : nullptr;
-  }
-
-  WeakVH Handle;
-  std::string Name;
-  FunctionProfile P;
-  TagPool Tags;
-  Snapshot Before;
-  /// Its calls from other functions of the module, from itself, and the rest.
-  double DirectCalls = 0;
-  double RecursiveCalls = 0;
-  std::optional<double> OtherCalls;
-  ModeT Mode = Unprofiled;
-  bool IsLocal = false;
-  /// `Before` describes the function and its counts as they are.
-  bool IsRemembered = false;
-  bool IsTagged = false;
-  bool IsUnstored = false;
-  bool IsDemoted = false;
-  bool WasInlined = false;
-  bool IsTouched = false;
-  /// The running pass may have changed it, and it has not been updated yet.
-  bool IsPending = false;
-};
-
 ProfileTracker::ProfileTracker(FunctionAnalysisManager &FAM,
                                SolverOptions Options)
     : FAM(FAM), Options(Options) {}
 ProfileTracker::~ProfileTracker() = default;
-
-static void fillWithZeros(FunctionProfile &P) {
-  P = FunctionProfile(P.function());
-  for (BasicBlock &BB : P.function()) {
-    P.at(BB).forEach([](Count &C) { C = Count::zero(); });
-    for (SelectInst &Select : countedSelects(BB))
-      P.at(Select) = {Count::zero(), Count::zero()};
-  }
-}
 
 ProfileTracker::Tracked *ProfileTracker::find(Function &F) const {
   Tracked *T = ByFunction.lookup(&F);
@@ -159,17 +107,6 @@ void ProfileTracker::before(ArrayRef<Function *> Functions, PassTraits Traits) {
   if (Pass.Inlines && !Watched.empty())
     Listener = std::make_unique<InlineListener>(
         *Watched.front()->function()->getParent());
-}
-
-/// Makes the guesses in \p P balance.
-static void rebalance(FunctionProfile &P, Count Calls) {
-  if (!ProfileNetwork(P).solve(WithoutZ3))
-    P = estimateFromOdds(P.function(), Calls.demoted(), WithoutZ3);
-}
-
-/// The inliner empties a function whose last call it has inlined.
-static bool isEmptied(const Function &F) {
-  return isa<UnreachableInst>(F.front().front());
 }
 
 void ProfileTracker::update(Tracked &T,
@@ -277,74 +214,6 @@ void ProfileTracker::update(Tracked &T,
   publish(T);
 }
 
-/// \p Calls of it have been inlined. Its callees run as often as before.
-void ProfileTracker::takeCalls(Tracked &Callee, Count Calls,
-                               function_ref<void()> Refine) {
-  if (Callee.Mode != Tracked::Followed)
-    return;
-  Callee.WasInlined |= !Calls.isExactZero();
-  if (Callee.IsPending) {
-    keepRemainder(Callee.Before, Calls);
-  } else if (!Callee.function() || isEmptied(*Callee.function())) {
-    Callee.Mode = Tracked::NeverRan;
-    publish(Callee);
-  } else if (!Calls.isExactZero()) {
-    bool WasRemembered = Callee.IsRemembered;
-    keepRemainder(Callee.P, Calls);
-    if (Refine)
-      Refine();
-    rebalance(Callee.P, Callee.P.entryCount());
-    publish(Callee);
-    // Other callers in this pass will read its tags, which stay as they are.
-    if (WasRemembered)
-      remember(Callee);
-  }
-}
-
-/// Its calls have changed, and with them those of all that it calls.
-void ProfileTracker::demote(Function &F) {
-  if (F.isDeclaration())
-    return;
-  Tracked &T = track(F);
-  if (T.Mode == Tracked::Unprofiled || std::exchange(T.IsDemoted, true))
-    return;
-  if (T.Mode == Tracked::NeverRan)
-    fillWithZeros(T.P);
-  T.Mode = Tracked::Followed;
-  for (BasicBlock &BB : F) {
-    BlockCounts &Counts = T.P.at(BB);
-    Counts.Executions = Counts.Executions.demoted();
-    for (Count &Taken : Counts.Edges)
-      Taken = Taken.demoted();
-    for (Count *Other : {&Counts.Exits, &Counts.Leaked, &Counts.Gained})
-      if (!Other->isExactZero() || (Other == &Counts.Exits && isExit(BB)))
-        *Other = Other->demoted();
-    for (Instruction &I : BB) {
-      if (auto *Call = dyn_cast<CallBase>(&I);
-          Call && Call->getCalledFunction())
-        Disturbed.emplace_back(Call->getCalledFunction());
-      if (isCountedSelect(I)) {
-        SelectCounts &Ways = T.P.at(cast<SelectInst>(I));
-        Ways = {Ways.True.demoted(), Ways.False.demoted()};
-      }
-    }
-  }
-  publish(T);
-}
-
-/// A local function that ran and is gone took its calls along, as when a
-/// constructor is evaluated at compile time.
-void ProfileTracker::noteDeletions() {
-  for (Tracked *T : Watched)
-    if (!T->function() && T->Mode == Tracked::Followed && T->IsLocal &&
-        !Pass.Inlines && T->Before.Calls.isExact())
-      for (const Site &S : T->Before.Sites)
-        if (auto *Callee = cast_or_null<Function>(S.Callee);
-            Callee && !S.Runs.isExactZero() &&
-            !Callee->getParent()->getFunction(T->Name))
-          Disturbed.emplace_back(Callee);
-}
-
 void ProfileTracker::after(bool Changed, Module *Scope) {
   if (Changed) {
     SmallVector<std::pair<Tracked *, ArrayRef<InlineListener::Event>>> Work;
@@ -386,58 +255,6 @@ std::vector<std::string> ProfileTracker::findFlaws() const {
             SiteNames(*T->function()->getParent()).place(*Wrong.At) + ": " +
             Wrong.Message);
   return Found;
-}
-
-void ProfileTracker::countDirectCalls(Module &M) {
-  for (Function &F : M) {
-    if (F.isDeclaration() || track(F).Mode != Tracked::Followed)
-      continue;
-    Tracked &T = track(F);
-    T.DirectCalls = T.RecursiveCalls = 0;
-    for (Use &U : F.uses())
-      if (auto *Call = dyn_cast<CallBase>(U.getUser());
-          Call && Call->isCallee(&U))
-        if (Tracked &Caller = track(*Call->getFunction());
-            Caller.Mode == Tracked::Followed)
-          (&Caller == &T ? T.RecursiveCalls : T.DirectCalls) +=
-              double(Caller.P.count(*Call->getParent()).value());
-  }
-}
-
-void ProfileTracker::beforeCallGraphWalk(Module &M) {
-  countDirectCalls(M);
-  for (Function &F : M)
-    if (Tracked *T = find(F);
-        T && T->function() && T->Mode == Tracked::Followed)
-      T->OtherCalls = std::max(double(T->P.entryCount().value()) -
-                                   T->DirectCalls - T->RecursiveCalls,
-                               0.0);
-}
-
-void ProfileTracker::afterCallGraphWalk(Module &M) {
-  // Each sweep carries a correction one call deeper.
-  constexpr unsigned MaxSweeps = 3;
-  for (unsigned Sweep = 0; Sweep != MaxSweeps; ++Sweep) {
-    countDirectCalls(M);
-    for (Function &F : M) {
-      Tracked *T = find(F);
-      if (!T || !T->function() || T->Mode != Tracked::Followed ||
-          !T->OtherCalls || !T->WasInlined || T->P.entryCount().isExact())
-        continue;
-      auto Claimed = double(T->P.entryCount().value());
-      double Arriving = *T->OtherCalls + T->DirectCalls,
-             Own = Claimed - T->RecursiveCalls;
-      double Calls =
-          Own > 0 ? Arriving * Claimed / Own : Arriving + T->RecursiveCalls;
-      // The calls are estimates too. Unless they are all in sight, only a large
-      // gap is believed.
-      if (Calls + 1 >= Claimed * (T->IsLocal ? 0.99 : 0.5))
-        continue;
-      keepRemainder(T->P, Count::estimated(uint64_t(Claimed - Calls)));
-      rebalance(T->P, T->P.entryCount());
-      publish(*T);
-    }
-  }
 }
 
 void ProfileTracker::flush() {

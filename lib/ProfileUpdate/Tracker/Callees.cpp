@@ -1,0 +1,141 @@
+/// \file
+/// The part of the tracker that carries a change in one function over to the
+/// functions that it calls.
+
+#include "ProfileUpdate/Import.h"
+#include "ProfileUpdate/Network.h"
+#include "ProfileUpdate/Remainder.h"
+#include "ProfileUpdate/Tracker/Tracked.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+/// Makes the guesses in \p P balance.
+static void rebalance(FunctionProfile &P, Count Calls) {
+  if (!ProfileNetwork(P).solve(WithoutZ3))
+    P = estimateFromOdds(P.function(), Calls.demoted(), WithoutZ3);
+}
+
+/// \p Calls of it have been inlined. Its callees run as often as before.
+void ProfileTracker::takeCalls(Tracked &Callee, Count Calls,
+                               function_ref<void()> Refine) {
+  if (Callee.Mode != Tracked::Followed)
+    return;
+  Callee.WasInlined |= !Calls.isExactZero();
+  if (Callee.IsPending) {
+    keepRemainder(Callee.Before, Calls);
+  } else if (!Callee.function() || isEmptied(*Callee.function())) {
+    Callee.Mode = Tracked::NeverRan;
+    publish(Callee);
+  } else if (!Calls.isExactZero()) {
+    bool WasRemembered = Callee.IsRemembered;
+    keepRemainder(Callee.P, Calls);
+    if (Refine)
+      Refine();
+    rebalance(Callee.P, Callee.P.entryCount());
+    publish(Callee);
+    // Other callers in this pass will read its tags, which stay as they are.
+    if (WasRemembered)
+      remember(Callee);
+  }
+}
+
+/// Its calls have changed, and with them those of all that it calls.
+void ProfileTracker::demote(Function &F) {
+  if (F.isDeclaration())
+    return;
+  Tracked &T = track(F);
+  if (T.Mode == Tracked::Unprofiled || std::exchange(T.IsDemoted, true))
+    return;
+  if (T.Mode == Tracked::NeverRan)
+    fillWithZeros(T.P);
+  T.Mode = Tracked::Followed;
+  for (BasicBlock &BB : F) {
+    BlockCounts &Counts = T.P.at(BB);
+    Counts.Executions = Counts.Executions.demoted();
+    for (Count &Taken : Counts.Edges)
+      Taken = Taken.demoted();
+    for (Count *Other : {&Counts.Exits, &Counts.Leaked, &Counts.Gained})
+      if (!Other->isExactZero() || (Other == &Counts.Exits && isExit(BB)))
+        *Other = Other->demoted();
+    for (Instruction &I : BB) {
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->getCalledFunction())
+        Disturbed.emplace_back(Call->getCalledFunction());
+      if (isCountedSelect(I)) {
+        SelectCounts &Ways = T.P.at(cast<SelectInst>(I));
+        Ways = {Ways.True.demoted(), Ways.False.demoted()};
+      }
+    }
+  }
+  publish(T);
+}
+
+/// A local function that ran and is gone took its calls along, as when a
+/// constructor is evaluated at compile time.
+void ProfileTracker::noteDeletions() {
+  for (Tracked *T : Watched)
+    if (!T->function() && T->Mode == Tracked::Followed && T->IsLocal &&
+        !Pass.Inlines && T->Before.Calls.isExact())
+      for (const Site &S : T->Before.Sites)
+        if (auto *Callee = cast_or_null<Function>(S.Callee);
+            Callee && !S.Runs.isExactZero() &&
+            !Callee->getParent()->getFunction(T->Name))
+          Disturbed.emplace_back(Callee);
+}
+
+void ProfileTracker::countDirectCalls(Module &M) {
+  for (Function &F : M) {
+    if (F.isDeclaration() || track(F).Mode != Tracked::Followed)
+      continue;
+    Tracked &T = track(F);
+    T.DirectCalls = T.RecursiveCalls = 0;
+    for (Use &U : F.uses())
+      if (auto *Call = dyn_cast<CallBase>(U.getUser());
+          Call && Call->isCallee(&U))
+        if (Tracked &Caller = track(*Call->getFunction());
+            Caller.Mode == Tracked::Followed)
+          (&Caller == &T ? T.RecursiveCalls : T.DirectCalls) +=
+              double(Caller.P.count(*Call->getParent()).value());
+  }
+}
+
+void ProfileTracker::beforeCallGraphWalk(Module &M) {
+  countDirectCalls(M);
+  for (Function &F : M)
+    if (Tracked *T = find(F);
+        T && T->function() && T->Mode == Tracked::Followed)
+      T->OtherCalls = std::max(double(T->P.entryCount().value()) -
+                                   T->DirectCalls - T->RecursiveCalls,
+                               0.0);
+}
+
+void ProfileTracker::afterCallGraphWalk(Module &M) {
+  // Each sweep carries a correction one call deeper.
+  constexpr unsigned MaxSweeps = 3;
+  for (unsigned Sweep = 0; Sweep != MaxSweeps; ++Sweep) {
+    countDirectCalls(M);
+    for (Function &F : M) {
+      Tracked *T = find(F);
+      if (!T || !T->function() || T->Mode != Tracked::Followed ||
+          !T->OtherCalls || !T->WasInlined || T->P.entryCount().isExact())
+        continue;
+      auto Claimed = double(T->P.entryCount().value());
+      double Arriving = *T->OtherCalls + T->DirectCalls,
+             Own = Claimed - T->RecursiveCalls;
+      double Calls =
+          Own > 0 ? Arriving * Claimed / Own : Arriving + T->RecursiveCalls;
+      // The calls are estimates too. Unless they are all in sight, only a large
+      // gap is believed.
+      if (Calls + 1 >= Claimed * (T->IsLocal ? 0.99 : 0.5))
+        continue;
+      keepRemainder(T->P, Count::estimated(uint64_t(Claimed - Calls)));
+      rebalance(T->P, T->P.entryCount());
+      publish(*T);
+    }
+  }
+}
+
+} // namespace flowkeep

@@ -1,0 +1,65 @@
+/// \file
+/// What the tracker holds for one function.
+
+#ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_TRACKED_H
+#define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_TRACKED_H
+
+#include "ProfileUpdate/Tracker/ProfileTracker.h"
+
+namespace flowkeep {
+
+struct ProfileTracker::Tracked {
+  enum ModeT : uint8_t {
+    Unprofiled,
+    NeverRan, ///< Whatever is done to it, every count is zero.
+    Followed,
+  };
+
+  Tracked(llvm::Function &F, unsigned Number)
+      : Handle(&F), P(F), Tags(F.getContext(), Number) {}
+
+  /// Null once the function is deleted, or has lost its body.
+  llvm::Function *function() const {
+    auto *F = llvm::cast_or_null<llvm::Function>(Handle);
+    return F && !F->isDeclaration() ? F : nullptr;
+  }
+
+  llvm::WeakVH Handle;
+  std::string Name;
+  FunctionProfile P;
+  TagPool Tags;
+  Snapshot Before;
+  /// Its calls from other functions of the module, from itself, and the rest.
+  double DirectCalls = 0;
+  double RecursiveCalls = 0;
+  std::optional<double> OtherCalls;
+  ModeT Mode = Unprofiled;
+  bool IsLocal = false;
+  /// `Before` describes the function and its counts as they are.
+  bool IsRemembered = false;
+  bool IsTagged = false;
+  bool IsUnstored = false;
+  bool IsDemoted = false;
+  bool WasInlined = false;
+  bool IsTouched = false;
+  /// The running pass may have changed it, and it has not been updated yet.
+  bool IsPending = false;
+};
+
+inline void fillWithZeros(FunctionProfile &P) {
+  P = FunctionProfile(P.function());
+  for (llvm::BasicBlock &BB : P.function()) {
+    P.at(BB).forEach([](Count &C) { C = Count::zero(); });
+    for (llvm::SelectInst &Select : countedSelects(BB))
+      P.at(Select) = {Count::zero(), Count::zero()};
+  }
+}
+
+/// The inliner empties a function whose last call it has inlined.
+inline bool isEmptied(const llvm::Function &F) {
+  return llvm::isa<llvm::UnreachableInst>(F.front().front());
+}
+
+} // namespace flowkeep
+
+#endif

@@ -10,6 +10,7 @@ static void digest(const std::string &Text) {
   digest(Text.data(), Text.size());
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): bad input is caught.
 int main(int Argc, char **Argv) {
   bool Training = startWorkload(Argc, Argv);
   Json Previous = Json::object();

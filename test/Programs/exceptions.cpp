@@ -14,7 +14,7 @@ extern "C" {
 // CHECK: (leaked 25)
 void risky(int N) {
   if (N % 8 == 0)
-    throw int(N);
+    throw N;
 }
 
 // An exception passes through without a landing pad.

@@ -151,6 +151,13 @@ Change::Intact Change::match(Instruction &Terminator, const Test &Was) const {
   auto Straight = [&] {
     return Intact{&Was, to_vector<2>(seq<unsigned>(Was.Ways.size()))};
   };
+  // Unswitching hoists a test out of code that may never have run, and gives it
+  // new targets.
+  if (Pass.RunsLoopPasses && Terminator.getParent()->getNumber() != Was.Block &&
+      none_of(successors(&Terminator), [&](BasicBlock *Succ) {
+        return is_contained(Was.Successors, Succ->getNumber());
+      }))
+    return {};
   auto *Switch = dyn_cast<SwitchInst>(&Terminator);
   if (Switch && Polarity)
     return matchCases(*Switch, Was);

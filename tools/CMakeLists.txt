@@ -1,9 +1,25 @@
 add_executable(flowkeep
+  flowkeep/Analyses.cpp
+  flowkeep/Audit/Audit.cpp
+  flowkeep/Audit/Measure.cpp
+  flowkeep/Audit/Pipeline.cpp
+  flowkeep/Audit/Reproducer.cpp
+  flowkeep/Audit/Summary.cpp
   flowkeep/Diff.cpp
   flowkeep/Main.cpp
   flowkeep/Opt.cpp
+  flowkeep/Process.cpp
+  flowkeep/Program.cpp
+  flowkeep/Report/AuditPage.cpp
+  flowkeep/Report/Dot.cpp
+  flowkeep/Report/Html.cpp
+  flowkeep/Report/ProfilePage.cpp
+  flowkeep/Report/Report.cpp
   flowkeep/Show.cpp
   flowkeep/Verb.cpp
 )
 target_link_libraries(flowkeep PRIVATE FlowKeep FlowKeepInternals)
 target_compile_definitions(flowkeep PRIVATE FLOWKEEP_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
+target_precompile_headers(flowkeep PRIVATE
+  <llvm/IR/Module.h> <llvm/IR/PassManager.h> <llvm/Support/CommandLine.h> <llvm/Support/JSON.h>)
+target_include_directories(flowkeep PRIVATE flowkeep)

@@ -1,5 +1,5 @@
 flowkeep_layer(FlowKeepPlugin USES_IR
-  Keep.cpp
+  Following.cpp
   Parameters.cpp
   Passes.cpp
   Plugin.cpp

@@ -1,7 +1,7 @@
 /// \file
 /// The plugin's entry point: its options, and the names of its passes.
 
-#include "Plugin/Keep.h"
+#include "Plugin/Following.h"
 #include "Plugin/Parameters.h"
 #include "Plugin/Passes.h"
 #include "Transforms/BlockPlacement.h"
@@ -25,6 +25,19 @@ static cl::opt<cl::boolOrDefault> Keep(
     "flowkeep-keep", cl::cat(Category), cl::ValueOptional,
     cl::desc(
         "Keep the profile through every pass (the default, except in opt)"));
+
+static cl::opt<AuditMode> Audit(
+    "flowkeep-audit", cl::cat(Category), cl::ValueOptional,
+    cl::desc("Report the weights that a pass leaves missing or provably wrong"),
+    cl::values(clEnumValN(AuditMode::Warn, "", "As warnings"),
+               clEnumValN(AuditMode::Warn, "warn", "The same"),
+               clEnumValN(AuditMode::Error, "error", "As errors"),
+               clEnumValN(AuditMode::Strict, "strict",
+                          "As errors, however small")));
+
+static cl::opt<uint64_t> AuditSeed(
+    "flowkeep-audit-seed", cl::cat(Category),
+    cl::desc("Make up a profile for an audited module that has none"));
 
 static cl::opt<bool> VerifyEachEdit(
     "flowkeep-verify-each-edit", cl::cat(Category),
@@ -91,12 +104,16 @@ static bool addModulePass(StringRef Name, ModulePassManager &Passes) {
 static bool shouldKeep() {
   if (Keep != cl::BOU_UNSET)
     return Keep == cl::BOU_TRUE;
-  return !cl::getRegisteredOptions().contains("passes");
+  return Audit == AuditMode::Off &&
+         !cl::getRegisteredOptions().contains("passes");
 }
 
 static void registerCallbacks(PassBuilder &Builder) {
-  if (shouldKeep())
-    keepProfile(Builder, solverOptions(), VerifyEachEdit);
+  std::optional<uint64_t> Seed;
+  if (AuditSeed.getNumOccurrences())
+    Seed = AuditSeed;
+  registerFollowing(
+      Builder, {shouldKeep(), VerifyEachEdit, Audit, Seed, solverOptions()});
   using Nested = ArrayRef<PassBuilder::PipelineElement>;
   Builder.registerAnalysisRegistrationCallback(
       [](FunctionAnalysisManager &FAM) {

@@ -194,16 +194,21 @@ static unsigned likeness(const UnitName &A, const UnitName &B) {
   return Score;
 }
 
+SmallVector<const MeasuredFunction *, 1>
+MeasuredProfile::named(StringRef Name) const {
+  SmallVector<const MeasuredFunction *, 1> Found;
+  for (unsigned Index : ByName.lookup(Name))
+    Found.push_back(&Functions[Index]);
+  return Found;
+}
+
 MeasuredProfile::Match MeasuredProfile::find(StringRef Name,
                                              const UnitName *Unit,
                                              const Shape &CFG) const {
   Match Best{nullptr, Miss::Absent};
-  auto Namesakes = ByName.find(Name);
-  if (Namesakes == ByName.end())
-    return Best;
+  auto Namesakes = named(Name);
   unsigned BestScore = 1;
-  for (unsigned Index : Namesakes->second) {
-    const MeasuredFunction &F = Functions[Index];
+  for (const MeasuredFunction &F : make_pointee_range(Namesakes)) {
     unsigned Score = !Unit && !F.Unit;
     if (Unit && F.Unit)
       Score = likeness(*Unit, *F.Unit);

@@ -36,6 +36,9 @@ public:
 
   llvm::ArrayRef<MeasuredFunction> functions() const { return Functions; }
 
+  llvm::SmallVector<const MeasuredFunction *, 1>
+  named(llvm::StringRef Name) const;
+
   /// \p Unit is the module of a local function, and null for any other.
   Match find(llvm::StringRef Name, const UnitName *Unit,
              const Shape &CFG) const;

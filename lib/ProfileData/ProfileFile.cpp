@@ -22,14 +22,20 @@ template <typename T> static Expected<ProfileFile> widen(Expected<T> Profile) {
   return ProfileFile(std::move(*Profile));
 }
 
-static Expected<ProfileFile> parseText(StringRef Text) {
-  constexpr size_t MaxTextSize = size_t(64) << 20;
-  std::string Converted;
+StringRef asUTF8(StringRef Text, std::string &Converted) {
   ArrayRef<char> Bytes(Text.begin(), Text.end());
-  if (Text.size() <= MaxTextSize && hasUTF16ByteOrderMark(Bytes) &&
+  if (hasUTF16ByteOrderMark(Bytes) &&
       convertUTF16ToUTF8String(Bytes, Converted))
     Text = Converted;
   Text.consume_front("\xEF\xBB\xBF");
+  return Text;
+}
+
+static Expected<ProfileFile> parseText(StringRef Text) {
+  constexpr size_t MaxTextSize = size_t(64) << 20;
+  std::string Converted;
+  if (Text.size() <= MaxTextSize)
+    Text = asUTF8(Text, Converted);
   if (Text.take_front(MaxTextSize).contains('\0'))
     return createStringError(
         "not a profile, or a corrupt one: expected a .fkprof, "
@@ -68,6 +74,15 @@ Expected<ProfileFile> readProfileFile(StringRef Path) {
   if (!Profile)
     return inFile(Path, Profile.takeError());
   return Profile;
+}
+
+Expected<MeasuredProfile> readMeasuredProfile(StringRef Path) {
+  Expected<ProfileFile> File = readProfileFile(Path);
+  if (!File)
+    return File.takeError();
+  if (auto *Measured = std::get_if<MeasuredProfile>(&*File))
+    return std::move(*Measured);
+  return createStringError(Path + ": it must be a .fkprof");
 }
 
 } // namespace flowkeep

@@ -16,6 +16,12 @@ using ProfileFile = std::variant<MeasuredProfile, TextProfile, IndexedProfile>;
 /// Errors name the file.
 llvm::Expected<ProfileFile> readProfileFile(llvm::StringRef Path);
 
+/// For where only a .fkprof will do.
+llvm::Expected<MeasuredProfile> readMeasuredProfile(llvm::StringRef Path);
+
+/// A text file without its byte order mark. UTF-16 goes into \p Converted.
+llvm::StringRef asUTF8(llvm::StringRef Text, std::string &Converted);
+
 /// Puts \p Path before \p E, as `PATH:LINE:COLUMN: cause` or `PATH: cause`.
 llvm::Error inFile(llvm::StringRef Path, llvm::Error E);
 

@@ -30,9 +30,11 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Tracker/LoopTotals.cpp
   Tracker/Loops.cpp
   Tracker/Peeling.cpp
+  Tracker/Pipeline.cpp
   Tracker/ProfileTracker.cpp
   Tracker/Snapshot.cpp
   Tracker/TailCalls.cpp
   Tracker/Trips.cpp
+  Tracker/Unseen.cpp
   Weights.cpp
 )

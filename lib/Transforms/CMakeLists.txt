@@ -4,6 +4,7 @@ flowkeep_layer(FlowKeepTransforms USES_IR
   Instrument/EdgeProbes.cpp
   Instrument/ProfileGen.cpp
   Load/Indexed.cpp
+  Load/Invent.cpp
   Load/ProfileLoad.cpp
   Load/Text.cpp
   SimplifyCFG/CommonDestination.cpp

@@ -52,8 +52,12 @@ void printProfile(raw_ostream &OS, const FunctionProfile &P, SiteNames &Names,
   }
 }
 
+std::string asText(StringRef Name) {
+  return json::isUTF8(Name) ? Name.str() : json::fixUTF8(Name);
+}
+
 static void printName(json::OStream &JSON, StringRef Key, StringRef Name) {
-  JSON.attribute(Key, json::isUTF8(Name) ? Name.str() : json::fixUTF8(Name));
+  JSON.attribute(Key, asText(Name));
 }
 
 static void printCount(json::OStream &JSON, Count C,

@@ -15,6 +15,9 @@ namespace flowkeep {
 class ProfileBounds;
 class SiteNames;
 
+/// \p Name as valid UTF-8, which JSON and HTML need.
+std::string asText(llvm::StringRef Name);
+
 /// If \p Ranges is given, each estimated count is followed by its bounds.
 void printProfile(llvm::raw_ostream &OS, const FunctionProfile &P,
                   SiteNames &Names, const ProfileBounds *Ranges);

@@ -4,6 +4,7 @@
 #include "ProfileData/ProfileFile.h"
 #include "Verb.h"
 #include "Verify/Accuracy.h"
+#include "Verify/Print.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -31,7 +32,7 @@ static void printText(const Accuracy &A) {
 static void printJSON(const Accuracy &A) {
   json::Array FalseExact;
   for (const std::string &Fault : A.FalseExact)
-    FalseExact.push_back(json::isUTF8(Fault) ? Fault : json::fixUTF8(Fault));
+    FalseExact.push_back(asText(Fault));
   json::Value Report = json::Object{{"misdirected", A.Misdirected},
                                     {"off", A.Off},
                                     {"overlap", A.Overlap},
@@ -62,12 +63,9 @@ Expected<Status> runDiff(Arguments Args) {
   Expected<std::unique_ptr<Module>> M = readModule(ModulePath, Ctx);
   if (!M)
     return M.takeError();
-  Expected<ProfileFile> File = readProfileFile(RunPath);
-  if (!File)
-    return File.takeError();
-  const auto *Run = std::get_if<MeasuredProfile>(&*File);
+  Expected<MeasuredProfile> Run = readMeasuredProfile(RunPath);
   if (!Run)
-    return createStringError(RunPath + ": a run must be a .fkprof");
+    return Run.takeError();
   Expected<Accuracy> Result = compareWithRun(**M, *Run);
   if (!Result)
     return inFile(RunPath, Result.takeError());

@@ -20,11 +20,13 @@ struct Verb {
 
 } // namespace
 
-constexpr std::array<Verb, 3> Verbs{{
+constexpr Verb Verbs[] = {
     {"opt", runOpt, "run LLVM's opt with FlowKeep's passes"},
     {"show", runShow, "print the counts of a module"},
     {"diff", runDiff, "compare a module's profile with a run of that module"},
-}};
+    {"audit", runAudit, "name the passes that damage a profile"},
+    {"report", runReport, "draw an audit or a profile as HTML, SVG or DOT"},
+};
 
 static void printUsage(raw_ostream &OS) {
   OS << "usage: flowkeep VERB [ARGS]\n\n";
@@ -52,7 +54,7 @@ static Expected<Status> dispatch(Arguments Args) {
   }
   const auto *Found =
       find_if(Verbs, [&](const Verb &V) { return V.Name == Name; });
-  if (Found == Verbs.end())
+  if (Found == std::end(Verbs))
     return createStringError("unknown verb '" + Name +
                              "'; see `flowkeep --help`");
   std::string Command = ("flowkeep " + Name).str();

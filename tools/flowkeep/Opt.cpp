@@ -3,6 +3,7 @@
 /// before it starts, so it is given a temporary file that is renamed on
 /// success.
 
+#include "Process.h"
 #include "Verb.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
@@ -15,13 +16,6 @@ namespace flowkeep {
 
 /// opt exits with 1 for any error, so the plugin marks a fault with this.
 constexpr int FaultStatus = 3;
-
-static std::string pluginPath() {
-  std::string Self = sys::fs::getMainExecutable("flowkeep", nullptr);
-  SmallString<128> Path = sys::path::parent_path(sys::path::parent_path(Self));
-  sys::path::append(Path, "lib", "FlowKeep.so");
-  return std::string(Path);
-}
 
 /// Splits `-o=FILE` in two, and returns the argument that names the output.
 static std::string *findOutput(std::vector<std::string> &Args) {
@@ -51,7 +45,7 @@ static Expected<Status> execute(ArrayRef<std::string> Args) {
 
 Expected<Status> runOpt(Arguments Args) {
   std::vector<std::string> Command{
-      FLOWKEEP_LLVM_BIN "/opt", "-load-pass-plugin=" + pluginPath(),
+      llvmProgram("opt"), "-load-pass-plugin=" + pluginPath(),
       "-flowkeep-fault-status=" + std::to_string(FaultStatus)};
   append_range(Command, Args.drop_front());
   std::string *Output = findOutput(Command);

@@ -1,4 +1,6 @@
 #include "Verb.h"
+#include "Analyses.h"
+#include "Transforms/Load/ProfileLoad.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
@@ -35,6 +37,15 @@ Expected<std::unique_ptr<Module>> readModule(StringRef Path, LLVMContext &Ctx) {
     return createStringError(Path +
                              ": not valid IR: " + StringRef(Broken).rtrim());
   return M;
+}
+
+Error loadProfileInto(Module &M, StringRef Path) {
+  Analyses All;
+  Expected<Warnings> Found = loadProfile(M, All.OfModules, Path, {});
+  if (!Found)
+    return Found.takeError();
+  printWarnings(*Found);
+  return Error::success();
 }
 
 void printWarnings(ArrayRef<std::string> Warnings) {

@@ -20,8 +20,10 @@ enum class Status : uint8_t { Fine = 0, Fault = 1, BadInput = 2 };
 /// The command's name, and then what followed the verb.
 using Arguments = llvm::ArrayRef<const char *>;
 
+llvm::Expected<Status> runAudit(Arguments Args);
 llvm::Expected<Status> runDiff(Arguments Args);
 llvm::Expected<Status> runOpt(Arguments Args);
+llvm::Expected<Status> runReport(Arguments Args);
 llvm::Expected<Status> runShow(Arguments Args);
 
 /// Parses the options of \p Category, and answers `--help` with \p Overview.
@@ -31,6 +33,9 @@ llvm::Error parseOptions(Arguments Args, llvm::cl::OptionCategory &Category,
 /// Reads bitcode or text IR, and verifies it.
 llvm::Expected<std::unique_ptr<llvm::Module>>
 readModule(llvm::StringRef Path, llvm::LLVMContext &Ctx);
+
+/// Gives \p M the counts of the profile at \p Path, as profile-load does.
+llvm::Error loadProfileInto(llvm::Module &M, llvm::StringRef Path);
 
 void printWarnings(llvm::ArrayRef<std::string> Warnings);
 

@@ -5,6 +5,7 @@
 #include "ProfileUpdate/Metadata.h"
 #include "ProfileUpdate/Tracker/Calls.h"
 #include "ProfileUpdate/Tracker/Tracked.h"
+#include "ProfileUpdate/Tracker/Unseen.h"
 #include "ProfileUpdate/Weights.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/ADT/MapVector.h"
@@ -20,8 +21,9 @@ using namespace llvm;
 namespace flowkeep {
 
 ProfileTracker::ProfileTracker(FunctionAnalysisManager &FAM,
-                               SolverOptions Options)
-    : FAM(FAM), Options(Options) {}
+                               TrackerOptions Options)
+    : PrivateAnalyses(Options.OnlyWatch ? makePrivateAnalyses() : nullptr),
+      FAM(Options.OnlyWatch ? *PrivateAnalyses : FAM), Options(Options) {}
 ProfileTracker::~ProfileTracker() = default;
 
 ProfileTracker::Tracked *ProfileTracker::find(Function &F) const {
@@ -36,7 +38,7 @@ ProfileTracker::Tracked &ProfileTracker::track(Function &F) {
   ByFunction[&F] = &T;
   T.Name = F.getName();
   T.IsLocal = F.hasLocalLinkage();
-  RecoveredProfile Recovered = recoverProfile(F, Options);
+  RecoveredProfile Recovered = recoverProfile(F, Options.Solver);
   T.P = std::move(Recovered.Profile);
   if (!T.P.hasCounts())
     return T;
@@ -48,7 +50,21 @@ ProfileTracker::Tracked &ProfileTracker::track(Function &F) {
     T.P = FunctionProfile(F);
   if (!Recovered.IsStored)
     publish(T);
+  if (Options.OnlyWatch && HasAdopted && Ran)
+    T.P = estimateFromOdds(F, T.P.entryCount().demoted(), WithoutZ3);
   return T;
+}
+
+void ProfileTracker::adopt(Module &M) {
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      track(F);
+  HasAdopted = true;
+}
+
+const FunctionProfile *ProfileTracker::countsOf(Function &F) {
+  Tracked &T = track(F);
+  return T.Mode == Tracked::Followed ? &T.P : nullptr;
 }
 
 void ProfileTracker::remember(Tracked &T) {
@@ -62,11 +78,11 @@ void ProfileTracker::remember(Tracked &T) {
 
 /// Writes `!prof` for the next pass to read.
 void ProfileTracker::publish(Tracked &T) {
-  T.IsUnstored = true;
+  T.IsUnstored = !Options.OnlyWatch;
   T.IsRemembered = false;
   if (!std::exchange(T.IsTouched, true))
     Touched.push_back(&T);
-  if (T.Mode != Tracked::Followed)
+  if (T.Mode != Tracked::Followed || Options.OnlyWatch)
     return;
   Function &F = T.P.function();
   writeEntryCount(F, T.P.entryCount());
@@ -92,6 +108,7 @@ void ProfileTracker::publish(Tracked &T) {
 void ProfileTracker::before(ArrayRef<Function *> Functions, PassTraits Traits) {
   Pass = Traits;
   Watched.clear();
+  InlinedCalls.clear();
   for (Function *F : Functions) {
     if (F->isDeclaration())
       continue;
@@ -116,6 +133,8 @@ void ProfileTracker::update(Tracked &T,
   for (const InlineListener::Event &E : Inlined)
     if (auto *Callee = cast_or_null<Function>(E.Callee); Callee)
       CallBlocks[Callee].push_back(cast_or_null<BasicBlock>(E.Block));
+  for (Function *Callee : make_first_range(CallBlocks))
+    InlinedCalls.emplace_back(&F, Callee->getName());
   bool IsGone = T.Mode == Tracked::Followed && Pass.Inlines && isEmptied(F);
   if (IsGone || T.Mode == Tracked::Unprofiled)
     for (Function *Callee : make_first_range(CallBlocks)) {
@@ -141,6 +160,9 @@ void ProfileTracker::update(Tracked &T,
     return;
   }
 
+  std::optional<Unseen> Hidden;
+  if (Options.OnlyWatch)
+    Hidden.emplace(F, FAM);
   Change C(F, T.Before, T.Tags, Pass);
   Imported Known;
   SmallVector<std::pair<Tracked *, InlinedCallee>, 2> Callees;
@@ -179,7 +201,7 @@ void ProfileTracker::update(Tracked &T,
         },
         Known);
 
-  if (!follow(C, Known, T.P, FAM))
+  if (!follow(C, Known, T.P, FAM) && !Options.OnlyWatch)
     OptimizationRemarkEmitter(&F).emit([&] {
       return OptimizationRemarkMissed(DEBUG_TYPE, "NotFollowed",
                                       F.getSubprogram(), &F.front())
@@ -280,6 +302,8 @@ void ProfileTracker::release() {
   flush();
   ByFunction.clear();
   All.clear();
+  InlinedCalls.clear();
+  HasAdopted = false;
 }
 
 } // namespace flowkeep

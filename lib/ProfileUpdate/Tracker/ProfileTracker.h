@@ -6,7 +6,7 @@
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_PROFILETRACKER_H
 
 #include "ProfileUpdate/Tracker/Inlining.h"
-#include "flowkeep/Flow/SolverOptions.h"
+#include "ProfileUpdate/Tracker/Pipeline.h"
 
 namespace flowkeep {
 
@@ -14,7 +14,7 @@ namespace flowkeep {
 /// tags stay in the IR, until flush().
 class ProfileTracker {
 public:
-  ProfileTracker(llvm::FunctionAnalysisManager &FAM, SolverOptions Options);
+  ProfileTracker(llvm::FunctionAnalysisManager &FAM, TrackerOptions Options);
   ProfileTracker(const ProfileTracker &) = delete;
   ProfileTracker &operator=(const ProfileTracker &) = delete;
   ~ProfileTracker();
@@ -24,6 +24,16 @@ public:
   /// It has run. \p Changed may be false only if it changed nothing. Functions
   /// that it made are looked for in \p Scope, if that is given.
   void after(bool Changed, llvm::Module *Scope);
+
+  /// Takes in all of \p M now. When it only watches, the tracker cannot vouch
+  /// for the weights of a function that it first meets later.
+  void adopt(llvm::Module &M);
+  /// Null if \p F has no profile, or never ran.
+  const FunctionProfile *countsOf(llvm::Function &F);
+  /// Each caller, and the name of a callee, that the last pass inlined.
+  llvm::ArrayRef<std::pair<llvm::Function *, std::string>> inlined() const {
+    return InlinedCalls;
+  }
 
   /// Checks that flow balances in the functions that have just been updated.
   std::vector<std::string> findFlaws() const;
@@ -54,8 +64,10 @@ private:
   void noteDeletions();
   void countDirectCalls(llvm::Module &M);
 
+  std::unique_ptr<llvm::FunctionAnalysisManager> PrivateAnalyses;
   llvm::FunctionAnalysisManager &FAM;
-  SolverOptions Options;
+  TrackerOptions Options;
+  bool HasAdopted = false;
   llvm::DenseMap<const llvm::Function *, Tracked *> ByFunction;
   std::vector<std::unique_ptr<Tracked>> All;
   /// Those with tags or unstored counts in the IR.
@@ -65,6 +77,7 @@ private:
   std::vector<Tracked *> Watched;
   PassTraits Pass;
   std::unique_ptr<InlineListener> Listener;
+  std::vector<std::pair<llvm::Function *, std::string>> InlinedCalls;
   llvm::SmallVector<llvm::WeakVH, 0> Disturbed;
 };
 

@@ -72,9 +72,8 @@ Warnings completeProfile(Module &M, const SolverOptions &Options) {
   return complete(M, Options, /*KeepSummary=*/true);
 }
 
-static Expected<Warnings> loadMeasured(Module &M,
-                                       const MeasuredProfile &Profile,
-                                       const SolverOptions &Options) {
+Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
+                                const SolverOptions &Options) {
   for_each(M, clearProfile);
   Warnings Conflicts;
   Expected<Warnings> Found = matchProfile(M, Profile, [&](FunctionProfile &P) {

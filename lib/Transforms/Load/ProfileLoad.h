@@ -13,6 +13,8 @@
 
 namespace flowkeep {
 
+class MeasuredProfile;
+
 using Warnings = std::vector<std::string>;
 
 /// From a .fkprof, a .profdata or the text form. Messages name the file.
@@ -20,6 +22,10 @@ llvm::Expected<Warnings> loadProfile(llvm::Module &M,
                                      llvm::ModuleAnalysisManager &MAM,
                                      llvm::StringRef Path,
                                      const SolverOptions &Options);
+
+llvm::Expected<Warnings> loadMeasured(llvm::Module &M,
+                                      const MeasuredProfile &Profile,
+                                      const SolverOptions &Options);
 
 /// From what \p M holds: stored counts, repaired if need be, or else `!prof`.
 Warnings completeProfile(llvm::Module &M, const SolverOptions &Options);

@@ -82,7 +82,7 @@ static bool hasHugeJoin(Function &F) {
 static bool runLongTail(Function &F, FunctionAnalysisManager &FAM,
                         const SimplifyCFGOptions &Options,
                         const EditorOptions &Editing) {
-  ProfileTracker Tracker(FAM, Editing.Solver);
+  ProfileTracker Tracker(FAM, {Editing.Solver});
   Tracker.before(&F, PassTraits::of(SimplifyCFGPass::name(), /*IsStock=*/true));
   PreservedAnalyses Kept = SimplifyCFGPass(Options).run(F, FAM);
   FAM.invalidate(F, Kept);

@@ -1,0 +1,79 @@
+#include "Plugin/Following.h"
+#include "Plugin/Report.h"
+#include "ProfileUpdate/Tracker/ProfileTracker.h"
+#include "Transforms/Load/Invent.h"
+#include "Verify/Audit/Ledger.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+namespace {
+
+struct BalanceChecker : PassObserver {
+  void afterPass(const PassRun &Run, bool) override {
+    reportFaults(Run.M.getContext(), Run.Tracker.findFlaws());
+  }
+};
+
+struct Inventor : PassObserver {
+  explicit Inventor(uint64_t Seed) : Seed(Seed) {}
+
+  void beforePipeline(Module &M) override {
+    if (none_of(M, [](Function &F) { return F.getEntryCount().has_value(); }))
+      inventProfile(M, Seed);
+  }
+
+  uint64_t Seed;
+};
+
+/// A plugin never learns that the pipeline has ended, so it reports as it goes.
+class AuditReporter : public StepListener {
+public:
+  explicit AuditReporter(AuditMode Mode)
+      : Mode(Mode),
+        Judge(Mode == AuditMode::Strict ? StrictTolerance : UsualTolerance) {}
+
+  void onStep(const Step &S, Module &M, ArrayRef<Function *>) override {
+    Judge.add(S);
+    std::vector<std::string> Messages;
+    for (const Finding &F : std::exchange(Judge.Findings, {}))
+      if (F.Kind != Finding::Guess)
+        Messages.push_back(
+            (F.place() + ": after " + F.Pass + ", " + F.describe()).str());
+    (Mode == AuditMode::Warn ? reportWarnings : reportFaults)(M.getContext(),
+                                                              Messages);
+  }
+
+private:
+  AuditMode Mode;
+  Ledger Judge;
+};
+
+} // namespace
+
+void registerFollowing(PassBuilder &Builder, const FollowingOptions &Options) {
+  PassInstrumentationCallbacks *Callbacks =
+      Builder.getPassInstrumentationCallbacks();
+  bool Audits = Options.Audit != AuditMode::Off;
+  if (!Callbacks || (!Options.Keep && !Audits))
+    return;
+  std::vector<std::shared_ptr<PassObserver>> Observers;
+  if (Options.VerifyEachPass)
+    Observers.push_back(std::make_shared<BalanceChecker>());
+  if (Audits && Options.Seed)
+    Observers.push_back(std::make_shared<Inventor>(*Options.Seed));
+  if (Audits)
+    Observers.push_back(std::make_shared<Recorder>(
+        [Callbacks](StringRef Class) {
+          StringRef Name = Callbacks->getPassNameForClassName(Class);
+          return Name.empty() ? Class : Name;
+        },
+        std::vector<std::shared_ptr<StepListener>>{
+            std::make_shared<AuditReporter>(Options.Audit)}));
+  Builder.registerAnalysisRegistrationCallback(followPipeline(
+      *Callbacks, {Options.Solver, !Options.Keep}, std::move(Observers)));
+}
+
+} // namespace flowkeep

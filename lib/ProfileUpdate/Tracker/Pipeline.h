@@ -1,0 +1,65 @@
+/// \file
+/// Puts the tracker around every pass of a pipeline.
+
+#ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_PIPELINE_H
+#define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_PIPELINE_H
+
+#include "flowkeep/Flow/SolverOptions.h"
+#include "llvm/IR/PassManager.h"
+
+namespace llvm {
+class PassInstrumentationCallbacks;
+} // namespace llvm
+
+namespace flowkeep {
+
+class ProfileTracker;
+
+struct TrackerOptions {
+  SolverOptions Solver;
+  /// Follow the counts, but leave the IR, `!prof` included, as the passes do.
+  bool OnlyWatch = false;
+};
+
+/// One run of a pass that the tracker follows.
+struct PassRun {
+  llvm::StringRef ClassName;
+  llvm::Module &M;
+  /// The functions that it was given and that still exist.
+  llvm::ArrayRef<llvm::Function *> Functions;
+  bool IsModulePass;
+  ProfileTracker &Tracker;
+};
+
+/// Hears of a pipeline while its module has a profile. A *walk* is a module
+/// pass that only runs other passes, on each function or on the call graph.
+class PassObserver {
+public:
+  virtual ~PassObserver() = default;
+
+  /// Before anything else, whether or not \p M has a profile.
+  virtual void beforePipeline(llvm::Module & /*M*/) {}
+  /// Before a walk or a module pass.
+  virtual void beforeModule(llvm::Module &, ProfileTracker &) {}
+  virtual void afterWalk(llvm::Module &, ProfileTracker &) {}
+  virtual void beforePass(const PassRun &) {}
+  /// The counts are up to date.
+  virtual void afterPass(const PassRun &, bool /*Changed*/) {}
+  /// A loop pass, inside the pass that is being followed, has changed the IR.
+  virtual void afterLoopPass(llvm::StringRef /*ClassName*/) {}
+  /// The IR may be written out or compared next, so no tag may stay in it.
+  virtual void removeTags() {}
+  /// The profile is about to be replaced.
+  virtual void beforeLoading() {}
+};
+
+/// Does nothing to a module until that has a profile. The result must be called
+/// with the pipeline's function analyses before the pipeline runs.
+std::function<void(llvm::FunctionAnalysisManager &)>
+followPipeline(llvm::PassInstrumentationCallbacks &Callbacks,
+               TrackerOptions Options,
+               std::vector<std::shared_ptr<PassObserver>> Observers);
+
+} // namespace flowkeep
+
+#endif

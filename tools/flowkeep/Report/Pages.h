@@ -1,0 +1,41 @@
+/// \file
+/// The two kinds of report.
+
+#ifndef FLOWKEEP_TOOLS_FLOWKEEP_REPORT_PAGES_H
+#define FLOWKEEP_TOOLS_FLOWKEEP_REPORT_PAGES_H
+
+#include "Report/Dot.h"
+#include "Verify/Audit/State.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace flowkeep {
+
+/// Says how to read a drawing.
+constexpr llvm::StringRef Legend =
+    "Hotter blocks are darker. Dashes and ~ mark estimates. An edge shows its "
+    "count and the odds that its weights claim, in red if they are wrong.";
+
+/// A finding's function before and after its pass.
+std::string drawFinding(Fields Finding);
+llvm::Expected<std::string> writeAuditPage(Fields Audit, Scratch &Files);
+
+struct ProfiledModule {
+  llvm::Module &M;
+  /// Of the functions that have counts, hottest first.
+  std::vector<FunctionState> Functions;
+  unsigned MaxBlocks;
+  unsigned MaxDrawn;
+};
+
+std::string drawFunction(const FunctionState &State, unsigned MaxBlocks);
+llvm::Expected<std::string> writeProfilePage(const ProfiledModule &Profiled,
+                                             Scratch &Files);
+/// How often all its blocks ran.
+double heatOf(const FunctionState &State);
+
+} // namespace flowkeep
+
+#endif

@@ -16,6 +16,10 @@ target_compile_definitions(flowkeep-unit-tests PRIVATE
 set_target_properties(flowkeep-unit-tests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)
 
+add_library(Careless MODULE support/Careless.cpp)
+set_target_properties(Careless PROPERTIES PREFIX "")
+target_link_libraries(Careless PRIVATE FlowKeepHeaders)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -sv

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import accuracy, branches, corpus, cost, csmith
+from . import accuracy, audit, branches, corpus, cost, csmith
 from .tools import Failure, Toolchain
 
 ON_CORPUS = {
@@ -12,6 +12,8 @@ ON_CORPUS = {
     "blocks": accuracy.report_blocks,
     "keeping": accuracy.report_keeping,
     "exactness": accuracy.report_exactness,
+    "audit": audit.report_audit,
+    "audit-kept": audit.report_audit_kept,
     "reconstruction": accuracy.report_reconstruction,
     "layout": accuracy.report_layout,
     "branches": branches.report_branches,

@@ -35,13 +35,23 @@ class Program:
         return self.folder / name
 
     @cached_property
-    def module(self) -> Path:
-        """The front end's IR in SSA form, with its CFG still untouched."""
+    def front_end(self) -> Path:
         raw = self.path("raw.bc")
         run(self.tools.llvm("clang"), *FLAGS, "-Xclang",
             "-disable-llvm-passes", "-emit-llvm", "-c", self.source, "-o", raw)
+        return raw
+
+    @cached_property
+    def module(self) -> Path:
+        """The front end's IR in SSA form, with its CFG still untouched."""
         return self.tools.opt("always-inline,function(lower-expect,sroa)",
-                              raw, self.path("app.bc"))
+                              self.front_end, self.path("app.bc"))
+
+    @cached_property
+    def loaded(self) -> Path:
+        return self.tools.opt(
+            "profile-load", self.module, self.path("loaded.bc"),
+            f"-flowkeep-profile={self.fkprof}")
 
     @cached_property
     def outputs(self) -> Dict[str, str]:

@@ -14,7 +14,9 @@ from .tools import PIPELINE, Failure, Toolchain, Word, profile
 def resources(command: Sequence[Word]) -> Tuple[float, float]:
     """Processor seconds and peak megabytes of one run."""
     words = [str(word) for word in command]
-    _, status, used = os.wait4(os.posix_spawn(words[0], words, os.environ), 0)
+    silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    _, status, used = os.wait4(
+        os.posix_spawn(words[0], words, os.environ, file_actions=silence), 0)
     if status:
         raise Failure(f"{' '.join(words)} failed")
     return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024

@@ -18,6 +18,11 @@ inline bool isExit(const llvm::BasicBlock &BB) {
          !llvm::isa<llvm::UnreachableInst>(BB.getTerminator());
 }
 
+/// The inliner empties a function whose last call it has inlined.
+inline bool isEmptied(const llvm::Function &F) {
+  return llvm::isa<llvm::UnreachableInst>(F.front().front());
+}
+
 /// A select on a vector of conditions has no counts.
 inline bool isCountedSelect(const llvm::Instruction &I) {
   return llvm::isa<llvm::SelectInst>(I) &&

@@ -1,4 +1,5 @@
 ; RUN: %check-case %s %t 'tailcallelim' -flowkeep-keep
+; RUN: %audit-case %s %t
 ; PASSES: tailcallelim
 ; STOCK-22: right
 ; DERIVABLE: yes

@@ -1,4 +1,5 @@
 ; RUN: %check-case %s %t 'require<profile-summary>,cgscc(inline)' -flowkeep-keep
+; RUN: %audit-case %s %t
 ; PASSES: require<profile-summary>,cgscc(inline)
 ; STOCK-22: wrong
 ; DERIVABLE: yes

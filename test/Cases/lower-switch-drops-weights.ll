@@ -1,4 +1,5 @@
 ; RUN: %check-case %s %t 'lower-switch' -flowkeep-keep
+; RUN: %audit-case %s %t
 ; PASSES: lower-switch
 ; STOCK-22: missing
 ; DERIVABLE: yes

@@ -1,4 +1,5 @@
 ; RUN: %check-case %s %t 'function(loop(loop-rotate))' -flowkeep-keep
+; RUN: %audit-case %s %t
 ; PASSES: loop(loop-rotate)
 ; STOCK-22: wrong
 ; DERIVABLE: no

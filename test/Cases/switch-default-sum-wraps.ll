@@ -1,5 +1,6 @@
 ; RUN: %check-case %s %t 'simplifycfg' -flowkeep-keep
 ; RUN: %check-case %s %t 'simplifycfg-pu'
+; RUN: %audit-case %s %t
 ; PASSES: simplifycfg
 ; STOCK-22: wrong
 ; DERIVABLE: yes

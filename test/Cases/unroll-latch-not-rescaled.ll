@@ -1,4 +1,5 @@
 ; RUN: %check-case %s %t 'loop-unroll' -flowkeep-keep
+; RUN: %audit-case %s %t
 ; PASSES: loop-unroll
 ; STOCK-22: wrong
 ; DERIVABLE: yes

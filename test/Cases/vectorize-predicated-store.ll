@@ -1,4 +1,5 @@
 ; RUN: %check-case %s %t 'loop-vectorize' -flowkeep-keep
+; RUN: %audit-case %s %t
 ; PASSES: loop-vectorize
 ; STOCK-22: missing
 ; DERIVABLE: no

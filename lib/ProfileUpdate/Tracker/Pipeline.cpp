@@ -2,7 +2,6 @@
 #include "ProfileUpdate/Metadata.h"
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
 #include "llvm/Analysis/LazyCallGraph.h"
-#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PassInstrumentation.h"
 
 using namespace llvm;
@@ -27,7 +26,7 @@ public:
     const auto *const *Whole = any_cast<const Module *>(&Unit);
     Frame Next{Role::Bystander, Name, Whole != nullptr};
     if (!Tracker || IsBusy) {
-      Next.IsLoopPass = any_cast<const Loop *>(&Unit) && !onlyRunsOthers(Name);
+      Next.IsInner = !onlyRunsOthers(Name);
       Running.push_back(Next);
       return;
     }
@@ -70,8 +69,8 @@ public:
   void after(const PreservedAnalyses &Kept) {
     Frame Done = Running.pop_back_val();
     bool Changed = !Kept.areAllPreserved();
-    if (Done.IsLoopPass && Changed && HasProfile)
-      tell(&PassObserver::afterLoopPass, Done.Name);
+    if (Done.IsInner && Changed && HasProfile)
+      tell(&PassObserver::afterInnerPass, Done.Name);
     if (Done.What == Role::Walk) {
       if (walksCallGraph(Done.Name))
         Tracker->afterCallGraphWalk(*M);
@@ -113,7 +112,7 @@ private:
     Role What;
     StringRef Name;
     bool IsModulePass;
-    bool IsLoopPass = false;
+    bool IsInner = false;
   };
 
   template <typename EventT, typename... ArgsT>

@@ -45,8 +45,9 @@ public:
   virtual void beforePass(const PassRun &) {}
   /// The counts are up to date.
   virtual void afterPass(const PassRun &, bool /*Changed*/) {}
-  /// A loop pass, inside the pass that is being followed, has changed the IR.
-  virtual void afterLoopPass(llvm::StringRef /*ClassName*/) {}
+  /// A pass inside the one that is being followed, as a loop pass is, has
+  /// changed the IR.
+  virtual void afterInnerPass(llvm::StringRef /*ClassName*/) {}
   /// The IR may be written out or compared next, so no tag may stay in it.
   virtual void removeTags() {}
   /// The profile is about to be replaced.

@@ -55,11 +55,6 @@ inline void fillWithZeros(FunctionProfile &P) {
   }
 }
 
-/// The inliner empties a function whose last call it has inlined.
-inline bool isEmptied(const llvm::Function &F) {
-  return llvm::isa<llvm::UnreachableInst>(F.front().front());
-}
-
 } // namespace flowkeep
 
 #endif

@@ -67,7 +67,8 @@ std::string Finding::describe() const {
   }
   std::string Text =
       C->HasWeights ? "claims " + join(Claims, " : ") : "has no weights";
-  Text += (IsDecided ? ", true " : ", allowed ") + join(Truths, " : ");
+  if (any_of(Allowed, [](OddsRange R) { return R.Low > 0 || R.High < 1; }))
+    Text += (IsDecided ? ", true " : ", allowed ") + join(Truths, " : ");
   if (IsCut)
     Text += formatv(" for successors {0}", iterator_range(Ways));
   return Text +

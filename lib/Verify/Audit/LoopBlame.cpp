@@ -12,10 +12,10 @@ void LoopBlame::start(Function &Looping) {
 }
 
 void LoopBlame::note(StringRef Pass) {
-  if (First.empty())
-    First = Pass;
   if (!F)
     return;
+  if (First.empty())
+    First = Pass;
   Marks.resize(std::max<size_t>(Marks.size(), F->getMaxBlockNumber()));
   for (BasicBlock &BB : *F) {
     Mark &Old = Marks[BB.getNumber()];

@@ -1,4 +1,5 @@
 #include "Verify/Audit/Recorder.h"
+#include "ProfileUpdate/Sites.h"
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -61,7 +62,7 @@ void Recorder::identify(Function &F, FunctionState &State,
 bool Recorder::refresh(Function &F, ProfileTracker &Tracker) {
   const FunctionProfile *Counts = Tracker.countsOf(F);
   std::optional<FunctionProfile> None;
-  if (!Counts && !AlsoWanted.contains(F.getName())) {
+  if (isEmptied(F) || (!Counts && !AlsoWanted.contains(F.getName()))) {
     Entries.erase(&F);
     return false;
   }
@@ -128,7 +129,7 @@ void Recorder::beforePass(const PassRun &Run) {
     Listener->beforeRun(NumRuns, Run);
 }
 
-void Recorder::afterLoopPass(StringRef ClassName) {
+void Recorder::afterInnerPass(StringRef ClassName) {
   Loops.note(NameOf(ClassName));
 }
 

@@ -61,7 +61,7 @@ public:
   void afterWalk(llvm::Module &M, ProfileTracker &Tracker) override;
   void beforePass(const PassRun &Run) override;
   void afterPass(const PassRun &Run, bool Changed) override;
-  void afterLoopPass(llvm::StringRef ClassName) override;
+  void afterInnerPass(llvm::StringRef ClassName) override;
   void removeTags() override;
   void beforeLoading() override;
 

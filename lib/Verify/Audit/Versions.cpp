@@ -33,6 +33,11 @@ void openForPatching(Module &Base) {
     GV.setName(linkNameOf(GV));
     if (!GV.hasCommonLinkage())
       GV.setLinkage(GlobalValue::WeakAnyLinkage);
+    // A pass may raise a variable's alignment, and then rely on that.
+    if (auto *Variable = dyn_cast<GlobalVariable>(&GV);
+        Variable && !Variable->hasSection())
+      Variable->setAlignment(
+          std::max(Variable->getAlign().valueOrOne(), Align(64)));
     if (auto *F = dyn_cast<Function>(&GV)) {
       F->removeFnAttr(Attribute::AlwaysInline);
       for (User *U : F->users())

@@ -112,9 +112,16 @@ private:
         return E;
     bool HasProfile =
         any_of(*M, [](Function &F) { return F.getEntryCount().has_value(); });
-    bool LoadsProfile = any_of(leavesOf(Passes.Text), [](const Leaf &L) {
-      return is_contained({"profile-load", "pgo-instr-use"}, L.name());
-    });
+    auto Names = [&](StringRef Pass) {
+      return any_of(leavesOf(Passes.Text),
+                    [&](const Leaf &L) { return L.name() == Pass; });
+    };
+    bool LoadsProfile = Names("profile-load") || Names("pgo-instr-use");
+    // As in clang, where the profile comes later and so overrules
+    // `llvm.expect`.
+    if (!HasProfile && !LoadsProfile && Names("default"))
+      if (Error E = Pipeline{"lower-expect", {}}.run(*M, {}))
+        return E;
     if (Options.Run)
       return runInput(HasProfile || LoadsProfile);
     if (Options.Seed.getNumOccurrences() || (!HasProfile && !LoadsProfile)) {

@@ -222,6 +222,9 @@ private:
                    {},
                    "",
                    Options.Seconds};
+    // Those passes would leave undefined behaviour, such as stores to null.
+    Reduce.Words.emplace_back("--skip-delta-passes=operands-zero,operands-one,"
+                              "operands-poison,operands-nan");
     for (const std::string &Word : Test)
       Reduce.Words.push_back("--test-arg=" + Word);
     if (Error E = Files.run(Reduce).takeError())

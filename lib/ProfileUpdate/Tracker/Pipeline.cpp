@@ -83,7 +83,7 @@ public:
     if (Done.What != Role::Bystander)
       IsBusy = false;
     // The pipeline may end here: nothing says when it does.
-    if (Running.empty() && Tracker)
+    if (Running.empty() && Tracker && !Options.DiscardsIR)
       removeTags();
   }
 

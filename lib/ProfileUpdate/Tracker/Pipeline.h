@@ -19,6 +19,8 @@ struct TrackerOptions {
   SolverOptions Solver;
   /// Follow the counts, but leave the IR, `!prof` included, as the passes do.
   bool OnlyWatch = false;
+  /// Nobody will see the result, so tags need not be removed from it.
+  bool DiscardsIR = false;
 };
 
 /// One run of a pass that the tracker follows.

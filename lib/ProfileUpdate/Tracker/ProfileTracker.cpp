@@ -36,6 +36,7 @@ ProfileTracker::Tracked &ProfileTracker::track(Function &F) {
     return *T;
   Tracked &T = *All.emplace_back(std::make_unique<Tracked>(F, All.size()));
   ByFunction[&F] = &T;
+  M = F.getParent();
   T.Name = F.getName();
   T.IsLocal = F.hasLocalLinkage();
   RecoveredProfile Recovered = recoverProfile(F, Options.Solver);
@@ -280,6 +281,12 @@ std::vector<std::string> ProfileTracker::findFlaws() const {
 }
 
 void ProfileTracker::flush() {
+  // A new function may have taken over the body of one that is gone.
+  if (auto Gone = find_if(
+          Touched, [](Tracked *T) { return T->IsTagged && !T->function(); });
+      Gone != Touched.end())
+    for (Function &F : *M)
+      (*Gone)->Tags.strip(F);
   for (Tracked *T : std::exchange(Touched, {})) {
     T->IsTouched = false;
     Function *F = T->function();

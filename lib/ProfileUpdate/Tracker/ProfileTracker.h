@@ -67,6 +67,7 @@ private:
   std::unique_ptr<llvm::FunctionAnalysisManager> PrivateAnalyses;
   llvm::FunctionAnalysisManager &FAM;
   TrackerOptions Options;
+  llvm::Module *M = nullptr;
   bool HasAdopted = false;
   llvm::DenseMap<const llvm::Function *, Tracked *> ByFunction;
   std::vector<std::unique_ptr<Tracked>> All;

@@ -34,7 +34,8 @@ void TagPool::write(Instruction &I, unsigned Site) {
 
 void TagPool::strip(Function &F) const {
   for (Instruction &I : instructions(F))
-    I.setMetadata(Kind, nullptr);
+    if (I.hasMetadataOtherThanDebugLoc())
+      I.setMetadata(Kind, nullptr);
 }
 
 uint64_t kindOf(const Instruction &I) {

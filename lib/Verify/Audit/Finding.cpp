@@ -32,7 +32,8 @@ std::string Finding::place() const {
 
 static std::string percent(double Chance) {
   // A small error must not be rounded out of sight.
-  bool IsExtreme = Chance > 0 && Chance < 1 && std::abs(Chance - 0.5) > 0.499;
+  bool IsExtreme =
+      Chance > 1e-9 && Chance < 1 - 1e-9 && std::abs(Chance - 0.5) > 0.499;
   return formatv(IsExtreme ? "{0:f4}" : "{0:f1}", 100 * Chance);
 }
 

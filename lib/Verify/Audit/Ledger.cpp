@@ -22,8 +22,11 @@ Ledger::Verdict Ledger::verdictOn(const FunctionState &State,
                                   const Choice &C) const {
   Verdict V;
   V.IsJudged = true;
-  if (!C.Runs.valueOr(0))
+  V.Claim = C.HasWeights ? C.Odds.front() : -1;
+  if (!C.Runs.valueOr(0)) {
+    V.MayHaveRun = !C.Runs.isExact();
     return V;
+  }
   SmallVector<OddsRange, 2> Allowed = allowedOdds(State, C);
   V.IsMissing = !C.HasWeights;
   V.IsOpen = any_of(Allowed, [](OddsRange R) { return R.Low < R.High; });
@@ -54,7 +57,10 @@ Damage Ledger::damageOf(const Choice &C, const Verdict &V) const {
 void Ledger::charge(const Step &S, StringRef Pass, const Damage &Added) {
   (S.Kind == Step::Input ? OfInput : ByPass[Pass]) += Added;
   Stage &Own = ByStage[S.Stage];
-  Own.Pass = S.Pass;
+  if (Own.Pass.empty() || Added.Misdirected > Own.Largest) {
+    Own.Pass = Pass;
+    Own.Largest = Added.Misdirected;
+  }
   Own.Misdirected += Added.Misdirected;
 }
 
@@ -74,10 +80,10 @@ void Ledger::judgeEntry(const Step &S, const Account &Old, Account &New) {
   const FunctionState &State = *New.State;
   Count Calls = State.Blocks.front().Runs;
   New.EntryError = Old.EntryError;
-  // During a walk its calls are in flux, and are judged when the walk ends.
-  if (S.Kind != Step::Part ||
-      (Old.State && (Old.State->EntryCount != State.EntryCount ||
-                     Old.State->CallsItself != State.CallsItself))) {
+  // What other functions did to its calls is judged when the walk ends.
+  if (S.Kind != Step::Part || (Old.State && !S.CallsInFlux &&
+                               (Old.State->EntryCount != State.EntryCount ||
+                                Old.State->CallsItself != State.CallsItself))) {
     auto Claimed = double(State.EntryCount.value_or(0));
     auto True = double(Calls.valueOr(0));
     if (Calls.isExact())
@@ -113,8 +119,19 @@ void Ledger::judge(const Step &S, const SharedState &State, Account &Own) {
       Is.IsOpen |= Was.IsOpen;
       Is.IsMissing |= Was.IsMissing;
     }
-    Now.push_back(Is);
     StringRef Pass = C.Pass.empty() || S.Kind != Step::Part ? S.Pass : C.Pass;
+    bool IsAsItWas =
+        Was.IsJudged &&
+        std::min(std::abs(Is.Claim - Was.Claim),
+                 std::abs(1 - Is.Claim - Was.Claim)) < StrictTolerance;
+    Is.Author = IsAsItWas && !(Is.IsOpen && !Was.IsOpen) ? Was.Author : Pass;
+    Now.push_back(Is);
+    // This pass may only have shown what an earlier one did.
+    bool IsOlder = !Proofs && IsAsItWas && (Was.IsOpen || Was.MayHaveRun);
+    if (IsOlder)
+      Pass = Was.Author;
+    if (Pass.empty() && S.Kind != Step::Input)
+      continue;
     Damage Added = damageOf(C, Is);
     Added += -damageOf(C, Was);
     if (Added.Misdirected || Added.Off || Added.Missing || Added.Guesses ||
@@ -123,7 +140,7 @@ void Ledger::judge(const Step &S, const SharedState &State, Account &Own) {
     Charged += Added;
 
     auto Note = [&, Index = Index](Finding::KindT Kind, double Share) {
-      Found.push_back({Kind, Pass, S.Run, Own.State, State, Index,
+      Found.push_back({Kind, Pass, IsOlder ? 0 : S.Run, Own.State, State, Index,
                        Runs * std::max(Share, 0.0)});
     };
     if (Is.IsMissing && !Was.IsMissing)

@@ -33,6 +33,7 @@ struct Finding {
 
   KindT Kind;
   llvm::StringRef Pass;
+  /// Zero if the fault showed only after a later pass.
   unsigned Run;
   /// `Before` is null for a new function.
   SharedState Before;
@@ -85,7 +86,9 @@ public:
     double EntryError = 0;
   };
   struct Stage {
+    /// Of several loop passes, the one with the largest charge.
     llvm::StringRef Pass;
+    double Largest = 0;
     double Misdirected = 0;
   };
 
@@ -108,6 +111,12 @@ private:
     bool IsMissing = false;
     bool IsOpen = false;
     bool IsJudged = false;
+    /// It is only thought not to have run.
+    bool MayHaveRun = false;
+    /// The odds of its first way, or -1 without weights, and the pass that made
+    /// them so.
+    double Claim = -1;
+    llvm::StringRef Author;
   };
 
   Verdict verdictOn(const FunctionState &State, const Choice &C) const;

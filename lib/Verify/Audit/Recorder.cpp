@@ -32,6 +32,7 @@ void Recorder::restoreTags(Module &M) {
 
 void Recorder::emit(Step S, Module &M, ArrayRef<Function *> Functions) {
   S.Number = NumSteps++;
+  S.CallsInFlux = S.Kind == Step::Part && !Inliner.empty();
   for (const std::shared_ptr<StepListener> &Listener : Listeners)
     Listener->onStep(S, M, Functions);
 }
@@ -140,7 +141,8 @@ void Recorder::afterPass(const PassRun &Run, bool Changed) {
     HasChanged = true;
     LastPass = Pass = Loops.mainPass().value_or(Pass);
     for (auto [Caller, Callee] : Run.Tracker.inlined()) {
-      Inliner = Pass;
+      if (std::exchange(Inliner, Pass).empty())
+        InlinerStage = Stage;
       for (const std::shared_ptr<StepListener> &Listener : Listeners)
         Listener->onInlining(*Caller, Callee);
     }
@@ -161,7 +163,12 @@ void Recorder::afterWalk(Module &M, ProfileTracker &Tracker) {
   StringRef Pass = Inliner;
   if (Pass.empty())
     Pass = Stages.size() == 1 ? LastPass : "(moved calls)";
-  recordWhole({Step::Whole, Pass, FirstRun, NumStages++, {}}, M, Tracker);
+  recordWhole({Step::Whole,
+               Pass,
+               FirstRun,
+               Inliner.empty() ? NumStages++ : InlinerStage,
+               {}},
+              M, Tracker);
 }
 
 void Recorder::removeTags() {

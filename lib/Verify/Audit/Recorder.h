@@ -30,6 +30,8 @@ struct Step {
   /// The pass's place in the pipeline, which is the same for every function.
   unsigned Stage;
   std::vector<SharedState> States;
+  /// Calls are being inlined, so entry counts mean little until the walk ends.
+  bool CallsInFlux = false;
   /// Counts the steps.
   unsigned Number = 0;
 };
@@ -100,6 +102,7 @@ private:
   unsigned FirstRun = 0;
   bool HasChanged = false;
   llvm::StringRef Inliner;
+  unsigned InlinerStage = 0;
   llvm::StringRef LastPass;
   std::map<std::pair<llvm::StringRef, unsigned>, unsigned> Stages;
   unsigned NumStages = 0;

@@ -162,7 +162,7 @@ private:
       for (auto [Index, F] : enumerate(
                ArrayRef(Found.Findings)
                    .take_front(std::min<size_t>(Options.Top, Found.NumFaults))))
-        if (Seen.insert(F->Pass).second)
+        if (F->Run && Seen.insert(F->Pass).second)
           Ranked.emplace_back(Index + 1, F);
     return writeReproducers(Input, Passes, Ranked,
                             {Options.Reproduce, Options.ShrinkSeconds, Flags},

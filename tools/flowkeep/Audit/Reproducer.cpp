@@ -145,6 +145,7 @@ private:
     for (const Leaf &L : Leaves) {
       if (L.name() != Wanted.Pass)
         continue;
+      Texts.insert(L.name().str());
       StringRef Kind =
           L.Holder.take_until([](char C) { return C == '(' || C == '<'; });
       bool IsLoopPass = Kind.starts_with("loop");
@@ -295,8 +296,8 @@ writeReproducers(Module &Input, const Pipeline &Passes,
   for (auto [Rank, Own] : zip(make_first_range(Findings), Catchers)) {
     showProgress("reproducing finding " + Twine(Rank));
     if (!Own->Caught.AsItWas) {
-      printWarnings(formatv("finding {0} has no reproducer: its function did "
-                            "not exist before the pass",
+      printWarnings(formatv("finding {0} has no reproducer: its function is "
+                            "new, or it showed only after later passes",
                             Rank)
                         .str());
       continue;

@@ -1,7 +1,6 @@
 #include "Audit/Summary.h"
 #include "Verify/Audit/Sketch.h"
 #include "Verify/Print.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -40,9 +39,12 @@ Summary::Summary(const Ledger &Judge, double Noise) : Judge(Judge) {
   for (const Finding &F : Judge.Findings)
     if (!Noise || F.Kind == Finding::Missing || F.Added > Noise)
       Findings.push_back(&F);
+  auto Weight = [&](const Finding *F) {
+    bool IsBranch = F->choice() && !F->choice()->isSelect();
+    return std::tuple(IsFault(F), IsBranch, F->Added, runsOf(*F));
+  };
   stable_sort(Findings, [&](const Finding *A, const Finding *B) {
-    return std::tuple(IsFault(A), A->Added, runsOf(*A)) >
-           std::tuple(IsFault(B), B->Added, runsOf(*B));
+    return Weight(A) > Weight(B);
   });
   NumFaults = count_if(Findings, IsFault);
 }

@@ -26,7 +26,8 @@ struct Summary {
   const Ledger &Judge;
   /// Worst first.
   std::vector<std::pair<llvm::StringRef, Damage>> Passes;
-  /// Faults, worst first, and then guesses that no run has judged.
+  /// Faults, worst first and branches before the rest, and then guesses that no
+  /// run has judged.
   std::vector<const Finding *> Findings;
   size_t NumFaults = 0;
   Damage Total;

@@ -40,6 +40,12 @@ static std::string countOf(Fields Counted) {
          grouped(Counted.number("count"));
 }
 
+/// A bare number would look like a count.
+static std::string nameOf(Fields Block) {
+  StringRef Name = Block.text("name");
+  return ((all_of(Name, isDigit) ? "%" : "") + Name).str();
+}
+
 static void drawEdge(raw_ostream &OS, Fields E, double Total, double Hottest) {
   std::string Label = countOf(E);
   if (Total > 0 && E.flag("wrong"))
@@ -69,7 +75,7 @@ static void drawSketch(raw_ostream &OS, Fields Sketch, size_t Number) {
     double Heat = std::sqrt(std::max(B.number("count"), 0.0) / Hottest);
     OS << formatv(
         "  {0} [label=\"{1}\\n{2}\", fillcolor=\"0.09 {3:f2} 1\"{4}{5}];\n",
-        Node, escaped(B.text("name")), countOf(B), 0.6 * Heat,
+        Node, escaped(nameOf(B)), countOf(B), 0.6 * Heat,
         B.text("quality") == "exact" ? "" : ", style=\"filled,rounded,dashed\"",
         B.flag("focus") ? ", penwidth=2.5" : "");
     std::vector<Fields> Edges = B.list("edges");

@@ -18,7 +18,7 @@ th { position: sticky; top: 0; background: #f2f2f2; cursor: pointer; }
 th[aria-sort=ascending]::after { content: " \25b4"; }
 th[aria-sort=descending]::after { content: " \25be"; }
 th, td { padding: .15em .7em; text-align: left; white-space: nowrap; }
-td { max-width: 32em; overflow: hidden; text-overflow: ellipsis; }
+td { max-width: 24em; overflow: hidden; text-overflow: ellipsis; }
 tr:nth-child(even) td { background: #fafafa; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 details { border-top: 1px solid #ddd; padding: .4em 0; overflow-wrap: anywhere; }

@@ -3,3 +3,7 @@ target_link_libraries(flowkeep-peers PRIVATE FlowKeep FlowKeepInternals)
 
 # Tells the scripts which LLVM this build uses.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/llvm-bin.txt CONTENT "${LLVM_TOOLS_BINARY_DIR}\n")
+
+add_library(BenchPasses MODULE Passes.cpp)
+set_target_properties(BenchPasses PROPERTIES PREFIX "")
+target_link_libraries(BenchPasses PRIVATE FlowKeepHeaders)

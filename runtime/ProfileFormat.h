@@ -9,16 +9,28 @@
 #include <stdint.h>
 
 #define FLOWKEEP_PROFILE_MAGIC "\377FKPROF\n"
-#define FLOWKEEP_REGISTER_NAME "__flowkeep_register_v1"
 
 enum {
   FlowKeepProfileVersion = 1,
   FlowKeepMagicSize = 8,
-  /* Record kinds. Readers skip, and the runtime keeps, kinds they do not know.
-   */
+  /* Each page of a record has a checksum, so a part can be read alone. */
+  FlowKeepPageWords = 512
+};
+
+/* Readers skip kinds that they do not know, and merging keeps them. */
+enum {
   FlowKeepEdgeRecord = 1,
-  /* Record flags: threads may have raced on the counters. */
-  FlowKeepMayHaveRaced = 1
+  FlowKeepPathRecord = 2,
+  FlowKeepValueRecord = 3,
+  FlowKeepTargetRecord = 4
+};
+
+enum {
+  /* Threads may have raced on the counters. */
+  FlowKeepMayHaveRaced = 1,
+  /* The data is a total, then entries by key, then the same by falling count.
+     What the entries leave of the total could not be told apart. */
+  FlowKeepSparse = 2
 };
 
 /* All fields are little-endian. */
@@ -26,32 +38,76 @@ struct FlowKeepFileHeader {
   char Magic[FlowKeepMagicSize];
   uint64_t Version;
   uint64_t FileSize;
-  uint64_t Checksum; /* Of all that follows the header. */
 };
 
-/* Followed by the descriptor and then the counters, both in 64-bit words. */
+/* Followed by the descriptor, the data and the checksums, in 64-bit words. */
 struct FlowKeepRecordHeader {
   uint32_t Kind;
   uint32_t Flags;
-  uint32_t DescriptorWords;
-  uint32_t NumCounters;
+  uint64_t DescriptorWords;
+  uint64_t DataWords;
+};
+
+struct FlowKeepEntry {
+  uint64_t Key;
+  uint64_t Count;
+};
+
+/* How a running program holds the data of a record. */
+enum {
+  FlowKeepCounters,    /* Size words, as in the file. */
+  FlowKeepArray,       /* Size counts, whose keys are their indices. */
+  FlowKeepTable,       /* A hash table, in FlowKeepTableWords. */
+  FlowKeepAddressTable /* The same, with the addresses of functions as keys. */
+};
+enum { FlowKeepTableWords = 2 };
+
+/* Offsets are in words. */
+struct FlowKeepSource {
+  uint64_t Kind;
+  uint64_t Storage;
+  uint64_t DescriptorOffset;
+  uint64_t DescriptorWords;
+  uint64_t DataOffset;
+  uint64_t Size;
+};
+
+/* A table of paths ignores this number. */
+#define FLOWKEEP_NO_PATH UINT64_MAX
+
+/* The key of a function has this bit, which no address has. */
+#define FLOWKEEP_TARGET_BIT ((uint64_t)1 << 63)
+
+struct FlowKeepTarget {
+  const void *Address;
+  uint64_t Key;
 };
 
 /* One instrumented module, in memory. */
 struct FlowKeepUnit {
   struct FlowKeepUnit *Next;
-  const void *Descriptor;
-  uint64_t *Counters;
-  struct FlowKeepRecordHeader Header;
+  const uint64_t *Descriptors;
+  uint64_t *Data;
+  const struct FlowKeepSource *Sources;
+  const struct FlowKeepTarget *Targets;
+  uint64_t NumSources;
+  uint64_t NumTargets;
+  uint64_t IsAtomic;
 };
 
-/* Each step is one-to-one, so a change to any single word changes the result.
- */
-static inline uint64_t flowkeepChecksum(const void *Data, size_t NumWords) {
-  uint64_t Hash = 0x9e3779b97f4a7c15U;
-  for (size_t I = 0; I != NumWords; ++I) {
+static inline uint64_t flowkeepPages(uint64_t Words) {
+  return (Words + FlowKeepPageWords - 1) / FlowKeepPageWords;
+}
+
+/* Of one page of a record that has Words before its checksums. Each step is
+   one-to-one, so a change to any single word changes the result. */
+static inline uint64_t flowkeepChecksum(const void *Record, uint64_t Words,
+                                        uint64_t Page) {
+  uint64_t Hash = 0x9e3779b97f4a7c15U + Page;
+  uint64_t End = (Page + 1) * FlowKeepPageWords;
+  for (uint64_t I = Page * FlowKeepPageWords; I != Words && I != End; ++I) {
     uint64_t Word = 0;
-    __builtin_memcpy(&Word, (const char *)Data + (8 * I), 8);
+    __builtin_memcpy(&Word, (const char *)Record + (8 * I), 8);
     Hash = (Hash ^ Word) * 0x9fb21c651e98df25U;
     Hash ^= Hash >> 29;
   }

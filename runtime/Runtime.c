@@ -1,74 +1,111 @@
-/* Keeps the list of instrumented modules, and writes their counters at exit.
-   Every executable and shared library gets a hidden copy of its own, so a
-   library's counters are written before dlclose unmaps them. */
+/* Keeps the list of instrumented modules, and writes their counts at exit or on
+   request. */
 
+#include "Output.h"
+#include "Peers.h"
 #include "ProfileWriter.h"
+#include "Units.h"
 #include <errno.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* glibc clears this when the process starts a thread. */
-extern char __libc_single_threaded __attribute__((weak, visibility("default")));
+static struct FlowKeepOutput Output;
+static pthread_mutex_t Writing = PTHREAD_MUTEX_INITIALIZER;
+/* Counts that have left the units, and are not yet in the file. */
+static struct FlowKeepBuffer Unwritten;
 
-static struct FlowKeepUnit *Units;
-static char StartDirectory[PATH_MAX];
-static char Pattern[PATH_MAX];
-
-/* The parent will write what was counted before the fork. */
-static void resetCounters(void) {
-  for (struct FlowKeepUnit *Unit = Units; Unit; Unit = Unit->Next)
-    memset(Unit->Counters, 0, 8 * (size_t)Unit->Header.NumCounters);
-}
-
-/* The program may change its directory and environment before it ends. */
-static void initialise(void) {
-  int SavedError = errno;
-  const char *Chosen = getenv("FLOWKEEP_PROFILE");
-  if (Chosen && *Chosen)
-    (void)snprintf(Pattern, sizeof Pattern, "%s", Chosen);
-  else
-    (void)snprintf(Pattern, sizeof Pattern, "%s.fkprof",
-                   program_invocation_short_name);
-  if (Pattern[0] == '/' || !getcwd(StartDirectory, sizeof StartDirectory))
-    StartDirectory[0] = '\0';
-  pthread_atfork(NULL, NULL, resetCounters);
-  errno = SavedError;
-}
-
-/* A module sets FlowKeepMayHaveRaced unless its counters are atomic. */
-void __flowkeep_register_v1(struct FlowKeepUnit *Unit) {
-  if (!Units)
-    initialise();
-  Unit->Next = Units;
-  Units = Unit;
-}
-
-/* Runs after the program's own exit handlers and destructors. */
-__attribute__((destructor(1))) static void writeProfile(void) {
-  if (!Units)
-    return;
-  if (!&__libc_single_threaded || __libc_single_threaded)
-    for (struct FlowKeepUnit *Unit = Units; Unit; Unit = Unit->Next)
-      Unit->Header.Flags &= ~(uint32_t)FlowKeepMayHaveRaced;
-
-  char Path[(2 * PATH_MAX) + 1];
-  (void)snprintf(Path, sizeof Path, "%s%s%s", StartDirectory,
-                 *StartDirectory ? "/" : "", Pattern);
-  int Error = __flowkeep_add_to_file(Path, Units);
+static int writeUnwritten(void) {
+  char Path[PATH_MAX];
+  int Error = __flowkeep_drain(__flowkeep_self.Units, &Unwritten);
+  int PathError = __flowkeep_output_path(&Output, Path);
+  if (!Error)
+    Error = PathError ? PathError : __flowkeep_add_to_file(Path, &Unwritten);
   if (Error == EILSEQ) {
     char Spare[sizeof Path + 16];
     (void)snprintf(Spare, sizeof Spare, "%s.%d", Path, (int)getpid());
-    dprintf(STDERR_FILENO,
-            "flowkeep: %s: not a profile that can be added to; writing %s "
-            "instead\n",
-            Path, Spare);
-    Error = __flowkeep_add_to_file(Spare, Units);
+    __flowkeep_complain(Path, "not a profile that can be added to; writing to ",
+                        Spare);
+    Error = __flowkeep_add_to_file(Spare, &Unwritten);
   }
   if (Error)
-    dprintf(STDERR_FILENO, "flowkeep: %s: cannot write the profile: %s\n", Path,
-            strerror(Error));
+    __flowkeep_complain(Path, "cannot write the profile: ", strerror(Error));
+  else
+    __flowkeep_free(&Unwritten);
+  return Error;
+}
+
+static int dumpOwn(void) {
+  if (!__flowkeep_self.Units)
+    return 0;
+  struct FlowKeepShelter Shelter;
+  __flowkeep_take_shelter(&Shelter);
+  pthread_mutex_lock(&Writing);
+  int Error = writeUnwritten();
+  pthread_mutex_unlock(&Writing);
+  __flowkeep_leave_shelter(&Shelter);
+  return Error;
+}
+
+static void resetOwn(void) {
+  int SavedError = errno;
+  pthread_mutex_lock(&Writing);
+  __flowkeep_drain(__flowkeep_self.Units, NULL);
+  __flowkeep_free(&Unwritten);
+  pthread_mutex_unlock(&Writing);
+  errno = SavedError;
+}
+
+struct FlowKeepPeer __flowkeep_self = {NULL, dumpOwn, resetOwn};
+
+/* The parent will write what was counted before the fork. It may have been
+   writing on another thread. */
+static void startChild(void) {
+  pthread_mutex_init(&Writing, NULL);
+  Unwritten = (struct FlowKeepBuffer){0};
+  resetOwn();
+}
+
+void __flowkeep_register_v1(struct FlowKeepUnit *Unit) {
+  if (!__flowkeep_self.Units) {
+    __flowkeep_choose_output(&Output, "FLOWKEEP_PROFILE", ".fkprof");
+    pthread_atfork(NULL, NULL, startChild);
+  }
+  Unit->Next = __flowkeep_self.Units;
+  __flowkeep_self.Units = Unit;
+}
+
+/* Calls go both ways between two copies, and either may be unloaded first. */
+static void exchangeTargets(const struct FlowKeepPeer *Peer, void *Own) {
+  const struct FlowKeepPeer *Self = Own;
+  __flowkeep_name_targets(Self->Units, Peer->Units);
+  if (Peer != Self)
+    __flowkeep_name_targets(Peer->Units, Self->Units);
+}
+
+static void dumpPeer(const struct FlowKeepPeer *Peer, void *Result) {
+  __flowkeep_for_each_peer(exchangeTargets, (void *)Peer);
+  int Error = Peer->Dump();
+  if (Error)
+    *(int *)Result = Error;
+}
+
+static void resetPeer(const struct FlowKeepPeer *Peer, void *Unused) {
+  (void)Unused;
+  Peer->Reset();
+}
+
+int flowkeep_dump(void) {
+  int Error = 0;
+  __flowkeep_for_each_peer(dumpPeer, &Error);
+  return Error;
+}
+
+void flowkeep_reset(void) { __flowkeep_for_each_peer(resetPeer, NULL); }
+
+/* Runs after the program's own exit handlers and destructors. */
+__attribute__((destructor(1))) static void finish(void) {
+  int Ignored = 0;
+  dumpPeer(&__flowkeep_self, &Ignored);
 }

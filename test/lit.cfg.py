@@ -9,7 +9,7 @@ config.name = "FlowKeep"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".ll", ".c", ".cpp", ".test"]
 config.excludes = ["Inputs", "support", "unit"]
-config.test_source_root = os.path.dirname(__file__)
+config.test_source_root = os.path.dirname(os.path.abspath(__file__))
 config.test_exec_root = os.path.join(config.flowkeep_build, "test")
 
 build, tests = config.flowkeep_build, config.test_source_root
@@ -28,6 +28,7 @@ config.substitutions += [(name, shlex.join(words)) for name, words in [
     ("%flowkeep", [f"{build}/bin/flowkeep"]),
     ("%python", [sys.executable]),
     ("%audit-case", [sys.executable, f"{tests}/support/audit_case.py"]),
+    ("%replay", [sys.executable, f"{tests}/support/replay.py"]),
     ("%browse", [sys.executable, f"{tests}/support/browse.py"]),
     ("%root", [root]),
     ("%bench", [sys.executable, "-m", "flowbench", "--build", build]),

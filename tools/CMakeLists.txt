@@ -5,9 +5,16 @@ add_executable(flowkeep
   flowkeep/Audit/Pipeline.cpp
   flowkeep/Audit/Reproducer.cpp
   flowkeep/Audit/Summary.cpp
+  flowkeep/Compile.cpp
   flowkeep/Diff.cpp
+  flowkeep/DiffProfiles.cpp
+  flowkeep/Icount/Icount.cpp
+  flowkeep/Icount/Listings.cpp
+  flowkeep/Listing.cpp
   flowkeep/Main.cpp
+  flowkeep/Merge.cpp
   flowkeep/Opt.cpp
+  flowkeep/Paths.cpp
   flowkeep/Process.cpp
   flowkeep/Program.cpp
   flowkeep/Report/AuditPage.cpp
@@ -16,6 +23,8 @@ add_executable(flowkeep
   flowkeep/Report/ProfilePage.cpp
   flowkeep/Report/Report.cpp
   flowkeep/Show.cpp
+  flowkeep/ShowProfile.cpp
+  flowkeep/Values.cpp
   flowkeep/Verb.cpp
 )
 target_link_libraries(flowkeep PRIVATE FlowKeep FlowKeepInternals)

@@ -4,7 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import accuracy, audit, branches, corpus, cost, csmith
+from . import (accuracy, audit, branches, collection, corpus, cost, csmith,
+               replay)
 from .tools import Failure, Toolchain
 
 ON_CORPUS = {
@@ -14,13 +15,17 @@ ON_CORPUS = {
     "exactness": accuracy.report_exactness,
     "audit": audit.report_audit,
     "audit-kept": audit.report_audit_kept,
+    "replay": replay.report_replay,
+    "overhead": collection.report_overhead,
+    "use": collection.report_use,
+    "stale": collection.report_stale,
     "reconstruction": accuracy.report_reconstruction,
     "layout": accuracy.report_layout,
     "branches": branches.report_branches,
     "cost": cost.report_cost,
     "keeping-cost": cost.report_keeping_cost,
 }
-USUAL = [*ON_CORPUS, "scaling"]
+USUAL = [*ON_CORPUS, "scaling", "large"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -59,6 +64,8 @@ def main() -> int:
         for part in arguments.parts or USUAL:
             if part == "scaling":
                 cost.report_scaling(tools, work / part)
+            elif part == "large":
+                collection.report_large(tools, work / part)
             elif part == "csmith":
                 csmith.report_csmith(tools, work / part, arguments.seed,
                                      arguments.programs,

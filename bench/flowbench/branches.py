@@ -1,6 +1,7 @@
 """Taken branches in the binary, counted by callgrind."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Dict, Sequence
@@ -12,13 +13,19 @@ from .tools import run
 OBJECT = re.compile(r"(c?ob)=\((\d+)\)(?: (.*))?")
 
 
-def taken_branches(program: Path, workload: str) -> int:
-    """Counts only jumps in `program` itself, not in its libraries."""
+@dataclass(frozen=True)
+class Simulation:
+    instructions: int
+    taken: int
+    """Jumps in the program itself, not in its libraries."""
+
+
+def simulate(program: Path, workload: str) -> Simulation:
     log = program.with_suffix(".callgrind")
     run("valgrind", "--tool=callgrind", "--collect-jumps=yes",
         "--dump-instr=yes", f"--callgrind-out-file={log}", program, workload)
     names: Dict[str, str] = {}
-    inside, taken = False, 0
+    inside, taken, instructions = False, 0, 0
     for line in log.read_text(errors="replace").splitlines():
         if found := OBJECT.match(line):
             name = names.setdefault(found[2], found[3])
@@ -26,7 +33,9 @@ def taken_branches(program: Path, workload: str) -> int:
                 inside = name == str(program.resolve())
         elif inside and line.startswith(("jump=", "jcnd=")):
             taken += int(re.split("[/ ]", line[5:])[0])
-    return taken
+        elif line.startswith("totals:"):
+            instructions = int(line.split()[1])
+    return Simulation(instructions, taken)
 
 
 def report_branches(programs: Sequence[Program]) -> None:
@@ -34,7 +43,7 @@ def report_branches(programs: Sequence[Program]) -> None:
     for program in programs:
         stock, ours = (program.tools.link(module, level="-O2")
                        for module in (program.stock, program.flowkeep))
-        ratios.append([taken_branches(ours, w) / taken_branches(stock, w)
+        ratios.append([simulate(ours, w).taken / simulate(stock, w).taken
                        for w in WORKLOADS])
     ratios.append([geometric_mean(column) for column in zip(*ratios)])
     names = [program.name for program in programs] + ["all"]

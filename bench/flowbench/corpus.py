@@ -70,14 +70,16 @@ class Program:
         return path
 
     @cached_property
+    def module_profdata(self) -> Path:
+        return self.train_stock(self.tools.opt(
+            "pgo-instr-gen,instrprof", self.module, self.path("pgo.bc")))
+
+    @cached_property
     def stock_annotated(self) -> Path:
         """The module with the `!prof` of LLVM's own instrumentation."""
-        counted = self.tools.opt("pgo-instr-gen,instrprof", self.module,
-                                 self.path("pgo.bc"))
-        merged = self.train_stock(counted)
         return self.tools.opt(
             "pgo-instr-use", self.module, self.path("annotated.bc"),
-            f"-pgo-test-profile-file={merged}", quiet=False)
+            f"-pgo-test-profile-file={self.module_profdata}", quiet=False)
 
     @cached_property
     def stock(self) -> Path:
@@ -108,6 +110,26 @@ class Program:
             env={"LLVM_PROFILE_FILE": raw})
         run(self.tools.llvm("llvm-profdata"), "merge", raw, "-o", merged)
         return merged
+
+    def build(self, name: str, *flags: Word, ours: bool = False) -> Path:
+        """An ordinary build, by clang or by `flowkeep cc`."""
+        is_c = self.source.suffix == ".c"
+        compiler: List[Word] = (
+            [self.tools.flowkeep, "cc" if is_c else "c++"] if ours
+            else [self.tools.llvm("clang" if is_c else "clang++")])
+        program = self.path(name)
+        run(*compiler, *flags, *FLAGS, "-fuse-ld=lld", self.source, "-lm",
+            "-o", program)
+        return program
+
+    def generating(self, kinds: str) -> Path:
+        return self.build(kinds, f"--generate={kinds}", ours=True)
+
+    def trained(self, kinds: str) -> Path:
+        program = self.generating(kinds)
+        path, output = profile(program, "train")
+        self.check_output("train", output, program)
+        return path
 
     def pgo_flags(self, keep: bool) -> List[Word]:
         plugin = [f"-fpass-plugin={self.tools.plugin}"] if keep else []

@@ -8,6 +8,7 @@ from os import cpu_count
 from pathlib import Path
 from typing import List, Optional
 
+from .replay import check_counts
 from .tools import PIPELINE, Accuracy, Failure, Toolchain, profile, run
 
 # Each leaves other work for the folds.
@@ -33,6 +34,7 @@ def check_seed(tools: Toolchain, folder: Path, seed: int,
     except subprocess.TimeoutExpired:
         return None
 
+    check_counts(tools, module)
     counts, before = profile(tools.instrument(module))
     main_job = tools.opt(
         PIPELINE + ",profile-verify", module, folder / "out.bc",

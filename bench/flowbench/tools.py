@@ -60,6 +60,13 @@ class Toolchain:
     def plugin(self) -> Path:
         return self.build / "lib" / "FlowKeep.so"
 
+    @property
+    def bench_passes(self) -> str:
+        return f"-load-pass-plugin={self.build / 'lib' / 'BenchPasses.so'}"
+
+    def json(self, verb: str, *arguments: Word) -> Any:
+        return json.loads(run(self.flowkeep, verb, "--json", *arguments))
+
     def opt(self, passes: str, source: Path, target: Path, *flags: Word,
             quiet: bool = True) -> Path:
         run(self.flowkeep, "opt", f"-passes={passes}", *flags, source,
@@ -95,7 +102,7 @@ class Toolchain:
             run(self.build / "bin" / "flowkeep-peers", mode, module))
 
     def count_blocks(self, module: Path) -> int:
-        shown = json.loads(run(self.flowkeep, "show", "--json", module))
+        shown = self.json("show", module)
         return sum(len(f["blocks"]) for f in shown["functions"])
 
 

@@ -3,6 +3,7 @@ flowkeep_layer(FlowKeepFlow
   FitOdds.cpp
   IntegerProgram.cpp
   Islands.cpp
+  PathNumbering.cpp
   Propagation.cpp
   Region.cpp
   RegionProgram.cpp

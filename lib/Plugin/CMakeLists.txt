@@ -1,4 +1,5 @@
 flowkeep_layer(FlowKeepPlugin USES_IR
+  Build.cpp
   Following.cpp
   Parameters.cpp
   Passes.cpp

@@ -29,9 +29,18 @@ static Error parseFlags(StringRef Parameters, ArrayRef<Flag> Flags,
 
 Expected<ProfileGenOptions> parseProfileGen(StringRef Parameters) {
   ProfileGenOptions Options;
-  if (Error E = parseFlags(Parameters, {{"every-edge", &Options.EveryEdge},
-                                        {"atomic", &Options.Atomic}}))
+  bool Edges = true, All = false;
+  if (Error E = parseFlags(Parameters, {{"edges", &Edges},
+                                        {"paths", &Options.Paths},
+                                        {"values", &Options.Values},
+                                        {"all", &All},
+                                        {"atomic", &Options.Atomic},
+                                        {"every-edge", &Options.EveryEdge}}))
     return E;
+  if (!Edges)
+    return createStringError("edges cannot be left out");
+  Options.Paths |= All;
+  Options.Values |= All;
   return Options;
 }
 

@@ -3,11 +3,13 @@
 #include "ProfileUpdate/Sites.h"
 #include "Transforms/Load/ProfileLoad.h"
 #include "Verify/Print.h"
+#include "flowkeep/ProfileUpdate/PathAnalysis.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "flowkeep/Verify/Verifier.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -30,14 +32,26 @@ PreservedAnalyses ProfileGenPass::run(Module &M,
   return PreservedAnalyses::none();
 }
 
-PreservedAnalyses ProfileLoadPass::run(Module &M,
-                                       ModuleAnalysisManager &MAM) const {
-  report(M, Path ? loadProfile(M, MAM, *Path, Solver)
-                 : completeProfile(M, Solver));
+static PreservedAnalyses afterLoading(Module &M, ModuleAnalysisManager &MAM) {
   // This analysis is never invalidated.
   if (auto *Summary = MAM.getCachedResult<ProfileSummaryAnalysis>(M))
     Summary->refresh();
   return PreservedAnalyses::none();
+}
+
+PreservedAnalyses ProfileLoadPass::run(Module &M,
+                                       ModuleAnalysisManager &MAM) const {
+  report(M, Path ? loadProfile(M, MAM, *Path, Solver)
+                 : completeProfile(M, Solver));
+  return afterLoading(M, MAM);
+}
+
+PreservedAnalyses ProfileUsePass::run(Module &M,
+                                      ModuleAnalysisManager &MAM) const {
+  report(M, loadForBuild(M, Paths, Solver));
+  addProfileHints(
+      M, MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager());
+  return afterLoading(M, MAM);
 }
 
 PreservedAnalyses ProfileVerifyPass::run(Module &M,
@@ -70,6 +84,26 @@ PreservedAnalyses ProfilePrinterPass::run(Function &F,
   SiteNames Names(*F.getParent());
   buffer_ostream OS(errs());
   printProfile(OS, FAM.getResult<ProfileAnalysis>(F), Names, nullptr);
+  return PreservedAnalyses::all();
+}
+
+PreservedAnalyses PathPrinterPass::run(Function &F,
+                                       FunctionAnalysisManager &FAM) {
+  const PathProfile &Paths = FAM.getResult<PathAnalysis>(F);
+  SiteNames Names(*F.getParent());
+  buffer_ostream OS(errs());
+  OS << "function " << F.getName() << ": " << Paths.size() << " paths\n";
+  if (Error E = Paths.forEach(PathOrder::ByCount, [&](Path P) {
+        OS << formatv(
+            "  path {0}: {1} ({2:p} of the function, {3:p} of the program):",
+            P.Number, P.Runs, Paths.shareOfFunction(P),
+            Paths.shareOfProgram(P));
+        for (BasicBlock *BB : Paths.blocks(P))
+          OS << ' ' << Names.of(*BB);
+        OS << '\n';
+        return true;
+      }))
+    reportBadInput(F.getContext(), std::move(E));
   return PreservedAnalyses::all();
 }
 

@@ -29,6 +29,14 @@ struct ProfileLoadPass : RequiredPass<ProfileLoadPass> {
   SolverOptions Solver;
 };
 
+/// What `flowkeep cc --use` runs.
+struct ProfileUsePass : RequiredPass<ProfileUsePass> {
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &MAM) const;
+  std::vector<std::string> Paths;
+  SolverOptions Solver;
+};
+
 struct ProfileVerifyPass : RequiredPass<ProfileVerifyPass> {
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &MAM) const;
@@ -40,6 +48,11 @@ struct ProfileVerifyPass : RequiredPass<ProfileVerifyPass> {
 struct ProfilePrinterPass : RequiredPass<ProfilePrinterPass> {
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &FAM) const;
+};
+
+struct PathPrinterPass : RequiredPass<PathPrinterPass> {
+  static llvm::PreservedAnalyses run(llvm::Function &F,
+                                     llvm::FunctionAnalysisManager &FAM);
 };
 
 /// The editor's checking mode: fails the run at the first edit that leaves the

@@ -1,11 +1,13 @@
 /// \file
 /// The plugin's entry point: its options, and the names of its passes.
 
+#include "Plugin/Build.h"
 #include "Plugin/Following.h"
 #include "Plugin/Parameters.h"
 #include "Plugin/Passes.h"
 #include "Transforms/BlockPlacement.h"
 #include "Transforms/SimplifyCFG/SimplifyCFG.h"
+#include "flowkeep/ProfileUpdate/PathAnalysis.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -20,6 +22,14 @@ static cl::OptionCategory Category("FlowKeep options");
 static cl::opt<std::string> ProfilePath(
     "flowkeep-profile", cl::cat(Category), cl::value_desc("file"),
     cl::desc("The .fkprof, .profdata or text profile that profile-load reads"));
+
+static cl::opt<std::string>
+    Generate("flowkeep-generate", cl::cat(Category), cl::Hidden,
+             cl::desc("For `flowkeep cc`: the parameters of profile-gen"));
+
+static cl::list<std::string>
+    Use("flowkeep-use", cl::cat(Category), cl::Hidden,
+        cl::desc("For `flowkeep cc`: a profile to optimise with"));
 
 static cl::opt<cl::boolOrDefault> Keep(
     "flowkeep-keep", cl::cat(Category), cl::ValueOptional,
@@ -75,6 +85,8 @@ static bool addFunctionPass(StringRef Name, FunctionPassManager &Passes) {
     Passes.addPass(ProfileVerifyPass{{}, *OnlyWarn});
   else if (Name == "print<profile>")
     Passes.addPass(ProfilePrinterPass());
+  else if (Name == "print<paths>")
+    Passes.addPass(PathPrinterPass());
   else
     return false;
   return true;
@@ -114,10 +126,16 @@ static void registerCallbacks(PassBuilder &Builder) {
     Seed = AuditSeed;
   registerFollowing(
       Builder, {shouldKeep(), VerifyEachEdit, Audit, Seed, solverOptions()});
+  std::optional<ProfileGenOptions> Counting;
+  if (Generate.getNumOccurrences())
+    Counting =
+        match("profile-gen<" + Generate + ">", "profile-gen", parseProfileGen);
+  registerBuild(Builder, {Counting, Use, solverOptions()});
   using Nested = ArrayRef<PassBuilder::PipelineElement>;
   Builder.registerAnalysisRegistrationCallback(
       [](FunctionAnalysisManager &FAM) {
         FAM.registerPass([] { return ProfileAnalysis(solverOptions()); });
+        FAM.registerPass([] { return PathAnalysis(ProfilePath); });
       });
   Builder.registerPipelineParsingCallback(
       [](StringRef Name, ModulePassManager &Passes, Nested Inner) {

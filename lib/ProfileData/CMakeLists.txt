@@ -1,7 +1,12 @@
 flowkeep_layer(FlowKeepProfileData
   IndexedProfile.cpp
+  Matching.cpp
   MeasuredProfile.cpp
+  Merge.cpp
+  PathRecords.cpp
   ProfileFile.cpp
+  Records.cpp
   Shape.cpp
   TextProfile.cpp
+  ValueRecords.cpp
 )

@@ -1,35 +1,34 @@
 #include "ProfileData/MeasuredProfile.h"
-#include "ProfileFormat.h"
+#include "ProfileData/Codec.h"
+#include "ProfileData/PathRecords.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Endian.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace flowkeep {
 
-static Error corrupt(const Twine &Cause) {
-  return createStringError("corrupt profile: " + Cause);
+double MeasuredFunction::heat() const {
+  double Heat = 0;
+  for (const BlockCounts &B : Blocks)
+    Heat += double(B.Executions.value());
+  return Heat;
 }
 
-/// Derives the passages on the spanning tree from those that were counted.
-static Expected<MeasuredFunction> expand(CounterPlan Plan, StringRef &Counters,
-                                         bool Raced) {
-  auto Next = [&] {
-    uint64_t Value = support::endian::read64le(Counters.data());
-    Counters = Counters.drop_front(8);
-    return Value;
-  };
-  std::vector<Passage> Passages = Plan.passages();
+static std::vector<TreeArc> emptyArcs(const CounterPlan &Plan) {
   std::vector<TreeArc> Arcs;
-  for (auto [Index, P] : enumerate(Passages))
-    Arcs.push_back(Plan.arcOf(P, Plan.Counted[Index] ? Next() : 0));
-  size_t NumBlocks = Plan.CFG.Blocks.size();
-  if (!completeTree(Arcs, Plan.Counted.flip(),
-                    std::vector<Wide>(NumBlocks + 1)))
-    return corrupt("the counters of '" + Plan.Name +
-                   "' do not decide its edges");
+  for (Passage P : Plan.passages())
+    Arcs.push_back(Plan.arcOf(P, 0));
+  return Arcs;
+}
 
+/// \p Arcs hold the flow of each passage, and \p Selects two words for each.
+static Expected<MeasuredFunction> fromPassages(CounterPlan Plan,
+                                               ArrayRef<TreeArc> Arcs,
+                                               ArrayRef<uint64_t> Selects,
+                                               bool Raced) {
+  std::vector<Passage> Passages = Plan.passages();
+  size_t NumBlocks = Plan.CFG.Blocks.size();
   // A negative count means that counters were lost, or that a signal handler
   // left the function from where no call was.
   bool Trusted = !Raced;
@@ -46,7 +45,7 @@ static Expected<MeasuredFunction> expand(CounterPlan Plan, StringRef &Counters,
   };
 
   MeasuredFunction F{
-      std::move(Plan.Name), std::nullopt, std::move(Plan.CFG), {}, {}};
+      {std::move(Plan.Name), std::nullopt}, std::move(Plan.CFG), {}, {}};
   F.Blocks.resize(NumBlocks);
   for (auto [P, A] : zip(Passages, Arcs)) {
     BlockCounts &B = F.Blocks[P.Block];
@@ -61,21 +60,32 @@ static Expected<MeasuredFunction> expand(CounterPlan Plan, StringRef &Counters,
   }
   for (auto [Index, B] : enumerate(F.Blocks))
     B.Executions = Make(Inflow[Index + 1]);
-  F.Selects.resize(F.CFG.NumSelects);
-  for (SelectCounts &S : F.Selects) {
-    S.False = Make(Next());
-    S.True = Make(Next());
-  }
+  for (; !Selects.empty(); Selects = Selects.drop_front(2))
+    F.Selects.push_back({Make(Selects[1]), Make(Selects[0])});
   if (!Fits)
     return corrupt("a count of '" + F.Name + "' does not fit in 64 bits");
   return F;
 }
 
-static bool sameUnit(const std::optional<UnitName> &A,
-                     const std::optional<UnitName> &B) {
-  if (!A || !B)
-    return !A && !B;
-  return A->Fingerprint == B->Fingerprint && A->SourcePath == B->SourcePath;
+/// Derives the passages on the spanning tree from those that were counted.
+static Expected<MeasuredFunction> expand(CounterPlan Plan, StringRef &Counters,
+                                         bool Raced) {
+  auto Next = [&] {
+    uint64_t Value = support::endian::read64le(Counters.data());
+    Counters = Counters.drop_front(8);
+    return Value;
+  };
+  std::vector<TreeArc> Arcs = emptyArcs(Plan);
+  for (unsigned Index : Plan.Counted.set_bits())
+    Arcs[Index].Value = Next();
+  if (Plan.Counted.any() &&
+      !completeTree(Arcs, BitVector(Plan.Counted).flip(),
+                    std::vector<Wide>(Plan.CFG.Blocks.size() + 1)))
+    return corrupt("the counters of '" + Plan.Name +
+                   "' do not decide its edges");
+  std::vector<uint64_t> Selects(2 * size_t(Plan.CFG.NumSelects));
+  std::generate(Selects.begin(), Selects.end(), Next);
+  return fromPassages(std::move(Plan), Arcs, Selects, Raced);
 }
 
 static bool accumulate(MeasuredFunction &Total, const MeasuredFunction &More) {
@@ -105,7 +115,7 @@ Error MeasuredProfile::add(MeasuredFunction New) {
   SmallVector<unsigned, 1> &Namesakes = ByName[New.Name];
   for (unsigned Index : Namesakes) {
     MeasuredFunction &Old = Functions[Index];
-    if (sameUnit(Old.Unit, New.Unit) && Old.CFG == New.CFG)
+    if (Old.Unit == New.Unit && Old.CFG == New.CFG)
       return accumulate(Old, New) ? Error::success()
                                   : corrupt("a count of '" + New.Name +
                                             "' does not fit in 64 bits");
@@ -115,16 +125,17 @@ Error MeasuredProfile::add(MeasuredFunction New) {
   return Error::success();
 }
 
-Error MeasuredProfile::addRecord(StringRef DescriptorBytes, StringRef Counters,
-                                 bool Raced) {
-  Expected<Descriptor> Module = Descriptor::decode(DescriptorBytes);
+Error MeasuredProfile::addEdges(const Record &R) {
+  Expected<Descriptor> Module = Descriptor::decode(cantFail(R.descriptor()));
   if (!Module)
-    return corrupt(toString(Module.takeError()));
+    return Module.takeError();
+  StringRef Counters = cantFail(R.counters());
   for (CounterPlan &Plan : Module->Functions) {
     if (Plan.numCounters() > Counters.size() / 8)
       return corrupt("the counters of '" + Plan.Name + "' are missing");
     bool IsLocal = Plan.IsLocal;
-    Expected<MeasuredFunction> F = expand(std::move(Plan), Counters, Raced);
+    Expected<MeasuredFunction> F =
+        expand(std::move(Plan), Counters, R.mayHaveRaced());
     if (!F)
       return F.takeError();
     if (IsLocal)
@@ -136,62 +147,59 @@ Error MeasuredProfile::addRecord(StringRef DescriptorBytes, StringRef Counters,
                           : corrupt("a module has spare counters");
 }
 
-template <typename T> static bool consumeStruct(StringRef &Bytes, T &Value) {
-  static_assert(endianness::native == endianness::little);
-  if (Bytes.size() < sizeof(T))
-    return false;
-  std::memcpy(&Value, Bytes.take_front(sizeof(T)).begin(), sizeof(T));
-  Bytes = Bytes.drop_front(sizeof(T));
-  return true;
+Error MeasuredProfile::addPaths(const Record &R) {
+  Expected<PathRecord> Paths = PathRecord::read(R);
+  if (!Paths || !Paths->Plan.GivesEdges)
+    return Paths.takeError();
+  const Shape &CFG = Paths->Plan.CFG;
+  if (CFG.NumSelects > File.bytes().size())
+    return corrupt("the counters of '" + Paths->Plan.Function.Name +
+                   "' are missing");
+  CounterPlan Plan{
+      Paths->Plan.Function.Name, false, CFG, BitVector(CFG.Blocks.size()), {}};
+  std::vector<TreeArc> Arcs = emptyArcs(Plan);
+  // A block's edges, or else its exit, start here.
+  std::vector<unsigned> FirstArc{1};
+  for (const Shape::Block &B : CFG.Blocks)
+    FirstArc.push_back(FirstArc.back() + B.Successors.size() + B.Exits);
+
+  Wide Lost = Paths->Total;
+  NumberedPath Path;
+  for (uint64_t Index = 0; Index != Paths->numDistinct(); ++Index) {
+    Expected<FlowKeepEntry> Ran = Paths->at(EntryOrder::ByKey, Index);
+    if (!Ran)
+      return Ran.takeError();
+    Paths->numbering().decode(Ran->Key, Path);
+    if (Path.Blocks.front() == 0)
+      Arcs.front().Value += Ran->Count;
+    if (CFG.Blocks[Path.Blocks.back()].Exits)
+      Path.Ways.push_back(0);
+    for (auto [Block, Way] : zip(Path.Blocks, Path.Ways))
+      Arcs[FirstArc[Block] + Way].Value += Ran->Count;
+    Lost -= Ran->Count;
+  }
+  Expected<MeasuredFunction> F = fromPassages(
+      std::move(Plan), Arcs, std::vector<uint64_t>(2 * size_t(CFG.NumSelects)),
+      R.mayHaveRaced() || Lost);
+  if (!F)
+    return F.takeError();
+  F->Unit = Paths->Plan.Function.Unit;
+  return add(std::move(*F));
 }
 
-Expected<MeasuredProfile> MeasuredProfile::parse(StringRef Bytes) {
-  size_t Size = Bytes.size();
-  FlowKeepFileHeader Header{};
-  if (!consumeStruct(Bytes, Header))
-    return createStringError("truncated profile: it ends inside its header");
-  if (Header.Version > FlowKeepProfileVersion)
-    return createStringError("profile format version " + Twine(Header.Version) +
-                             " is newer than this FlowKeep reads (" +
-                             Twine(int(FlowKeepProfileVersion)) +
-                             "); upgrade FlowKeep");
-  if (Size < Header.FileSize)
-    return createStringError("truncated profile: it has " + Twine(Size) +
-                             " of its " + Twine(Header.FileSize) + " bytes");
-  if (Header.Version == 0 || Size != Header.FileSize ||
-      Header.Checksum != flowkeepChecksum(Bytes.begin(), Bytes.size() / 8))
-    return corrupt("its header does not match its contents");
-
+Expected<MeasuredProfile> MeasuredProfile::read(RecordFile File) {
   MeasuredProfile Profile;
-  while (!Bytes.empty()) {
-    FlowKeepRecordHeader Record{};
-    bool HasHeader = consumeStruct(Bytes, Record);
-    size_t DescriptorSize = 8 * size_t(Record.DescriptorWords);
-    size_t RecordSize = DescriptorSize + (8 * size_t(Record.NumCounters));
-    if (!HasHeader || RecordSize > Bytes.size())
-      return corrupt("a record runs past the end of the file");
-    if (Record.Kind == FlowKeepEdgeRecord)
-      if (Error E = Profile.addRecord(Bytes.take_front(DescriptorSize),
-                                      Bytes.slice(DescriptorSize, RecordSize),
-                                      Record.Flags & FlowKeepMayHaveRaced))
-        return E;
-    Bytes = Bytes.drop_front(RecordSize);
+  Profile.File = std::move(File);
+  for (const Record &R : Profile.File.records()) {
+    Error E = R.checkAll();
+    if (!E && R.Header.Kind == FlowKeepEdgeRecord)
+      E = Profile.addEdges(R);
+    else if (!E && R.Header.Kind == FlowKeepPathRecord)
+      E = Profile.addPaths(R);
+    if (E)
+      return E;
   }
   return Profile;
-}
-
-/// How surely two names are of one module; zero if nothing suggests it. The
-/// same exports count for more than any number of shared path components.
-static unsigned likeness(const UnitName &A, const UnitName &B) {
-  constexpr unsigned SameExports = 1U << 16;
-  auto Left = sys::path::rbegin(A.SourcePath),
-       Right = sys::path::rbegin(B.SourcePath);
-  unsigned Score = A.Fingerprint == B.Fingerprint ? SameExports : 0;
-  for (; Left != sys::path::rend(A.SourcePath) &&
-         Right != sys::path::rend(B.SourcePath) && *Left == *Right;
-       ++Left, ++Right)
-    ++Score;
-  return Score;
 }
 
 SmallVector<const MeasuredFunction *, 1>
@@ -202,23 +210,20 @@ MeasuredProfile::named(StringRef Name) const {
   return Found;
 }
 
-MeasuredProfile::Match MeasuredProfile::find(StringRef Name,
-                                             const UnitName *Unit,
+MeasuredProfile::Match MeasuredProfile::find(const FunctionName &Wanted,
                                              const Shape &CFG) const {
   Match Best{nullptr, Miss::Absent};
-  auto Namesakes = named(Name);
   unsigned BestScore = 1;
-  for (const MeasuredFunction &F : make_pointee_range(Namesakes)) {
-    unsigned Score = !Unit && !F.Unit;
-    if (Unit && F.Unit)
-      Score = likeness(*Unit, *F.Unit);
+  for (const MeasuredFunction *F : named(Wanted.Name)) {
+    unsigned Score = Wanted.likeness(*F);
     if (Score < BestScore)
       continue;
-    if (Score > BestScore || Best.Why == Miss::Absent)
-      Best = {nullptr, Miss::Changed};
+    if (Score > BestScore || Best.Why == Miss::Absent ||
+        (Best.Why == Miss::Changed && F->heat() > Best.Function->heat()))
+      Best = {F, Miss::Changed};
     BestScore = Score;
-    if (F.CFG == CFG)
-      Best = Best.Why == Miss::Changed ? Match{&F, Miss::None}
+    if (F->CFG == CFG)
+      Best = Best.Why == Miss::Changed ? Match{F, Miss::None}
                                        : Match{nullptr, Miss::Ambiguous};
   }
   return Best;

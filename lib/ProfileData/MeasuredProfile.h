@@ -1,19 +1,22 @@
 /// \file
-/// The contents of a .fkprof: every count of every function that was measured.
+/// The edge profile in a .fkprof: every count of every function that was
+/// measured.
 
 #ifndef FLOWKEEP_LIB_PROFILEDATA_MEASUREDPROFILE_H
 #define FLOWKEEP_LIB_PROFILEDATA_MEASUREDPROFILE_H
 
+#include "ProfileData/Records.h"
 #include "ProfileData/Shape.h"
 #include "flowkeep/Flow/BlockCounts.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace flowkeep {
 
-struct MeasuredFunction {
-  std::string Name;
-  /// Set for a local function. Copies of any other function are added up.
-  std::optional<UnitName> Unit;
+/// Copies of a function that is not local are added up.
+struct MeasuredFunction : FunctionName {
+  /// How often all its blocks ran.
+  double heat() const;
+
   Shape CFG;
   std::vector<BlockCounts> Blocks;
   std::vector<SelectCounts> Selects;
@@ -28,26 +31,26 @@ public:
     Ambiguous, ///< Several local functions fit equally well.
   };
   struct Match {
+    /// If it has changed, this is its hottest other form.
     const MeasuredFunction *Function;
     Miss Why;
   };
 
-  static llvm::Expected<MeasuredProfile> parse(llvm::StringRef Bytes);
+  /// Checks the whole file.
+  static llvm::Expected<MeasuredProfile> read(RecordFile File);
 
+  const RecordFile &file() const { return File; }
   llvm::ArrayRef<MeasuredFunction> functions() const { return Functions; }
-
   llvm::SmallVector<const MeasuredFunction *, 1>
   named(llvm::StringRef Name) const;
-
-  /// \p Unit is the module of a local function, and null for any other.
-  Match find(llvm::StringRef Name, const UnitName *Unit,
-             const Shape &CFG) const;
+  Match find(const FunctionName &Wanted, const Shape &CFG) const;
 
 private:
-  llvm::Error addRecord(llvm::StringRef DescriptorBytes,
-                        llvm::StringRef Counters, bool Raced);
+  llvm::Error addEdges(const Record &R);
+  llvm::Error addPaths(const Record &R);
   llvm::Error add(MeasuredFunction New);
 
+  RecordFile File;
   std::vector<MeasuredFunction> Functions;
   llvm::StringMap<llvm::SmallVector<unsigned, 1>> ByName;
 };

@@ -45,44 +45,69 @@ static Expected<ProfileFile> parseText(StringRef Text) {
   return widen(TextProfile::parse(Text));
 }
 
-static Expected<ProfileFile> parse(const MemoryBuffer &File) {
-  StringRef Bytes = File.getBuffer();
-  if (Bytes.empty())
-    return createStringError("empty profile: the file has no contents");
-  if (StringRef(FLOWKEEP_PROFILE_MAGIC)
-          .starts_with(Bytes.take_front(FlowKeepMagicSize)))
-    return widen(MeasuredProfile::parse(Bytes));
-  if (IndexedInstrProfReader::hasFormat(File))
-    return widen(IndexedProfile::check(File));
-  if (RawInstrProfReader64::hasFormat(File) ||
-      RawInstrProfReader32::hasFormat(File) ||
+static bool isMeasured(const MemoryBuffer &File) {
+  return StringRef(FLOWKEEP_PROFILE_MAGIC)
+      .starts_with(File.getBuffer().take_front(FlowKeepMagicSize));
+}
+
+static Expected<ProfileFile> parse(std::unique_ptr<MemoryBuffer> File) {
+  StringRef Bytes = File->getBuffer();
+  if (isMeasured(*File)) {
+    Expected<RecordFile> Records = RecordFile::open(std::move(File));
+    if (!Records)
+      return Records.takeError();
+    return widen(MeasuredProfile::read(std::move(*Records)));
+  }
+  if (IndexedInstrProfReader::hasFormat(*File))
+    return widen(IndexedProfile::check(*File));
+  if (RawInstrProfReader64::hasFormat(*File) ||
+      RawInstrProfReader32::hasFormat(*File) ||
       Bytes.starts_with("# IR level") || Bytes.starts_with(":ir"))
     return createStringError(
         "this LLVM profile is not indexed; run 'llvm-profdata merge' on it");
   return parseText(Bytes);
 }
 
-Expected<ProfileFile> readProfileFile(StringRef Path) {
+static Expected<std::unique_ptr<MemoryBuffer>> open(StringRef Path) {
   if (sys::fs::get_file_type(Path) == sys::fs::file_type::character_file)
-    return inFile(Path,
-                  createStringError("cannot read the profile: it is a device"));
-  ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
+    return createStringError("cannot read the profile: it is a device");
+  // Without a terminator it can always be mapped, and so is read lazily.
+  ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(
+      Path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!File)
-    return inFile(Path, createStringError("cannot read the profile: " +
-                                          File.getError().message()));
-  Expected<ProfileFile> Profile = parse(**File);
-  if (!Profile)
-    return inFile(Path, Profile.takeError());
-  return Profile;
+    return createStringError("cannot read the profile: " +
+                             File.getError().message());
+  if ((*File)->getBuffer().empty())
+    return createStringError("empty profile: the file has no contents");
+  return std::move(*File);
+}
+
+Expected<ProfileFile> readProfileFile(StringRef Path) {
+  Expected<std::unique_ptr<MemoryBuffer>> File = open(Path);
+  return inFile(Path, File ? parse(std::move(*File)) : File.takeError());
+}
+
+Expected<RecordFile> readRecordFile(StringRef Path) {
+  Expected<std::unique_ptr<MemoryBuffer>> File = open(Path);
+  if (!File)
+    return inFile(Path, File.takeError());
+  if (!isMeasured(**File))
+    return createStringError(Path + ": not a .fkprof, or a corrupt one");
+  return inFile(Path, RecordFile::open(std::move(*File)));
+}
+
+Expected<PathRecords> readPathRecords(StringRef Path) {
+  Expected<RecordFile> File = readRecordFile(Path);
+  if (!File)
+    return File.takeError();
+  return inFile(Path, PathRecords::read(std::move(*File)));
 }
 
 Expected<MeasuredProfile> readMeasuredProfile(StringRef Path) {
-  Expected<ProfileFile> File = readProfileFile(Path);
+  Expected<RecordFile> File = readRecordFile(Path);
   if (!File)
     return File.takeError();
-  if (auto *Measured = std::get_if<MeasuredProfile>(&*File))
-    return std::move(*Measured);
-  return createStringError(Path + ": it must be a .fkprof");
+  return inFile(Path, MeasuredProfile::read(std::move(*File)));
 }
 
 } // namespace flowkeep

@@ -1,12 +1,104 @@
 #include "ProfileData/Shape.h"
+#include "ProfileData/Codec.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/DataExtractor.h"
-#include "llvm/Support/LEB128.h"
-#include "llvm/Support/raw_ostream.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
 namespace flowkeep {
+
+static void encodeStructure(const Shape &CFG, Encoder &Out) {
+  Out.number(CFG.Checksum);
+  Out.number(CFG.NumSelects);
+  Out.number(CFG.Blocks.size());
+  for (const Shape::Block &B : CFG.Blocks) {
+    Out.number((2 * B.Successors.size()) + B.Exits);
+    for (unsigned Succ : B.Successors)
+      Out.number(Succ);
+  }
+}
+
+uint64_t Shape::digest() const {
+  Encoder Out;
+  encodeStructure(*this, Out);
+  return xxh3_64bits(Out.finish());
+}
+
+void Shape::encode(Encoder &Out) const {
+  encodeStructure(*this, Out);
+  Out.text(File);
+  for (const Label &L : Labels) {
+    Out.text(L.Name);
+    for (uint32_t N : {L.Line, L.Contents, L.Test, L.NumSelects})
+      Out.number(N);
+  }
+}
+
+Shape Shape::decode(Decoder &In) {
+  Shape CFG;
+  CFG.Checksum = In.number();
+  CFG.NumSelects = In.number(UINT32_MAX);
+  uint64_t NumBlocks = In.number(In.remaining()), NumSelects = 0;
+  In.require(NumBlocks != 0);
+  while (CFG.Blocks.size() != NumBlocks && In.isSound()) {
+    uint64_t Word = In.number((2 * In.remaining()) + 1);
+    Block &B = CFG.Blocks.emplace_back();
+    B.Exits = Word % 2;
+    In.require(!B.Exits || Word == 1);
+    for (uint64_t Left = Word / 2; Left; --Left)
+      B.Successors.push_back(In.number(NumBlocks - 1));
+  }
+  CFG.File = In.text();
+  CFG.Labels.resize(CFG.Blocks.size());
+  for (Label &L : CFG.Labels) {
+    L.Name = In.text();
+    for (uint32_t *Field : {&L.Line, &L.Contents, &L.Test, &L.NumSelects})
+      *Field = In.number(UINT32_MAX);
+    NumSelects += L.NumSelects;
+  }
+  In.require(NumSelects == CFG.NumSelects);
+  return CFG;
+}
+
+std::string Shape::nameOf(unsigned Block) const {
+  return Labels[Block].Name.empty() ? "#" + std::to_string(Block)
+                                    : Labels[Block].Name;
+}
+
+void FunctionName::encode(Encoder &Out) const {
+  Out.text(Name);
+  Out.number(Unit.has_value());
+  if (Unit) {
+    Out.text(Unit->SourcePath);
+    Out.number(Unit->Fingerprint);
+  }
+}
+
+FunctionName FunctionName::decode(Decoder &In) {
+  FunctionName Result{In.text(), std::nullopt};
+  if (In.number(1))
+    Result.Unit = UnitName{In.text(), In.number()};
+  return Result;
+}
+
+unsigned UnitName::likeness(const UnitName &Other) const {
+  constexpr unsigned SameExports = 1U << 16;
+  auto Left = sys::path::rbegin(SourcePath),
+       Right = sys::path::rbegin(Other.SourcePath);
+  unsigned Score = Fingerprint == Other.Fingerprint ? SameExports : 0;
+  for (; Left != sys::path::rend(SourcePath) &&
+         Right != sys::path::rend(Other.SourcePath) && *Left == *Right;
+       ++Left, ++Right)
+    ++Score;
+  return Score;
+}
+
+unsigned FunctionName::likeness(const FunctionName &Other) const {
+  if (Name != Other.Name || Unit.has_value() != Other.Unit.has_value())
+    return 0;
+  return Unit && Other.Unit ? Unit->likeness(*Other.Unit) : 1;
+}
 
 std::vector<Passage> CounterPlan::passages() const {
   std::vector<Passage> All{{Passage::Entry, 0}};
@@ -30,101 +122,37 @@ TreeArc CounterPlan::arcOf(Passage P, Wide Value) const {
   return {P.Block + 1, To, Value};
 }
 
-// A block is written as one number: its successor count above these bits.
-constexpr unsigned ExitsBit = 1, MayLeakBit = 2, BlockFlagBits = 2;
-
 std::string Descriptor::encode() const {
-  std::string Bytes;
-  raw_string_ostream OS(Bytes);
-  auto Number = [&](uint64_t N) { encodeULEB128(N, OS); };
-  auto Text = [&](StringRef S) {
-    Number(S.size());
-    OS << S;
-  };
-  Text(Unit.SourcePath);
-  Number(Unit.Fingerprint);
-  Number(Functions.size());
+  Encoder Out;
+  Out.text(Unit.SourcePath);
+  Out.number(Unit.Fingerprint);
+  Out.number(Functions.size());
   for (const CounterPlan &F : Functions) {
-    Text(F.Name);
-    Number(F.IsLocal);
-    Number(F.CFG.Checksum);
-    Number(F.CFG.NumSelects);
-    Number(F.CFG.Blocks.size());
-    for (auto [Index, B] : enumerate(F.CFG.Blocks)) {
-      Number((B.Successors.size() << BlockFlagBits) | (B.Exits ? ExitsBit : 0) |
-             (F.MayLeak[Index] ? MayLeakBit : 0));
-      for_each(B.Successors, Number);
-    }
-    for (unsigned P = 0; P != F.Counted.size(); ++P)
-      Number(F.Counted[P]);
+    Out.text(F.Name);
+    Out.number(F.IsLocal);
+    F.CFG.encode(Out);
+    for (const BitVector *Bits : {&F.MayLeak, &F.Counted})
+      for (unsigned Index = 0; Index != Bits->size(); ++Index)
+        Out.number((*Bits)[Index]);
   }
-  Bytes.resize(alignTo(Bytes.size(), 8));
-  return Bytes;
+  return Out.finish();
 }
 
-namespace {
-
-/// After a fault every read gives zero, so callers check once, at the end.
-class Decoder {
-public:
-  explicit Decoder(StringRef Bytes) : Data(Bytes, /*IsLittleEndian=*/true, 8) {}
-
-  uint64_t number(uint64_t Max = UINT64_MAX) {
-    uint64_t N = Data.getULEB128(At);
-    Faulty |= N > Max;
-    return Faulty ? 0 : N;
-  }
-  /// Every item takes a byte, which limits what a bad length can allocate.
-  uint64_t remaining() const { return Data.size() - At.tell(); }
-  std::string text() { return Data.getBytes(At, number(remaining())).str(); }
-  bool isSound() { return At && !Faulty; }
-
-  CounterPlan function() {
-    CounterPlan F;
-    F.Name = text();
-    F.IsLocal = number(1);
-    F.CFG.Checksum = number();
-    F.CFG.NumSelects = number(UINT32_MAX);
-    uint64_t NumBlocks = number(remaining());
-    Faulty |= NumBlocks == 0;
-    while (F.CFG.Blocks.size() != NumBlocks && isSound()) {
-      uint64_t Word =
-          number((remaining() << BlockFlagBits) | ExitsBit | MayLeakBit);
-      Shape::Block &B = F.CFG.Blocks.emplace_back();
-      B.Exits = Word & ExitsBit;
-      F.MayLeak.push_back(Word & MayLeakBit);
-      for (uint64_t Left = Word >> BlockFlagBits; Left; --Left)
-        B.Successors.push_back(number(NumBlocks - 1));
-    }
-    for (Passage P : F.passages())
-      F.Counted.push_back(number(P.Kind == Passage::Leak ? 0 : 1));
-    return F;
-  }
-
-  Error finish() {
-    Faulty |= errorToBool(At.takeError());
-    return Faulty ? createStringError("a module's descriptor is malformed")
-                  : Error::success();
-  }
-
-private:
-  DataExtractor Data;
-  DataExtractor::Cursor At{0};
-  bool Faulty = false;
-};
-
-} // namespace
+static CounterPlan decodePlan(Decoder &In) {
+  CounterPlan F{In.text(), bool(In.number(1)), Shape::decode(In), {}, {}};
+  while (F.MayLeak.size() != F.CFG.Blocks.size())
+    F.MayLeak.push_back(In.number(1));
+  for (Passage P : F.passages())
+    F.Counted.push_back(In.number(P.Kind == Passage::Leak ? 0 : 1));
+  return F;
+}
 
 Expected<Descriptor> Descriptor::decode(StringRef Bytes) {
   Decoder In(Bytes);
-  Descriptor Result;
-  Result.Unit.SourcePath = In.text();
-  Result.Unit.Fingerprint = In.number();
+  Descriptor Result{{In.text(), In.number()}, {}};
   for (uint64_t Left = In.number(In.remaining()); Left && In.isSound(); --Left)
-    Result.Functions.push_back(In.function());
-  if (Error E = In.finish())
-    return E;
-  return Result;
+    Result.Functions.push_back(decodePlan(In));
+  return In.finish(std::move(Result));
 }
 
 } // namespace flowkeep

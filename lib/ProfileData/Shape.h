@@ -11,6 +11,9 @@
 
 namespace flowkeep {
 
+class Decoder;
+class Encoder;
+
 /// A function's CFG, with blocks in IR order.
 struct Shape {
   struct Block {
@@ -22,6 +25,23 @@ struct Shape {
     }
   };
 
+  /// What people, and the matching of an edited function, know a block by.
+  struct Label {
+    std::string Name;
+    uint32_t Line = 0;
+    /// Hashes of all its instructions, and of the test that ends it.
+    uint32_t Contents = 0;
+    uint32_t Test = 0;
+    uint32_t NumSelects = 0;
+  };
+
+  void encode(Encoder &Out) const;
+  static Shape decode(Decoder &In);
+  /// Its name, or else `#` and its position.
+  std::string nameOf(unsigned Block) const;
+  /// A hash of what operator== compares, which leaves the labels out.
+  uint64_t digest() const;
+
   bool operator==(const Shape &Other) const {
     return Checksum == Other.Checksum && NumSelects == Other.NumSelects &&
            Blocks == Other.Blocks;
@@ -31,6 +51,10 @@ struct Shape {
   unsigned NumSelects = 0;
   /// Of the tests that the branches make.
   uint64_t Checksum = 0;
+  /// By block. A shape that is only compared need not have them.
+  std::vector<Label> Labels;
+  /// Where the labels' lines are.
+  std::string File;
 };
 
 /// One of the ways that flow moves in a function.
@@ -42,7 +66,8 @@ struct Passage {
 };
 
 /// How one function was instrumented. Its counters are those of the counted
-/// passages, in order, and then two for each select: false, true.
+/// passages, in order, and then two for each select: false, true. If no passage
+/// is counted, they follow from its paths.
 struct CounterPlan {
   /// The entry, and then each block's edges, exit and leak.
   std::vector<Passage> passages() const;
@@ -61,12 +86,30 @@ struct CounterPlan {
 
 /// Tells apart the modules that hold local functions of one name.
 struct UnitName {
+  /// How surely the two are one module; zero if nothing suggests it. The same
+  /// exports count for more than any number of shared path components.
+  unsigned likeness(const UnitName &Other) const;
+  bool operator==(const UnitName &Other) const {
+    return Fingerprint == Other.Fingerprint && SourcePath == Other.SourcePath;
+  }
+
   std::string SourcePath;
   /// Of the symbols that the module exports. It survives moving the source.
   uint64_t Fingerprint = 0;
 };
 
-/// The fixed part of a module's record in a .fkprof.
+struct FunctionName {
+  void encode(Encoder &Out) const;
+  static FunctionName decode(Decoder &In);
+  /// How surely the two are one function; zero if they are not.
+  unsigned likeness(const FunctionName &Other) const;
+
+  std::string Name;
+  /// Set for a local function.
+  std::optional<UnitName> Unit;
+};
+
+/// The fixed part of a module's edge record in a .fkprof.
 struct Descriptor {
   /// Padded to whole words.
   std::string encode() const;

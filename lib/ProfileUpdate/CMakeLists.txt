@@ -11,11 +11,13 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Editor/Terminators.cpp
   FunctionProfile.cpp
   Import.cpp
+  Labels.cpp
   Leaks.cpp
   Measured.cpp
   Metadata.cpp
   Network.cpp
   Origin.cpp
+  PathAnalysis.cpp
   ProfileAnalysis.cpp
   Remainder.cpp
   Sites.cpp

@@ -1,4 +1,5 @@
 #include "ProfileUpdate/Measured.h"
+#include "ProfileUpdate/Labels.h"
 #include "ProfileUpdate/Sites.h"
 #include "llvm/IR/Module.h"
 
@@ -17,15 +18,19 @@ static FunctionProfile layOver(Function &F, const MeasuredFunction &Measured) {
   return P;
 }
 
+char NoMatch::ID;
+
 Error matchesNothing(const Module &M, ArrayRef<std::string> Warnings) {
   std::string Cause = Warnings.empty() ? "" : " (" + Warnings.front() + ")";
-  return createStringError("the profile matches no function in '" +
-                           M.getModuleIdentifier() + "'" + Cause);
+  return make_error<NoMatch>("the profile matches no function in '" +
+                                 M.getModuleIdentifier() + "'" + Cause,
+                             inconvertibleErrorCode());
 }
 
-Expected<std::vector<std::string>>
-matchProfile(Module &M, const MeasuredProfile &Profile,
-             function_ref<void(FunctionProfile &)> Found) {
+Expected<std::vector<std::string>> matchProfile(
+    Module &M, const MeasuredProfile &Profile,
+    function_ref<void(FunctionProfile &, const MeasuredFunction &)> Found,
+    function_ref<bool(Function &, const MeasuredFunction &)> Changed) {
   using Miss = MeasuredProfile::Miss;
   UnitName Unit = unitNameOf(M);
   std::vector<std::string> Warnings;
@@ -34,11 +39,12 @@ matchProfile(Module &M, const MeasuredProfile &Profile,
     if (F.isDeclaration())
       continue;
     ++NumDefined;
-    auto [Measured, Why] = Profile.find(
-        F.getName(), belongsToUnit(F) ? &Unit : nullptr, shapeOf(F));
-    if (Measured) {
+    auto [Measured, Why] = Profile.find(functionNameOf(F, Unit), shapeOf(F));
+    if (Why == Miss::None) {
       FunctionProfile P = layOver(F, *Measured);
-      Found(P);
+      Found(P, *Measured);
+      ++NumMatched;
+    } else if (Why == Miss::Changed && Changed && Changed(F, *Measured)) {
       ++NumMatched;
     } else if (Why != Miss::Absent) {
       StringRef Cause =

@@ -23,4 +23,20 @@ void keepRemainder(FunctionProfile &Callee, Count Calls) {
       subtract(All, Calls);
 }
 
+void demoteAll(FunctionProfile &P) {
+  for (BasicBlock &BB : P.function()) {
+    BlockCounts &Counts = P.at(BB);
+    Counts.Executions = Counts.Executions.demoted();
+    for (Count &Taken : Counts.Edges)
+      Taken = Taken.demoted();
+    for (Count *Other : {&Counts.Exits, &Counts.Leaked, &Counts.Gained})
+      if (!Other->isExactZero() || (Other == &Counts.Exits && isExit(BB)))
+        *Other = Other->demoted();
+    for (SelectInst &Select : countedSelects(BB)) {
+      SelectCounts &Ways = P.at(Select);
+      Ways = {Ways.True.demoted(), Ways.False.demoted()};
+    }
+  }
+}
+
 } // namespace flowkeep

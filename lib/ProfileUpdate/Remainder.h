@@ -1,5 +1,5 @@
 /// \file
-/// What is left of a function's counts when some of its calls are gone.
+/// What is left of a function's counts when its calls change.
 
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_REMAINDER_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_REMAINDER_H
@@ -11,6 +11,10 @@ namespace flowkeep {
 /// Takes \p Calls, and their share of every count, out of \p Callee. Rounding
 /// may leave it for the solver to balance.
 void keepRemainder(FunctionProfile &Callee, Count Calls);
+
+/// Its calls are no longer those that were counted, so nothing stays exact but
+/// the absence of leaks.
+void demoteAll(FunctionProfile &P);
 
 } // namespace flowkeep
 

@@ -48,9 +48,7 @@ BitVector reachableBlocks(const Function &F) {
   return Seen;
 }
 
-/// Predicates and their constants, as text so that the checksum outlives LLVM's
-/// numbering of them.
-static void describeTest(const Instruction &Terminator, raw_ostream &OS) {
+void describeTest(const Instruction &Terminator, raw_ostream &OS) {
   OS << Terminator.getOpcodeName();
   if (const auto *Switch = dyn_cast<SwitchInst>(&Terminator)) {
     for (auto Case : Switch->cases())

@@ -53,6 +53,11 @@ inline bool belongsToUnit(const llvm::Function &F) {
          llvm::GlobalValue::isInterposableLinkage(F.getLinkage());
 }
 
+/// Predicates and their constants, as text so that the checksum outlives LLVM's
+/// numbering of them.
+void describeTest(const llvm::Instruction &Terminator, llvm::raw_ostream &OS);
+
+/// Without labels.
 Shape shapeOf(llvm::Function &F);
 UnitName unitNameOf(const llvm::Module &M);
 

@@ -2,11 +2,19 @@ flowkeep_layer(FlowKeepTransforms USES_IR
   BlockPlacement.cpp
   Instrument/CounterPlacement.cpp
   Instrument/EdgeProbes.cpp
+  Instrument/PathProbes.cpp
+  Instrument/Probes.cpp
   Instrument/ProfileGen.cpp
+  Instrument/Unit.cpp
+  Instrument/ValueProbes.cpp
+  Load/Hints.cpp
   Load/Indexed.cpp
   Load/Invent.cpp
+  Load/Measured.cpp
   Load/ProfileLoad.cpp
+  Load/Stale.cpp
   Load/Text.cpp
+  Load/Values.cpp
   SimplifyCFG/CommonDestination.cpp
   SimplifyCFG/CompareChain.cpp
   SimplifyCFG/ConstantTerminator.cpp

@@ -140,8 +140,9 @@ private:
 
 Expected<Accuracy> compareWithRun(Module &M, const MeasuredProfile &Run) {
   Judge J(M);
-  auto Warnings =
-      matchProfile(M, Run, [&](FunctionProfile &Truth) { J.add(Truth); });
+  auto Warnings = matchProfile(
+      M, Run,
+      [&](FunctionProfile &Truth, const MeasuredFunction &) { J.add(Truth); });
   if (!Warnings)
     return Warnings.takeError();
   Accuracy Result = J.finish();

@@ -24,8 +24,8 @@
 // RUN: grep -x precious "a folder/notes"
 // KEPT: flowkeep: {{.*}}notes: not a profile that can be added to
 
-// RUN: env FLOWKEEP_PROFILE=absent/app.fkprof ./app 2>&1 | FileCheck %s --check-prefix=FAILED
-// FAILED: flowkeep: {{.*}}absent/app.fkprof: cannot write the profile: No such file
+// RUN: env FLOWKEEP_PROFILE=first.bc/app.fkprof ./app 2>&1 | FileCheck %s --check-prefix=FAILED
+// FAILED: flowkeep: {{.*}}first.bc/app.fkprof: cannot write the profile: Not a directory
 
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 #include "ProfileData/ProfileFile.h"
-#include "ProfileFormat.h"
+#include "ProfileData/ValueRecords.h"
 #include "llvm/ProfileData/InstrProfReader.h"
 #include "llvm/ProfileData/InstrProfWriter.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -18,31 +18,48 @@ template <typename T> static std::string errorOf(Expected<T> Result) {
   return Result ? "" : toString(Result.takeError());
 }
 
+static Expected<MeasuredProfile> parse(StringRef Bytes) {
+  Expected<RecordFile> File =
+      RecordFile::open(MemoryBuffer::getMemBufferCopy(Bytes));
+  if (Error E = File ? PathRecords::read(*File).takeError() : File.takeError())
+    return E;
+  if (Error E = ValueRecords::read(*File, 4).takeError())
+    return E;
+  return MeasuredProfile::read(*File);
+}
+
 TEST(MeasuredProfile, RefusesEveryCutAndEveryChangedBit) {
   std::string Bytes = sample();
-  ASSERT_EQ(errorOf(MeasuredProfile::parse(Bytes)), "");
+  ASSERT_EQ(errorOf(parse(Bytes)), "");
   for (size_t At = FlowKeepMagicSize; At != Bytes.size(); ++At) {
-    EXPECT_NE(errorOf(MeasuredProfile::parse(Bytes.substr(0, At))), "") << At;
+    EXPECT_NE(errorOf(parse(Bytes.substr(0, At))), "") << At;
     for (unsigned Bit = 0; Bit != 8; ++Bit) {
       std::string Damaged = Bytes;
       Damaged[At] = char(Damaged[At] ^ (1 << Bit));
-      EXPECT_NE(errorOf(MeasuredProfile::parse(Damaged)), "") << At;
+      EXPECT_NE(errorOf(parse(Damaged)), "") << At;
     }
   }
 }
 
 TEST(MeasuredProfile, SurvivesDamageBehindAGoodChecksum) {
-  constexpr size_t HeaderSize = sizeof(FlowKeepFileHeader);
   unsigned Refused = 0;
-  for (size_t At = HeaderSize, Size = sample().size(); At != Size; ++At)
-    for (char Byte : {'\0', '\3', '\x7f', '\xff'}) {
-      std::string Bytes = sample();
-      Bytes[At] = Byte;
-      uint64_t Checksum =
-          flowkeepChecksum(&Bytes[HeaderSize], (Size - HeaderSize) / 8);
-      std::memcpy(&Bytes[offsetof(FlowKeepFileHeader, Checksum)], &Checksum, 8);
-      Refused += !errorOf(MeasuredProfile::parse(Bytes)).empty();
-    }
+  RecordFile Sound =
+      cantFail(RecordFile::open(MemoryBuffer::getMemBufferCopy(sample())));
+  size_t Start = sizeof(FlowKeepFileHeader);
+  for (const Record &R : Sound.records()) {
+    size_t Words =
+        (sizeof R.Header / 8) + R.Header.DescriptorWords + R.Header.DataWords;
+    ASSERT_EQ(flowkeepPages(Words), 1U);
+    for (size_t At = 0; At != 8 * Words; ++At)
+      for (char Byte : {'\0', '\3', '\x7f', '\xff'}) {
+        std::string Bytes = Sound.bytes().str();
+        Bytes[Start + At] = Byte;
+        uint64_t Checksum = flowkeepChecksum(&Bytes[Start], Words, 0);
+        std::memcpy(&Bytes[Start + (8 * Words)], &Checksum, 8);
+        Refused += !errorOf(parse(Bytes)).empty();
+      }
+    Start += 8 * (Words + 1);
+  }
   EXPECT_GT(Refused, 100U);
 }
 

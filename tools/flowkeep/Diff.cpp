@@ -2,6 +2,7 @@
 /// `flowkeep diff`: how true a module's profile is, going by a run of it.
 
 #include "ProfileData/ProfileFile.h"
+#include "Profiles.h"
 #include "Verb.h"
 #include "Verify/Accuracy.h"
 #include "Verify/Print.h"
@@ -46,7 +47,8 @@ static void printJSON(const Accuracy &A) {
 Expected<Status> runDiff(Arguments Args) {
   static cl::OptionCategory Category("Options");
   static cl::opt<std::string> ModulePath(cl::Positional, cl::Required,
-                                         cl::desc("MODULE"), cl::cat(Category));
+                                         cl::desc("MODULE|PROFILE"),
+                                         cl::cat(Category));
   static cl::opt<std::string> RunPath(
       cl::Positional, cl::Required, cl::desc("RUN.fkprof"), cl::cat(Category));
   static cl::opt<bool> AsJSON("json", cl::desc("Print JSON"),
@@ -56,16 +58,26 @@ Expected<Status> runDiff(Arguments Args) {
           "Compares the profile in a module with a run of that module. The "
           "status is 1\n"
           "if a count that is labelled exact differs from the run.\n\n"
-          "  flowkeep diff out.bc rerun.fkprof\n"))
+          "  flowkeep diff out.bc rerun.fkprof\n\nGiven two profiles, it says "
+          "how far they overlap.\n\n  flowkeep diff training.fkprof "
+          "production.fkprof\n"))
     return E;
+
+  Expected<MeasuredProfile> Run = readMeasuredProfile(RunPath);
+  if (!Run)
+    return Run.takeError();
+  if (looksLikeProfile(ModulePath)) {
+    Expected<MeasuredProfile> First = readMeasuredProfile(ModulePath);
+    if (!First)
+      return First.takeError();
+    diffProfiles(*First, *Run, AsJSON);
+    return Status::Fine;
+  }
 
   LLVMContext Ctx;
   Expected<std::unique_ptr<Module>> M = readModule(ModulePath, Ctx);
   if (!M)
     return M.takeError();
-  Expected<MeasuredProfile> Run = readMeasuredProfile(RunPath);
-  if (!Run)
-    return Run.takeError();
   Expected<Accuracy> Result = compareWithRun(**M, *Run);
   if (!Result)
     return inFile(RunPath, Result.takeError());

@@ -21,9 +21,16 @@ struct Verb {
 } // namespace
 
 constexpr Verb Verbs[] = {
+    {"cc", runCC, "compile as clang does, to make or to use a profile"},
+    {"c++", runCXX, "the same for clang++"},
     {"opt", runOpt, "run LLVM's opt with FlowKeep's passes"},
-    {"show", runShow, "print the counts of a module"},
-    {"diff", runDiff, "compare a module's profile with a run of that module"},
+    {"show", runShow, "print the counts of a profile or a module"},
+    {"paths", runPaths, "list the paths in a profile"},
+    {"values", runValues,
+     "list the call targets, sizes and switch operands in a profile"},
+    {"icount", runIcount, "count how often each IR instruction runs"},
+    {"merge", runMerge, "add profiles up"},
+    {"diff", runDiff, "compare two profiles, or a module's with a run of it"},
     {"audit", runAudit, "name the passes that damage a profile"},
     {"report", runReport, "draw an audit or a profile as HTML, SVG or DOT"},
 };

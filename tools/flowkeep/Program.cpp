@@ -66,10 +66,12 @@ Program::read(LLVMContext &Ctx, StringRef Level, bool Optimise) {
   std::unique_ptr<Module> Whole;
   for (const std::string &Input : Options.Inputs) {
     std::string Path = Input;
-    if (is_contained({".c", ".cc", ".cpp", ".cxx", ".C", ".c++", ".i", ".ii"},
+    if (Optimise ||
+        is_contained({".c", ".cc", ".cpp", ".cxx", ".C", ".c++", ".i", ".ii"},
                      sys::path::extension(Input))) {
       Path = Files.newPath(".bc");
-      Command Clang{{llvmProgram("clang"), Level.str(), "-gline-tables-only",
+      Command Clang{{llvmProgram("clang"), Level.str(), "-Wno-override-module",
+                     "-Qunused-arguments", "-gline-tables-only",
                      "-fno-discard-value-names"}};
       if (!Optimise)
         append_values(Clang.Words, "-Xclang", "-disable-llvm-passes");
@@ -89,6 +91,18 @@ Program::read(LLVMContext &Ctx, StringRef Level, bool Optimise) {
       return E;
   }
   return Whole;
+}
+
+Error Program::prepare(Module &M) {
+  const Function *Main = M.getFunction("main");
+  if (!Main || Main->isDeclaration())
+    return createStringError(M.getModuleIdentifier() +
+                             ": a program that is to run must define main");
+  for (GlobalValue &GV : M.global_values())
+    if (!GV.hasName() &&
+        !(isa<GlobalVariable>(GV) && cast<GlobalVariable>(GV).isConstant()))
+      GV.setName("unnamed");
+  return Error::success();
 }
 
 Expected<std::string> Program::compile(Module &M, ProfileGenOptions How,

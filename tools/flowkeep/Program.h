@@ -33,10 +33,13 @@ public:
       : Options(Options), Files(Files) {}
 
   /// Links the inputs into one module. Sources go through clang at \p Level,
-  /// and through its passes only if \p Optimise is set.
+  /// and through its passes only if \p Optimise is set; IR then does too.
   llvm::Expected<std::unique_ptr<llvm::Module>>
   read(llvm::LLVMContext &Ctx, llvm::StringRef Level = "-O2",
        bool Optimise = false);
+
+  /// Checks that \p M can run, and names what must be found by name.
+  static llvm::Error prepare(llvm::Module &M);
 
   /// Adds counters to \p M and returns an object file of it, with no further
   /// optimisation. \p Finish may change the module before it is compiled.

@@ -1,8 +1,10 @@
 /// \file
-/// `flowkeep show`: the counts of a module.
+/// `flowkeep show`: the counts of a module or a profile.
 
+#include "ProfileData/ProfileFile.h"
 #include "ProfileUpdate/Import.h"
 #include "ProfileUpdate/Sites.h"
+#include "Profiles.h"
 #include "Verb.h"
 #include "Verify/Print.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
@@ -34,7 +36,8 @@ static void showAll(StreamT &Out, ArrayRef<Function *> Functions,
 Expected<Status> runShow(Arguments Args) {
   static cl::OptionCategory Category("Options");
   static cl::opt<std::string> Path(cl::Positional, cl::Required,
-                                   cl::desc("MODULE"), cl::cat(Category));
+                                   cl::desc("MODULE|PROFILE"),
+                                   cl::cat(Category));
   static cl::opt<bool> AsJSON("json", cl::desc("Print JSON"),
                               cl::cat(Category));
   static cl::opt<bool> WithBounds(
@@ -43,11 +46,27 @@ Expected<Status> runShow(Arguments Args) {
   static cl::opt<std::string> Only("function",
                                    cl::desc("Show only this function"),
                                    cl::value_desc("name"), cl::cat(Category));
+  static cl::opt<std::string> Limit(
+      "top", cl::init("20"), cl::value_desc("N|N%|all"),
+      cl::desc("How much of a profile to list (default 20)"),
+      cl::cat(Category));
   if (Error E = parseOptions(
           Args, Category,
-          "Prints the counts of a module; `~` marks an estimate.\n\n"
+          "Prints the counts of a module, or what is hot in a profile; `~` "
+          "marks an\nestimate.\n\n  flowkeep show app.fkprof\n"
           "  flowkeep show --function=main --bounds out.bc\n"))
     return E;
+
+  if (looksLikeProfile(Path)) {
+    Expected<Top> Listed = Top::parse(Limit);
+    Expected<MeasuredProfile> Profile =
+        Listed ? readMeasuredProfile(Path) : Listed.takeError();
+    if (Error E =
+            Profile ? inFile(Path, showProfile(*Profile, Only, *Listed, AsJSON))
+                    : Profile.takeError())
+      return E;
+    return Status::Fine;
+  }
 
   LLVMContext Ctx;
   Expected<std::unique_ptr<Module>> M = readModule(Path, Ctx);
@@ -65,12 +84,10 @@ Expected<Status> runShow(Arguments Args) {
     showAll(outs(), Functions, WithBounds);
     return Status::Fine;
   }
-  json::OStream JSON(outs(), 1);
-  JSON.object([&] {
+  printObject([&](json::OStream &JSON) {
     JSON.attributeArray("functions",
                         [&] { showAll(JSON, Functions, WithBounds); });
   });
-  outs() << '\n';
   return Status::Fine;
 }
 

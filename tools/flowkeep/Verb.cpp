@@ -4,6 +4,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
 
@@ -46,6 +47,12 @@ Error loadProfileInto(Module &M, StringRef Path) {
     return Found.takeError();
   printWarnings(*Found);
   return Error::success();
+}
+
+void printObject(function_ref<void(json::OStream &)> Attributes) {
+  json::OStream JSON(outs(), 1);
+  JSON.object([&] { Attributes(JSON); });
+  outs() << '\n';
 }
 
 void printWarnings(ArrayRef<std::string> Warnings) {

@@ -11,6 +11,9 @@
 namespace llvm {
 class LLVMContext;
 class Module;
+namespace json {
+class OStream;
+} // namespace json
 } // namespace llvm
 
 namespace flowkeep {
@@ -21,10 +24,16 @@ enum class Status : uint8_t { Fine = 0, Fault = 1, BadInput = 2 };
 using Arguments = llvm::ArrayRef<const char *>;
 
 llvm::Expected<Status> runAudit(Arguments Args);
+llvm::Expected<Status> runCC(Arguments Args);
+llvm::Expected<Status> runCXX(Arguments Args);
 llvm::Expected<Status> runDiff(Arguments Args);
+llvm::Expected<Status> runIcount(Arguments Args);
+llvm::Expected<Status> runMerge(Arguments Args);
 llvm::Expected<Status> runOpt(Arguments Args);
+llvm::Expected<Status> runPaths(Arguments Args);
 llvm::Expected<Status> runReport(Arguments Args);
 llvm::Expected<Status> runShow(Arguments Args);
+llvm::Expected<Status> runValues(Arguments Args);
 
 /// Parses the options of \p Category, and answers `--help` with \p Overview.
 llvm::Error parseOptions(Arguments Args, llvm::cl::OptionCategory &Category,
@@ -36,6 +45,9 @@ readModule(llvm::StringRef Path, llvm::LLVMContext &Ctx);
 
 /// Gives \p M the counts of the profile at \p Path, as profile-load does.
 llvm::Error loadProfileInto(llvm::Module &M, llvm::StringRef Path);
+
+/// One JSON object, on standard output.
+void printObject(llvm::function_ref<void(llvm::json::OStream &)> Attributes);
 
 void printWarnings(llvm::ArrayRef<std::string> Warnings);
 

@@ -6,6 +6,7 @@
 #include "ProfileUpdate/Network.h"
 #include "ProfileUpdate/Remainder.h"
 #include "ProfileUpdate/Tracker/Tracked.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -52,24 +53,10 @@ void ProfileTracker::demote(Function &F) {
   if (T.Mode == Tracked::NeverRan)
     fillWithZeros(T.P);
   T.Mode = Tracked::Followed;
-  for (BasicBlock &BB : F) {
-    BlockCounts &Counts = T.P.at(BB);
-    Counts.Executions = Counts.Executions.demoted();
-    for (Count &Taken : Counts.Edges)
-      Taken = Taken.demoted();
-    for (Count *Other : {&Counts.Exits, &Counts.Leaked, &Counts.Gained})
-      if (!Other->isExactZero() || (Other == &Counts.Exits && isExit(BB)))
-        *Other = Other->demoted();
-    for (Instruction &I : BB) {
-      if (auto *Call = dyn_cast<CallBase>(&I);
-          Call && Call->getCalledFunction())
-        Disturbed.emplace_back(Call->getCalledFunction());
-      if (isCountedSelect(I)) {
-        SelectCounts &Ways = T.P.at(cast<SelectInst>(I));
-        Ways = {Ways.True.demoted(), Ways.False.demoted()};
-      }
-    }
-  }
+  demoteAll(T.P);
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->getCalledFunction())
+      Disturbed.emplace_back(Call->getCalledFunction());
   publish(T);
 }
 

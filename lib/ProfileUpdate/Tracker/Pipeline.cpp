@@ -180,7 +180,7 @@ private:
     if (walksCallGraph(Name) || Name == "ModuleToFunctionPassAdaptor")
       return Role::Walk;
     if (is_contained({"PGOInstrumentationUse", "SampleProfileLoaderPass",
-                      "flowkeep::ProfileLoadPass"},
+                      "flowkeep::ProfileLoadPass", "flowkeep::ProfileUsePass"},
                      Name))
       return Role::Loader;
     if (Name.starts_with("Print") || Name.contains("Bitcode"))

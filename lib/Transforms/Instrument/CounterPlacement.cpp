@@ -1,4 +1,5 @@
 #include "Transforms/Instrument/CounterPlacement.h"
+#include "ProfileUpdate/Labels.h"
 #include "ProfileUpdate/Leaks.h"
 #include "ProfileUpdate/Sites.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
@@ -43,7 +44,8 @@ CounterPlacement::CounterPlacement(Module &M, bool EveryEdge)
 
 CounterPlan CounterPlacement::plan(Function &F,
                                    FunctionAnalysisManager &FAM) const {
-  CounterPlan Plan{F.getName().str(), belongsToUnit(F), shapeOf(F), {}, {}};
+  CounterPlan Plan{
+      F.getName().str(), belongsToUnit(F), labelledShapeOf(F), {}, {}};
   SmallVector<BasicBlock *> Blocks(make_pointer_range(F));
   for (BasicBlock *BB : Blocks)
     Plan.MayLeak.push_back(EveryEdge || blockMayLeak(*BB));

@@ -1,17 +1,17 @@
 #include "Transforms/Instrument/ProfileGen.h"
-#include "ProfileFormat.h"
+#include "ProfileUpdate/Labels.h"
+#include "ProfileUpdate/Leaks.h"
 #include "ProfileUpdate/Sites.h"
 #include "Transforms/Instrument/CounterPlacement.h"
-#include "Transforms/Instrument/EdgeProbes.h"
-#include "llvm/IR/IRBuilder.h"
+#include "Transforms/Instrument/Probes.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/BranchProbabilityInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
 namespace flowkeep {
-
-constexpr StringRef CountersName = "__flowkeep_counters";
 
 /// A counter is a side effect. If a function still claimed to have none, calls
 /// to it could be merged or hoisted, and its counts would be false.
@@ -26,43 +26,70 @@ static void admitSideEffects(Function &F) {
   }
 }
 
-/// Builds the module's FlowKeepUnit, and a constructor that registers it.
-static void registerWithRuntime(Module &M, const Descriptor &Contents,
-                                GlobalVariable &Counters, uint32_t NumCounters,
-                                bool Atomic) {
-  LLVMContext &Ctx = M.getContext();
-  IRBuilder<> Builder(Ctx);
-  auto Global = [&](Constant *Value, bool IsConstant, StringRef Name) {
-    auto *GV = new GlobalVariable(M, Value->getType(), IsConstant,
-                                  GlobalValue::InternalLinkage, Value, Name);
-    GV->setAlignment(Align(8));
-    return GV;
-  };
-  std::string Bytes = Contents.encode();
-  Constant *Unit = ConstantStruct::getAnon(
-      {ConstantPointerNull::get(Builder.getPtrTy()),
-       Global(ConstantDataArray::getString(Ctx, Bytes, /*AddNull=*/false), true,
-              "__flowkeep_descriptor"),
-       &Counters, Builder.getInt32(FlowKeepEdgeRecord),
-       Builder.getInt32(Atomic ? 0 : FlowKeepMayHaveRaced),
-       Builder.getInt32(Bytes.size() / 8), Builder.getInt32(NumCounters)});
+static bool canCount(Function &F, std::vector<std::string> &Warnings) {
+  if (F.isDeclaration() || F.hasFnAttribute(Attribute::Naked) ||
+      F.hasFnAttribute(Attribute::NoProfile) ||
+      F.hasFnAttribute(Attribute::SkipProfile))
+    return false;
+  if (!F.hasName())
+    Warnings.emplace_back("a function without a name is not counted; run "
+                          "name-anon-globals first");
+  else if (any_of(F, [](BasicBlock &BB) {
+             return BB.isEHPad() && !BB.isLandingPad();
+           }))
+    Warnings.push_back(
+        ("function '" + F.getName() +
+         "' is not counted: funclet exception handling is not supported")
+            .str());
+  else
+    return true;
+  return false;
+}
 
-  Function *Constructor = Function::createWithDefaultAttr(
-      FunctionType::get(Builder.getVoidTy(), false),
-      GlobalValue::InternalLinkage, 0, "__flowkeep_init", &M);
-  Builder.SetInsertPoint(BasicBlock::Create(Ctx, "", Constructor));
-  Builder.CreateCall(M.getOrInsertFunction(FLOWKEEP_REGISTER_NAME,
-                                           Builder.getVoidTy(),
-                                           Builder.getPtrTy()),
-                     Global(Unit, false, "__flowkeep_unit"));
-  Builder.CreateRetVoid();
-  appendToGlobalCtors(M, Constructor, /*Priority=*/0);
+/// Whether every path that starts in \p F is sure to end. Other modules' copies
+/// of it must come to the same answer, or its paths would be in two records.
+static bool finishesPaths(Function &F, const CounterPlan &Plan) {
+  bool HasCopies = F.hasLinkOnceODRLinkage() || F.hasWeakODRLinkage() ||
+                   F.hasAvailableExternallyLinkage();
+  return Plan.MayLeak.none() && !F.isPresplitCoroutine() &&
+         !(HasCopies && any_of(instructions(F), isRealCall));
+}
+
+static void probeFunction(Prober &Probe, Function &F, const CounterPlan &Plan,
+                          uint64_t FirstCounter, const FunctionName &Name,
+                          const ProfileGenOptions &Options,
+                          FunctionAnalysisManager &FAM) {
+  SmallVector<BasicBlock *> Blocks(make_pointer_range(F));
+  PathPlan Paths{Name, {}, {}, Plan.Counted.none()};
+  std::vector<SmallVector<uint64_t, 2>> Heat;
+  if (Options.Paths) {
+    auto &Frequencies = FAM.getResult<BlockFrequencyAnalysis>(F);
+    auto &Odds = FAM.getResult<BranchProbabilityAnalysis>(F);
+    Paths.CFG = Plan.CFG;
+    for (BasicBlock *BB : Blocks) {
+      Paths.MustStart.push_back(any_of(*BB, returnsTwice));
+      Heat.emplace_back();
+      for (unsigned Way : seq(succ_size(BB)))
+        Heat.back().push_back(
+            (Frequencies.getBlockFreq(BB) * Odds.getEdgeProbability(BB, Way))
+                .getFrequency());
+    }
+  }
+
+  if (Options.Values)
+    insertValueProbes(Probe, Blocks, Name, Plan.CFG);
+  insertEdgeProbes(Probe, Blocks, Plan, FirstCounter);
+  if (Options.Paths)
+    insertPathProbes(Probe, Blocks, Paths, [&](unsigned Block, unsigned Way) {
+      return Heat[Block][Way];
+    });
+  admitSideEffects(F);
 }
 
 Expected<std::vector<std::string>>
 instrumentModule(Module &M, FunctionAnalysisManager &FAM,
                  ProfileGenOptions Options) {
-  if (M.getNamedGlobal(CountersName))
+  if (UnitBuilder::isInstrumented(M))
     return createStringError(M.getModuleIdentifier() +
                              ": the module is already instrumented");
 
@@ -72,44 +99,29 @@ instrumentModule(Module &M, FunctionAnalysisManager &FAM,
   SmallVector<Function *> Functions;
   uint64_t NumCounters = 0;
   for (Function &F : M) {
-    if (F.isDeclaration() || F.hasFnAttribute(Attribute::Naked) ||
-        F.hasFnAttribute(Attribute::NoProfile) ||
-        F.hasFnAttribute(Attribute::SkipProfile))
+    if (!canCount(F, Warnings))
       continue;
-    if (!F.hasName()) {
-      Warnings.emplace_back("a function without a name is not counted; run "
-                            "name-anon-globals first");
-      continue;
-    }
-    if (any_of(F, [](BasicBlock &BB) {
-          return BB.isEHPad() && !BB.isLandingPad();
-        })) {
-      Warnings.push_back(
-          ("function '" + F.getName() +
-           "' is not counted: funclet exception handling is not supported")
-              .str());
-      continue;
-    }
     Functions.push_back(&F);
-    NumCounters +=
-        Contents.Functions.emplace_back(Placement.plan(F, FAM)).numCounters();
+    CounterPlan &Plan = Contents.Functions.emplace_back(Placement.plan(F, FAM));
+    if (Options.Paths && finishesPaths(F, Plan))
+      Plan.Counted.reset();
+    NumCounters += Plan.numCounters();
   }
   if (Functions.empty())
     return Warnings;
 
-  auto *Array =
-      ArrayType::get(Type::getInt64Ty(M.getContext()), NumCounters + 1);
-  auto *Counters = new GlobalVariable(
-      M, Array, /*isConstant=*/false, GlobalValue::InternalLinkage,
-      Constant::getNullValue(Array), CountersName);
-  Counters->setAlignment(Align(8));
-  uint64_t Next = 0;
+  UnitBuilder Unit(M);
+  Prober Probe(Unit, Options.Atomic);
+  if (Options.Values)
+    addCallTargets(Unit, M, Contents.Unit);
+  uint64_t Next = Unit.addSource(FlowKeepEdgeRecord, FlowKeepCounters,
+                                 Contents.encode(), NumCounters);
   for (auto [F, Plan] : zip(Functions, Contents.Functions)) {
-    insertEdgeProbes(*F, Plan, *Counters, Next, Options.Atomic);
-    admitSideEffects(*F);
+    probeFunction(Probe, *F, Plan, Next, functionNameOf(*F, Contents.Unit),
+                  Options, FAM);
     Next += Plan.numCounters();
   }
-  registerWithRuntime(M, Contents, *Counters, NumCounters, Options.Atomic);
+  Unit.finish(Options.Atomic);
   return Warnings;
 }
 

@@ -19,6 +19,9 @@ struct ProfileGenOptions {
   bool EveryEdge = false;
   /// Make the counters safe for threads.
   bool Atomic = false;
+  /// Besides edges, which are always counted or follow from paths.
+  bool Paths = false;
+  bool Values = false;
 };
 
 /// Returns a warning for each function that cannot be instrumented.

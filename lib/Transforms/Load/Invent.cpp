@@ -3,8 +3,8 @@
 #include "ProfileUpdate/Sites.h"
 #include "Transforms/Load/Sources.h"
 #include "llvm/Analysis/ConstantFolding.h"
-#include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 #include <random>
 
 using namespace llvm;
@@ -52,8 +52,28 @@ private:
   using Values = DenseMap<const Value *, Constant *>;
 
   static Constant *valueOf(Value *V, const Values &Known) {
+    if (isa<AllocaInst>(V))
+      return nullptr;
     Constant *C = isa<Constant>(V) ? cast<Constant>(V) : Known.lookup(V);
     return isa_and_present<UndefValue>(C) ? nullptr : C;
+  }
+
+  /// The local variable that \p I loads or stores, if nothing else can reach
+  /// it. The walk knows its contents under its address.
+  Value *variableOf(Value &I) {
+    auto *Slot = dyn_cast_or_null<AllocaInst>(getLoadStorePointerOperand(&I));
+    if (!Slot)
+      return nullptr;
+    auto [Entry, IsNew] = IsVariable.try_emplace(Slot);
+    if (IsNew)
+      Entry->second = isAllocaPromotable(Slot);
+    return Entry->second ? Slot : nullptr;
+  }
+
+  void settle(Value *V, Constant *Chosen, Values &Known) {
+    Known[V] = Chosen;
+    if (Value *Variable = variableOf(*V); Variable && !Known.lookup(Variable))
+      Known[Variable] = Chosen;
   }
 
   /// Each instruction has odds of its own.
@@ -104,7 +124,7 @@ private:
         Near += Random() % Spread;
       else if (!Compare.isEquality())
         Near -= Random() % Spread;
-      Known[Open] = ConstantInt::get(Open->getType(), Near);
+      settle(Open, ConstantInt::get(Open->getType(), Near), Known);
       compute(Compare, Known);
       return;
     }
@@ -132,7 +152,8 @@ private:
       return Switch->findCaseValue(Case)->getSuccessorIndex();
     unsigned Way = draw(Last, Last.getNumSuccessors());
     if (Way)
-      Known[Operand] = (Switch->case_begin() + (Way - 1))->getCaseValue();
+      settle(Operand, (Switch->case_begin() + (Way - 1))->getCaseValue(),
+             Known);
     return Way;
   }
 
@@ -154,6 +175,11 @@ private:
       }
       Known[&I] = Result;
       return How;
+    } else if (auto *Store = dyn_cast<StoreInst>(&I)) {
+      if (Value *Variable = variableOf(*Store))
+        Known[Variable] = valueOf(Store->getValueOperand(), Known);
+    } else if (Value *Variable = variableOf(I)) {
+      Known[&I] = Known.lookup(Variable);
     } else if (!I.getType()->isVoidTy()) {
       compute(I, Known);
     }
@@ -195,6 +221,7 @@ private:
   const DataLayout &Layout;
   std::mt19937_64 Random;
   DenseMap<const Instruction *, SmallVector<uint64_t, 2>> Odds;
+  DenseMap<const AllocaInst *, bool> IsVariable;
   /// The counts that the present walk will add one to.
   std::vector<Count *> Journal;
   int StepsLeft = 0;

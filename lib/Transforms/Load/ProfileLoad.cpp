@@ -1,45 +1,16 @@
 #include "Transforms/Load/ProfileLoad.h"
-#include "ProfileUpdate/Consistency.h"
+#include "ProfileData/Merge.h"
 #include "ProfileUpdate/Import.h"
 #include "ProfileUpdate/Measured.h"
 #include "ProfileUpdate/Metadata.h"
-#include "ProfileUpdate/Network.h"
 #include "ProfileUpdate/Origin.h"
 #include "Transforms/Load/Sources.h"
-#include "llvm/IR/Module.h"
-#include "llvm/ProfileData/ProfileCommon.h"
+#include "Transforms/Load/Summary.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace flowkeep {
-namespace {
-
-/// The summary sets the thresholds for hot and cold. It describes the whole
-/// profile, not one module's part, or modules would disagree and fail to link.
-class SummaryBuilder {
-public:
-  template <typename RangeT> void addFunction(RangeT &&Blocks) {
-    for (auto [Index, Counts] : enumerate(Blocks)) {
-      if (Index == 0)
-        Builder.addEntryCount(Counts.Executions.value());
-      else
-        Builder.addInternalCount(Counts.Executions.value());
-      Empty = false;
-    }
-  }
-
-  void writeTo(Module &M) {
-    if (!Empty)
-      M.setProfileSummary(Builder.getSummary()->getMD(M.getContext()),
-                          ProfileSummary::PSK_Instr);
-  }
-
-private:
-  InstrProfSummaryBuilder Builder{ProfileSummaryBuilder::DefaultCutoffs.vec()};
-  bool Empty = true;
-};
-
-} // namespace
 
 void adoptProfile(const FunctionProfile &P) {
   storeProfile(P);
@@ -72,28 +43,6 @@ Warnings completeProfile(Module &M, const SolverOptions &Options) {
   return complete(M, Options, /*KeepSummary=*/true);
 }
 
-Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
-                                const SolverOptions &Options) {
-  for_each(M, clearProfile);
-  Warnings Conflicts;
-  Expected<Warnings> Found = matchProfile(M, Profile, [&](FunctionProfile &P) {
-    // Counters that threads raced on need not balance.
-    if (!findImbalances(P).empty())
-      append_range(Conflicts, ProfileNetwork(P).solveOrRepair(Options));
-    else
-      balanceSelects(P);
-    adoptProfile(P);
-  });
-  if (!Found)
-    return Found;
-  append_range(*Found, Conflicts);
-  SummaryBuilder Summary;
-  for (const MeasuredFunction &F : Profile.functions())
-    Summary.addFunction(F.Blocks);
-  Summary.writeTo(M);
-  return Found;
-}
-
 static Expected<Warnings> inFile(StringRef Path, Expected<Warnings> Result) {
   if (!Result)
     return inFile(Path, Result.takeError());
@@ -118,6 +67,28 @@ Expected<Warnings> loadProfile(Module &M, ModuleAnalysisManager &MAM,
   if (Found)
     append_range(*Found, complete(M, Options, /*KeepSummary=*/!Text));
   return Found;
+}
+
+Expected<Warnings> loadForBuild(Module &M, ArrayRef<std::string> Paths,
+                                const SolverOptions &Options) {
+  ProfileSum Sum(/*AllowsOtherBuilds=*/true);
+  for (const std::string &Path : Paths) {
+    Expected<RecordFile> File = readRecordFile(Path);
+    if (Error E = File ? inFile(Path, Sum.add(*File, 1)) : File.takeError())
+      return E;
+  }
+  std::string Name = join(Paths, ", ");
+  Expected<MeasuredProfile> Profile = inFile(
+      Name, MeasuredProfile::read(
+                cantFail(RecordFile::open(MemoryBuffer::getMemBuffer(
+                    Sum.bytes(), "", /*RequiresNullTerminator=*/false)))));
+  if (!Profile)
+    return Profile.takeError();
+  Expected<Warnings> Found = loadMeasured(M, *Profile, Options);
+  // A build also compiles files that the trained program does not hold.
+  if (Found.errorIsA<NoMatch>())
+    Found = Warnings{toString(Found.takeError())};
+  return inFile(Name, std::move(Found));
 }
 
 } // namespace flowkeep

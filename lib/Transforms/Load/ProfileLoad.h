@@ -27,6 +27,14 @@ llvm::Expected<Warnings> loadMeasured(llvm::Module &M,
                                       const MeasuredProfile &Profile,
                                       const SolverOptions &Options);
 
+/// From the sum of .fkprof files. It is no error if they fit nothing in \p M.
+llvm::Expected<Warnings> loadForBuild(llvm::Module &M,
+                                      llvm::ArrayRef<std::string> Paths,
+                                      const SolverOptions &Options);
+
+/// Marks hot and cold functions, and weighs the headers of irreducible loops.
+void addProfileHints(llvm::Module &M, llvm::FunctionAnalysisManager &FAM);
+
 /// From what \p M holds: stored counts, repaired if need be, or else `!prof`.
 Warnings completeProfile(llvm::Module &M, const SolverOptions &Options);
 

@@ -4,7 +4,9 @@
 #ifndef FLOWKEEP_LIB_TRANSFORMS_LOAD_SOURCES_H
 #define FLOWKEEP_LIB_TRANSFORMS_LOAD_SOURCES_H
 
+#include "ProfileData/Matching.h"
 #include "ProfileData/ProfileFile.h"
+#include "ProfileData/ValueRecords.h"
 #include "Transforms/Load/ProfileLoad.h"
 #include "flowkeep/ProfileUpdate/FunctionProfile.h"
 
@@ -12,6 +14,29 @@ namespace flowkeep {
 
 /// Stores \p P, which is complete, as the counts that a function starts from.
 void adoptProfile(const FunctionProfile &P);
+
+/// Completes \p P, as estimates, from what was measured before its function was
+/// edited. Returns nothing if too little of that is left.
+std::optional<BlockMatch> carryOver(const MeasuredFunction &Old,
+                                    FunctionProfile &P,
+                                    const SolverOptions &Options);
+
+class ValueLoader {
+public:
+  ValueLoader(llvm::Module &M, ValueRecords Values);
+
+  /// \p Match is null unless \p F has changed since it was measured.
+  void annotate(llvm::Function &F, const MeasuredFunction &Measured,
+                const BlockMatch *Match) const;
+
+private:
+  uint64_t hashOf(const FunctionName &Target) const;
+
+  llvm::Module &M;
+  UnitName Unit;
+  ValueRecords All;
+  llvm::StringMap<llvm::SmallVector<const MeasuredValues *, 2>> ByFunction;
+};
 
 /// \p Path only goes into messages.
 llvm::Expected<Warnings> loadText(llvm::Module &M, const TextProfile &Profile,

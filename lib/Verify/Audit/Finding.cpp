@@ -41,8 +41,10 @@ std::string Finding::describe() const {
   constexpr size_t MaxWays = 6;
   const Choice *C = choice();
   if (!C)
-    return formatv("claims {0} calls, true {1}",
-                   After->EntryCount ? utostr(*After->EntryCount) : "no",
+    return formatv("{0}, true {1}",
+                   After->EntryCount
+                       ? "claims " + utostr(*After->EntryCount) + " calls"
+                       : "has none",
                    After->Blocks.front().Runs);
 
   // Of a large switch, the ways that are furthest off.

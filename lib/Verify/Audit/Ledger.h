@@ -76,6 +76,7 @@ public:
     add(S);
   }
 
+  double tolerance() const { return Tolerance; }
   bool isMeasured() const { return Proofs; }
 
   struct Account {

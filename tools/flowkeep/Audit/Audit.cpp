@@ -11,7 +11,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/NameAnonGlobals.h"
 
 using namespace llvm;
 
@@ -132,11 +131,8 @@ private:
   }
 
   Error runInput(bool HasProfile) {
-    // Counts are found by name.
-    for (GlobalValue &GV : M->global_values())
-      if (!GV.hasName() &&
-          !(isa<GlobalVariable>(GV) && cast<GlobalVariable>(GV).isConstant()))
-        GV.setName("unnamed");
+    if (Error E = Program::prepare(*M))
+      return E;
     double MaxNoise = Options.Strict ? 0 : Options.Threshold / 100 / 2;
     if (Error E = Truth.runInput(*M, MaxNoise))
       return E;
@@ -186,6 +182,9 @@ private:
     if (MadeUp)
       outs() << "The profile is made up, from seed " << Options.Seed << ".\n";
     Found.print(outs(), Options.Top);
+    if (!Options.Strict && fails(Found))
+      outs() << formatv("\n{0} is past the threshold of {1}%.\n",
+                        Found.Passes.front().first, double(Options.Threshold));
     if (!Reproducers.empty())
       outs() << "\nReproducers:\n  " << join(Reproducers, "\n  ") << '\n';
   }
@@ -247,6 +246,8 @@ Expected<Status> runAudit(Arguments Args) {
     return joinErrors(createStringError(PluginProblem), std::move(Usage));
   if (Usage)
     return Usage;
+  if (!(Options.Threshold >= 0))
+    return createStringError("--threshold cannot be negative");
   if (Options.Seed.getNumOccurrences() &&
       (Options.Run || !Options.Profile.empty()))
     return createStringError("--seed makes up a profile, and so goes with "

@@ -67,10 +67,6 @@ static Error doesNotRepeat(const Twine &How) {
 }
 
 Error Measurer::runInput(const Module &M, double MaxNoise) {
-  const Function *Main = M.getFunction("main");
-  if (!Main || Main->isDeclaration())
-    return createStringError(M.getModuleIdentifier() +
-                             ": --run needs a module that defines main");
   showProgress("running the input");
   std::string Bitcode = toBitcode(M);
   for (bool Atomic : {false, true}) {

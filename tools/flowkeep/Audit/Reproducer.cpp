@@ -127,7 +127,7 @@ public:
     for (const std::string &Text : Candidates)
       if (givesSameWeights(*IR.AsItWas, Text))
         return print(*IR.AsItWas, Text, Wanted,
-                     "The true odds are those of the whole program's run.");
+                     "The truth is that of the whole program.");
     return print(
         *IR.AsItWas, Candidates.front(), Wanted,
         "Out of its module, the pass treats this function differently, "
@@ -183,11 +183,12 @@ private:
   bool givesSameWeights(const Module &M, StringRef Text) const {
     std::shared_ptr<Ledger> Judge = audit(M, Text);
     SharedState State = Judge->ByFunction[Wanted.After->Name].State;
-    return State && llvm::equal(State->Choices, Wanted.After->Choices,
-                                [](const Choice &A, const Choice &B) {
-                                  return A.HasWeights == B.HasWeights &&
-                                         (!A.HasWeights || A.Odds == B.Odds);
-                                });
+    return State && State->EntryCount == Wanted.After->EntryCount &&
+           llvm::equal(State->Choices, Wanted.After->Choices,
+                       [](const Choice &A, const Choice &B) {
+                         return A.HasWeights == B.HasWeights &&
+                                (!A.HasWeights || A.Odds == B.Odds);
+                       });
   }
 
   /// Cutting blocks out unbalances a real profile, so each candidate gets a

@@ -75,8 +75,11 @@ void Summary::print(raw_ostream &OS, unsigned Top) const {
   Row("total", Total);
 
   if (!NumFaults)
-    OS << (IsMeasured ? "\nNo pass left a wrong or missing weight.\n"
-                      : "\nNo weight is missing or provably wrong.\n");
+    OS << formatv("\nNo pass left a weight missing, or {0}wrong by over {1}.\n",
+                  IsMeasured ? "" : "provably ",
+                  Judge.tolerance() == UsualTolerance
+                      ? "a point; --strict lists less"
+                      : "1e-6");
   constexpr size_t MaxGuesses = 5;
   constexpr std::array<StringRef, 3> Labels{"provably wrong", "missing",
                                             "a guess"};

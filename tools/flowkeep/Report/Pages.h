@@ -28,6 +28,8 @@ struct ProfiledModule {
   std::vector<FunctionState> Functions;
   unsigned MaxBlocks;
   unsigned MaxDrawn;
+  /// The profile, if it is a .fkprof.
+  std::optional<RecordFile> Records = std::nullopt;
 };
 
 std::string drawFunction(const FunctionState &State, unsigned MaxBlocks);

@@ -5,6 +5,7 @@
 #include "ProfileData/ProfileFile.h"
 #include "ProfileUpdate/Import.h"
 #include "ProfileUpdate/Measured.h"
+#include "Profiles.h"
 #include "Report/Pages.h"
 #include "Verb.h"
 #include "llvm/IR/Module.h"
@@ -125,7 +126,8 @@ static Expected<std::vector<FunctionState>> statesOf(Module &M,
   Expected<MeasuredProfile> Run = readMeasuredProfile(TruthPath);
   if (!Run)
     return Run.takeError();
-  Expected<std::vector<std::string>> Warnings = matchProfile(M, *Run, Add);
+  Expected<std::vector<std::string>> Warnings = matchProfile(
+      M, *Run, [&](FunctionProfile &P, const MeasuredFunction &) { Add(P); });
   if (!Warnings)
     return inFile(TruthPath, Warnings.takeError());
   printWarnings(*Warnings);
@@ -145,6 +147,9 @@ static Expected<std::string> reportModule(const ReportOptions &Options,
       **M, {}, std::max<unsigned>(Options.MaxBlocks, 1), Options.Top};
   if (Error E = statesOf(**M, Options.Truth).moveInto(Profiled.Functions))
     return E;
+  if (looksLikeProfile(Options.Profile))
+    if (Error E = readRecordFile(Options.Profile).moveInto(Profiled.Records))
+      return E;
   if (!Options.Function.empty())
     erase_if(Profiled.Functions, [&](const FunctionState &F) {
       return F.Name != Options.Function;

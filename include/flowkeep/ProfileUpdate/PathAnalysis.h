@@ -1,0 +1,95 @@
+/// \file
+/// Hands a function's path profile to any pass:
+///
+///     const PathProfile &Paths = FAM.getResult<PathAnalysis>(F);
+///     Error E = Paths.forEach(PathOrder::ByCount, [&](Path P) {
+///       use(Paths.blocks(P));
+///       return (Covered += Paths.shareOfFunction(P)) < 0.8;
+///     });
+///
+/// A **path** is a sequence of blocks with none twice (Ball and Larus, 1996).
+/// It starts at the entry, or where the path before it ended. It ends in a
+/// block without successors, or on a back edge, or on an edge into a block that
+/// calls `setjmp` or `fork`, or from which there are over 2^36 paths. So a call
+/// of the function runs one path after another, and they cover its blocks once
+/// each.
+///
+/// A path's **number** tells it from the others of its function, and stays the
+/// same as long as the CFG does. Its **count** is how often it ran to its end:
+/// a run that `exit`, `longjmp` or an exception cuts short is not counted.
+///
+/// Paths are read **lazily**: only those that are visited are fetched from the
+/// file. That is why visiting can fail, on a part that proves corrupt.
+
+#ifndef FLOWKEEP_PROFILEUPDATE_PATHANALYSIS_H
+#define FLOWKEEP_PROFILEUPDATE_PATHANALYSIS_H
+
+#include "flowkeep/Flow/Count.h"
+#include "llvm/IR/PassManager.h"
+#include "llvm/Support/Error.h"
+
+namespace flowkeep {
+
+class PathRecord;
+struct PathRecords;
+
+struct Path {
+  uint64_t Number;
+  Count Runs;
+};
+
+enum class PathOrder : uint8_t {
+  ByCount,  ///< The most frequent first, and equal ones by number.
+  ByNumber, ///< Ascending.
+};
+
+class PathProfile {
+public:
+  /// Returns false to stop.
+  using Visitor = llvm::function_ref<bool(Path)>;
+
+  /// The number of different paths that ran. It is zero if the function was not
+  /// measured in the form that it has now.
+  uint64_t size() const;
+
+  /// Visits the paths that ran.
+  llvm::Error forEach(PathOrder Order, Visitor Visit) const;
+  /// Visits the paths **through** \p Wanted: those that hold all of these
+  /// blocks, in any order.
+  llvm::Error forEachThrough(llvm::ArrayRef<const llvm::BasicBlock *> Wanted,
+                             PathOrder Order, Visitor Visit) const;
+
+  /// The blocks of a path that was visited, in the order that they run.
+  llvm::SmallVector<llvm::BasicBlock *> blocks(Path P) const;
+
+  /// A path's **share**: its count, over that of all paths of its function, or
+  /// of every function in the profile. Long and short paths weigh the same.
+  double shareOfFunction(Path P) const;
+  double shareOfProgram(Path P) const;
+
+private:
+  friend class PathAnalysis;
+  std::shared_ptr<const PathRecords> All;
+  const PathRecord *Own = nullptr;
+  std::vector<llvm::BasicBlock *> Blocks;
+};
+
+/// The plugin registers one for the file that `-flowkeep-profile` names. A file
+/// that cannot be read is reported as an error through the LLVMContext.
+class PathAnalysis : public llvm::AnalysisInfoMixin<PathAnalysis> {
+public:
+  using Result = PathProfile;
+
+  explicit PathAnalysis(std::string File) : File(std::move(File)) {}
+  Result run(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+
+private:
+  friend llvm::AnalysisInfoMixin<PathAnalysis>;
+  static llvm::AnalysisKey Key;
+  std::string File;
+  std::shared_ptr<const PathRecords> All;
+};
+
+} // namespace flowkeep
+
+#endif

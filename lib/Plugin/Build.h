@@ -1,0 +1,28 @@
+/// \file
+/// Puts counting and loading into a compiler's own pipeline, for `flowkeep cc`.
+/// Both happen at one point, after the same passes, so the profile fits.
+
+#ifndef FLOWKEEP_LIB_PLUGIN_BUILD_H
+#define FLOWKEEP_LIB_PLUGIN_BUILD_H
+
+#include "Transforms/Instrument/ProfileGen.h"
+#include "flowkeep/Flow/SolverOptions.h"
+
+namespace llvm {
+class PassBuilder;
+} // namespace llvm
+
+namespace flowkeep {
+
+struct BuildOptions {
+  std::optional<ProfileGenOptions> Generate;
+  /// Profiles to add up and load.
+  std::vector<std::string> Use;
+  SolverOptions Solver;
+};
+
+void registerBuild(llvm::PassBuilder &Builder, const BuildOptions &Options);
+
+} // namespace flowkeep
+
+#endif

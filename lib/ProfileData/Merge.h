@@ -1,0 +1,39 @@
+/// \file
+/// Adds profiles up, one at a time, so that memory does not grow with their
+/// number.
+
+#ifndef FLOWKEEP_LIB_PROFILEDATA_MERGE_H
+#define FLOWKEEP_LIB_PROFILEDATA_MERGE_H
+
+#include "Image.h"
+#include "ProfileData/Records.h"
+#include <map>
+#include <set>
+
+namespace flowkeep {
+
+class ProfileSum {
+public:
+  /// With \p AllowsOtherBuilds, a function may be in the sum in several forms.
+  explicit ProfileSum(bool AllowsOtherBuilds)
+      : AllowsOtherBuilds(AllowsOtherBuilds) {}
+  ProfileSum(const ProfileSum &) = delete;
+  ProfileSum &operator=(const ProfileSum &) = delete;
+  ~ProfileSum();
+
+  llvm::Error add(const RecordFile &File, uint64_t Weight);
+  /// A .fkprof. It lasts until the next addition.
+  llvm::StringRef bytes() const { return {Sum.Bytes, Sum.Size}; }
+
+private:
+  llvm::Error checkBuild(const RecordFile &File);
+
+  bool AllowsOtherBuilds;
+  FlowKeepBuffer Sum{};
+  /// The digests of each function, by source file and name.
+  std::map<std::pair<std::string, std::string>, std::set<uint64_t>> Forms;
+};
+
+} // namespace flowkeep
+
+#endif

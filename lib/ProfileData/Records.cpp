@@ -1,0 +1,91 @@
+#include "ProfileData/Records.h"
+#include "ProfileData/Codec.h"
+#include "llvm/Support/Endian.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+using support::endian::read64le;
+
+Expected<StringRef> Record::words(uint64_t First, uint64_t Count) const {
+  for (uint64_t Page = First / FlowKeepPageWords;
+       Count && Page != flowkeepPages(First + Count); ++Page) {
+    if (Page != CheckedPage && read64le(Start + (8 * (size() + Page))) !=
+                                   flowkeepChecksum(Start, size(), Page))
+      return corrupt("a checksum does not match");
+    CheckedPage = Page;
+  }
+  return StringRef(Start + (8 * First), 8 * Count);
+}
+
+Expected<StringRef> Record::descriptor() const {
+  return words(HeaderWords, Header.DescriptorWords);
+}
+
+Expected<StringRef> Record::counters() const {
+  return words(dataStart(), Header.DataWords);
+}
+
+Expected<uint64_t> Record::total() const {
+  if (!(Header.Flags & FlowKeepSparse))
+    return corrupt("a record has the wrong layout");
+  Expected<StringRef> Word = words(dataStart(), 1);
+  if (!Word)
+    return Word.takeError();
+  return read64le(Word->begin());
+}
+
+Expected<FlowKeepEntry> Record::entry(EntryOrder Order, uint64_t Index) const {
+  if (Order == EntryOrder::ByCount)
+    Index += numEntries();
+  Expected<StringRef> Pair = words(dataStart() + 1 + (2 * Index), 2);
+  if (!Pair)
+    return Pair.takeError();
+  return FlowKeepEntry{read64le(Pair->begin()), read64le(Pair->begin() + 8)};
+}
+
+template <typename T> static bool readStruct(StringRef Bytes, T &Value) {
+  static_assert(endianness::native == endianness::little);
+  if (Bytes.size() < sizeof(T))
+    return false;
+  std::memcpy(&Value, Bytes.take_front(sizeof(T)).begin(), sizeof(T));
+  return true;
+}
+
+Expected<RecordFile> RecordFile::open(std::unique_ptr<MemoryBuffer> Bytes) {
+  RecordFile File;
+  File.Bytes = std::move(Bytes);
+  StringRef Rest = File.bytes();
+  size_t Size = Rest.size();
+  FlowKeepFileHeader Header{};
+  if (!readStruct(Rest, Header))
+    return createStringError("truncated profile: it ends inside its header");
+  if (Header.Version > FlowKeepProfileVersion)
+    return createStringError("profile format version " + Twine(Header.Version) +
+                             " is newer than this FlowKeep reads (" +
+                             Twine(int(FlowKeepProfileVersion)) +
+                             "); upgrade FlowKeep");
+  if (Size < Header.FileSize)
+    return createStringError("truncated profile: it has " + Twine(Size) +
+                             " of its " + Twine(Header.FileSize) + " bytes");
+  if (Header.Version == 0 || Size != Header.FileSize)
+    return corrupt("its header does not match its contents");
+
+  for (Rest = Rest.drop_front(sizeof Header); !Rest.empty();) {
+    Record &R = File.Records.emplace_back();
+    R.Start = Rest.begin();
+    if (!readStruct(Rest, R.Header) || R.Header.DescriptorWords > Size ||
+        R.Header.DataWords > Size ||
+        8 * (R.size() + flowkeepPages(R.size())) > Rest.size())
+      return corrupt("a record runs past the end of the file");
+    if (Error E = R.words(0, Record::HeaderWords).takeError())
+      return E;
+    if ((R.Header.Flags & FlowKeepSparse) && R.Header.DataWords % 4 != 1)
+      return corrupt("a record has the wrong layout");
+    Rest = Rest.drop_front(8 * (R.size() + flowkeepPages(R.size())));
+  }
+  return File;
+}
+
+} // namespace flowkeep

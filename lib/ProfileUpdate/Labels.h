@@ -1,0 +1,37 @@
+/// \file
+/// What a profile records of a function besides its CFG.
+
+#ifndef FLOWKEEP_LIB_PROFILEUPDATE_LABELS_H
+#define FLOWKEEP_LIB_PROFILEUPDATE_LABELS_H
+
+#include "ProfileData/ValueRecords.h"
+
+namespace llvm {
+class BasicBlock;
+class Function;
+class Instruction;
+class Value;
+} // namespace llvm
+
+namespace flowkeep {
+
+/// The shape of \p F, with labels.
+Shape labelledShapeOf(llvm::Function &F);
+
+FunctionName functionNameOf(const llvm::Function &F, const UnitName &Unit);
+
+/// The line of \p I in its own function, through any inlining; or zero.
+unsigned lineOf(const llvm::Instruction &I);
+
+struct ProfiledValue {
+  llvm::Instruction *User;
+  llvm::Value *Operand;
+  ValueKind Kind;
+  /// Among those of its kind in the block.
+  unsigned Ordinal;
+};
+llvm::SmallVector<ProfiledValue, 1> profiledValues(llvm::BasicBlock &BB);
+
+} // namespace flowkeep
+
+#endif

@@ -1,0 +1,83 @@
+#include "flowkeep/ProfileUpdate/PathAnalysis.h"
+#include "ProfileData/PathRecords.h"
+#include "ProfileData/ProfileFile.h"
+#include "ProfileUpdate/Labels.h"
+#include "ProfileUpdate/Sites.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+AnalysisKey PathAnalysis::Key;
+
+uint64_t PathProfile::size() const { return Own ? Own->numDistinct() : 0; }
+
+Error PathProfile::forEach(PathOrder Order, Visitor Visit) const {
+  if (!Own)
+    return Error::success();
+  return PathRecords::forEach(
+      Own,
+      Order == PathOrder::ByCount ? EntryOrder::ByCount : EntryOrder::ByKey,
+      [&](const PathRecord &, FlowKeepEntry Ran) {
+        return Visit({Ran.Key, Own->mayHaveRaced() ? Count::estimated(Ran.Count)
+                                                   : Count::exact(Ran.Count)});
+      });
+}
+
+Error PathProfile::forEachThrough(ArrayRef<const BasicBlock *> Wanted,
+                                  PathOrder Order, Visitor Visit) const {
+  return forEach(Order, [&](Path P) {
+    SmallVector<BasicBlock *> Passed = blocks(P);
+    return !all_of(Wanted, [&](const BasicBlock *BB) {
+      return is_contained(Passed, BB);
+    }) || Visit(P);
+  });
+}
+
+SmallVector<BasicBlock *> PathProfile::blocks(Path P) const {
+  NumberedPath Decoded;
+  if (Own && P.Number < Own->numbering().size())
+    Own->numbering().decode(P.Number, Decoded);
+  return map_to_vector<6>(Decoded.Blocks,
+                          [&](unsigned Index) { return Blocks[Index]; });
+}
+
+double PathProfile::shareOfFunction(Path P) const {
+  return Own ? double(P.Runs.valueOr(0)) / double(Own->Total) : 0;
+}
+
+double PathProfile::shareOfProgram(Path P) const {
+  return Own ? double(P.Runs.valueOr(0)) / All->Total : 0;
+}
+
+PathProfile PathAnalysis::run(Function &F, FunctionAnalysisManager &) {
+  if (!All && !File.empty()) {
+    Expected<PathRecords> Read = readPathRecords(File);
+    if (!Read)
+      F.getContext().emitError("flowkeep: " + toString(Read.takeError()));
+    All =
+        std::make_shared<PathRecords>(Read ? std::move(*Read) : PathRecords());
+  }
+  PathProfile Result;
+  if (!All || F.isDeclaration())
+    return Result;
+  auto Namesake = partition_point(All->Functions, [&](const PathRecord &R) {
+    return R.Plan.Function.Name < F.getName();
+  });
+  unsigned BestScore = 0;
+  for (; Namesake != All->Functions.end() &&
+         Namesake->Plan.Function.Name == F.getName();
+       ++Namesake)
+    if (unsigned Score = functionNameOf(F, unitNameOf(*F.getParent()))
+                             .likeness(Namesake->Plan.Function);
+        Score > BestScore) {
+      BestScore = Score;
+      Result.Own = Namesake->Plan.CFG == shapeOf(F) ? &*Namesake : nullptr;
+    }
+  Result.All = All;
+  append_range(Result.Blocks, make_pointer_range(F));
+  return Result;
+}
+
+} // namespace flowkeep

@@ -1,0 +1,96 @@
+#include "Transforms/Instrument/Probes.h"
+#include "flowkeep/ProfileUpdate/CFGEditor.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+/// The root of the front end's types, for alias analysis.
+static MDNode *findTypeRoot(Module &M) {
+  for (Function &F : M)
+    for (Instruction &I : instructions(F)) {
+      MDNode *Type = I.getMetadata(LLVMContext::MD_tbaa);
+      // Only the format in which a type starts with its name is known here.
+      while (Type && Type->getNumOperands() > 1) {
+        Type = dyn_cast<MDNode>(Type->getOperand(1));
+        if (Type &&
+            !(Type->getNumOperands() && isa<MDString>(Type->getOperand(0))))
+          return nullptr;
+      }
+      if (Type)
+        return Type;
+    }
+  return nullptr;
+}
+
+Prober::Prober(UnitBuilder &Unit, bool IsAtomic)
+    : IRBuilder<>(Unit.data().getContext()), Unit(Unit), IsAtomic(IsAtomic) {
+  // A type beside `char` aliases nothing of the program's, whose values can
+  // then stay in registers across a counter.
+  if (MDNode *Root = findTypeRoot(*Unit.data().getParent())) {
+    MDBuilder Nodes(Context);
+    MDNode *Type = Nodes.createTBAAScalarTypeNode("flowkeep counter", Root);
+    AliasTag = Nodes.createTBAAStructTagNode(Type, Type, 0);
+  }
+}
+
+void Prober::increment(Value *Word) {
+  Value *Address = CreateGEP(getInt64Ty(), &Unit.data(), Word);
+  if (IsAtomic) {
+    CreateAtomicRMW(AtomicRMWInst::Add, Address, getInt64(1), Align(8),
+                    AtomicOrdering::Monotonic);
+    return;
+  }
+  LoadInst *Old = CreateLoad(getInt64Ty(), Address);
+  StoreInst *New = CreateStore(CreateAdd(Old, getInt64(1)), Address);
+  Old->setMetadata(LLVMContext::MD_tbaa, AliasTag);
+  New->setMetadata(LLVMContext::MD_tbaa, AliasTag);
+}
+
+void Prober::countInTable(StringRef Name, uint64_t Word, Value *Key) {
+  FunctionCallee Count = Unit.data().getParent()->getOrInsertFunction(
+      (Name + (IsAtomic ? "_atomic" : "")).str(), getVoidTy(), getPtrTy(),
+      getInt64Ty());
+  if (auto *F = dyn_cast<Function>(Count.getCallee())) {
+    F->setDoesNotThrow();
+    F->setWillReturn();
+    F->setMemoryEffects(MemoryEffects::inaccessibleOrArgMemOnly());
+    F->setVisibility(GlobalValue::HiddenVisibility);
+  }
+  CreateCall(Count,
+             {CreateGEP(getInt64Ty(), &Unit.data(), getInt64(Word)), Key});
+}
+
+bool Prober::moveOnto(Edge E) {
+  Instruction *Terminator = E.From->getTerminator();
+  if (isa<BranchInst>(Terminator) && succ_size(E.From) == 1)
+    SetInsertPoint(Terminator);
+  else if (E.target()->getSinglePredecessor())
+    SetInsertPoint(E.target()->getFirstInsertionPt());
+  else if (CFGEditor::canSplitEdge(E))
+    SetInsertPoint(SplitKnownCriticalEdge(Terminator, E.Index)->begin());
+  else
+    return false;
+  return true;
+}
+
+void Prober::moveToExit(BasicBlock &Exit) {
+  Instruction *Last = Exit.getTerminatingMustTailCall();
+  if (!Last)
+    Last = Exit.getTerminatingDeoptimizeCall();
+  SetInsertPoint(Last ? Last : Exit.getTerminator());
+}
+
+Value *Prober::byPredecessor(BasicBlock &Join,
+                             function_ref<uint64_t(BasicBlock *)> NumberFor) {
+  PHINode *Number = PHINode::Create(getInt64Ty(), 2, "", Join.begin());
+  for (BasicBlock *Pred : predecessors(&Join))
+    Number->addIncoming(getInt64(NumberFor(Pred)), Pred);
+  return Number;
+}
+
+} // namespace flowkeep

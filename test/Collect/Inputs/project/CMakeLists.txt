@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(Sample C CXX)
+add_library(weigh SHARED ../../../Keep/Inputs/library.c)
+add_executable(app ../../../Keep/clang.c)
+target_link_libraries(app PRIVATE weigh)

@@ -1,0 +1,194 @@
+/// \file
+/// `flowkeep cc` and `flowkeep c++`: clang, with the plugin and the runtime.
+
+#include "Plugin/Parameters.h"
+#include "Process.h"
+#include "ProfileData/ProfileFile.h"
+#include "Verb.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace flowkeep {
+
+constexpr StringRef Help =
+    R"(usage: flowkeep cc|c++ [--generate[=KINDS]] [--use=FILE]... CLANG-ARGUMENTS
+
+Stands in for clang, in any build.
+
+  --generate[=KINDS]  Count as the program runs. KINDS are edges (the default),
+                      paths, values, or all; and atomic, for threads.
+  --use=FILE          Optimise with this profile, and keep it through the
+                      pipeline. Several .fkprof files are added up.
+
+  make CC="flowkeep cc --generate=edges,paths,values" && ./app
+  make clean && make CC="flowkeep cc --use=$PWD/app.fkprof"
+)";
+
+namespace {
+
+class Wrapper {
+public:
+  explicit Wrapper(StringRef Driver) : Driver(llvmProgram(Driver)) {}
+
+  Error parse(Arguments Args) {
+    for (StringRef Arg : Args) {
+      if (Arg == "--generate" || Arg.consume_front("--generate=")) {
+        append_range(Kinds, split(Arg == "--generate" ? "edges" : Arg, ','));
+      } else if (Arg.consume_front("--use=")) {
+        if (Error E = addProfile(Arg))
+          return E;
+      } else if (Arg == "--use") {
+        return createStringError("--use needs a file, as in --use=app.fkprof");
+      } else {
+        Given.push_back(Arg.str());
+      }
+    }
+    if (Error E = parseProfileGen(join(Kinds, ";")).takeError())
+      return createStringError("--generate: " + toString(std::move(E)));
+    if (!Kinds.empty() && (!Profiles.empty() || !Indexed.empty()))
+      return createStringError("--generate and --use cannot be combined");
+
+    SmallVector<const char *> All =
+        map_to_vector<0>(Given, std::mem_fn(&std::string::c_str));
+    // Clang will say what is wrong with a response file.
+    consumeError(cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine)
+                     .expandResponseFiles(All));
+    Expanded.assign(All.begin(), All.end());
+    return Error::success();
+  }
+
+  Expected<std::vector<std::string>> command() {
+    // Autoconf takes any warning for a failure, and no profile fits its tests.
+    if (any_of(Expanded, [](StringRef Arg) {
+          return sys::path::stem(Arg) == "conftest";
+        })) {
+      Profiles.clear();
+      Indexed = "";
+    }
+    std::vector<std::string> Words{Driver, "--start-no-unused-arguments"};
+    addCompileFlags(Words);
+    Words.emplace_back("--end-no-unused-arguments");
+    // What follows `--` is taken for files.
+    auto Files = find(Given, "--");
+    Words.insert(Words.end(), Given.begin(), Files);
+    Expected<bool> Links = links();
+    if (!Links)
+      return Links.takeError();
+    if (*Links)
+      addLinkFlags(Words);
+    Words.insert(Words.end(), Files, Given.end());
+    return Words;
+  }
+
+private:
+  bool has(StringRef Flag) const { return is_contained(Expanded, Flag); }
+  StringRef last(std::initializer_list<StringRef> Prefixes) const {
+    for (StringRef Arg : reverse(Expanded))
+      if (any_of(Prefixes,
+                 [&](StringRef Prefix) { return Arg.starts_with(Prefix); }))
+        return Arg;
+    return "";
+  }
+
+  Error addProfile(StringRef Path) {
+    if (Path.ends_with(".profdata")) {
+      Indexed = Path;
+      return Error::success();
+    }
+    Profiles.push_back(Path);
+    return readRecordFile(Path).takeError();
+  }
+
+  void addCompileFlags(std::vector<std::string> &Words) {
+    // The assembler would refuse a plain -mllvm.
+    auto AddOption = [&](const Twine &Option) {
+      append_values(Words, "-Xclang", "-mllvm", "-Xclang", Option.str());
+    };
+    append_values(Words, "-fpass-plugin=" + pluginPath(),
+                  "-Wno-error=backend-plugin", "-idirafter",
+                  libraryPath("../include"));
+    if (!Kinds.empty()) {
+      if (has("-fprofile-update=atomic") ||
+          has("-fprofile-update=prefer-atomic"))
+        Kinds.emplace_back("atomic");
+      Words.emplace_back("-D__FLOWKEEP_GENERATE__");
+      AddOption("-flowkeep-generate=" + join(Kinds, ";"));
+    }
+    for (StringRef Path : Profiles)
+      AddOption("-flowkeep-use=" + Path);
+    if (!Indexed.empty())
+      Words.push_back(("-fprofile-use=" + Indexed).str());
+  }
+
+  /// Only clang knows for sure whether it will link, so it is asked.
+  Expected<bool> links() const {
+    if (has("-c") || has("-S") || has("-E") || has("-r"))
+      return false;
+    Expected<std::unique_ptr<Scratch>> Files = Scratch::create();
+    if (!Files)
+      return Files.takeError();
+    Command Ask{{Driver, "-###"}};
+    append_range(Ask.Words, Given);
+    Expected<Outcome> Jobs = (*Files)->run(Ask);
+    if (!Jobs)
+      return Jobs.takeError();
+    return any_of(split(Jobs->Errors, '\n'), [](StringRef Job) {
+      return Job.starts_with(" \"") && !Job.contains("\" \"-cc1") &&
+             !Job.contains("\"-c\"") && !Job.contains("/as\" ") &&
+             !Job.contains("objcopy\" ");
+    });
+  }
+
+  void addLinkFlags(std::vector<std::string> &Words) const {
+    if (!Kinds.empty())
+      append_values(Words, "-Xlinker", libraryPath("libflowkeep_rt.a"));
+    if (!last({"-flto", "-fno-lto"}).starts_with("-flto"))
+      return;
+    // Only lld can load the plugin.
+    StringRef Linker = last({"-fuse-ld=", "--ld-path="});
+    if (Linker.empty())
+      Words.emplace_back("-fuse-ld=lld");
+    if (Linker.empty() || Linker.contains("lld"))
+      append_values(Words, "-Xlinker", "--load-pass-plugin=" + pluginPath());
+  }
+
+  std::string Driver;
+  std::vector<std::string> Given;
+  BumpPtrAllocator Memory;
+  /// With the contents of response files.
+  std::vector<StringRef> Expanded;
+  std::vector<StringRef> Kinds;
+  std::vector<StringRef> Profiles;
+  StringRef Indexed;
+};
+
+} // namespace
+
+static Expected<Status> becomeClang(StringRef Driver, Arguments Args) {
+  if (Args.size() == 2 && StringRef(Args[1]) == "--help") {
+    outs() << Help;
+    return Status::Fine;
+  }
+  Wrapper Clang(Driver);
+  if (Error E = Clang.parse(Args.drop_front()))
+    return E;
+  Expected<std::vector<std::string>> Words = Clang.command();
+  if (!Words)
+    return Words.takeError();
+  std::vector<char *> Pointers;
+  for (std::string &Word : *Words)
+    Pointers.push_back(Word.data());
+  Pointers.push_back(nullptr);
+  execv(Pointers.front(), Pointers.data());
+  return createFileError(Words->front(), errnoAsErrorCode());
+}
+
+Expected<Status> runCC(Arguments Args) { return becomeClang("clang", Args); }
+Expected<Status> runCXX(Arguments Args) { return becomeClang("clang++", Args); }
+
+} // namespace flowkeep

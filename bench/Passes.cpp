@@ -49,7 +49,12 @@ struct Trace : PassInfoMixin<Trace> {
         if (isa<UnreachableInst>(I->getParent()->getTerminator()))
           Tell("replayEnd", Block);
       }
-      Builder.SetInsertPoint(isa<PHINode, LandingPadInst>(I) ? Start : I);
+      // Nothing may follow a musttail call but its return.
+      Instruction *Tail = isa<ReturnInst>(I)
+                              ? I->getParent()->getTerminatingMustTailCall()
+                              : nullptr;
+      Builder.SetInsertPoint(
+          isa<PHINode, LandingPadInst>(I) ? Start : (Tail ? Tail : I));
       Call("replayInstruction", Builder.getInt64(Next++));
       if (isa<ReturnInst, ResumeInst>(I))
         Tell("replayEnd", Block);

@@ -5,6 +5,7 @@ add_subdirectory(ProfileData)
 add_subdirectory(ProfileUpdate)
 add_subdirectory(Verify)
 add_subdirectory(Transforms)
+add_subdirectory(CodeGen)
 add_subdirectory(Plugin)
 
 # One shared object is both the plugin and the library, so that a process holds

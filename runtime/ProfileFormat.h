@@ -22,7 +22,9 @@ enum {
   FlowKeepEdgeRecord = 1,
   FlowKeepPathRecord = 2,
   FlowKeepValueRecord = 3,
-  FlowKeepTargetRecord = 4
+  FlowKeepTargetRecord = 4,
+  /* As an edge record, but of the optimised code. */
+  FlowKeepLateRecord = 5
 };
 
 enum {

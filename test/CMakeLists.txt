@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
 add_executable(flowkeep-unit-tests
+  unit/CodeTest.cpp
   unit/CountTest.cpp
   unit/EditorTest.cpp
   unit/Interpreter.cpp

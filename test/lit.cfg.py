@@ -9,7 +9,7 @@ config.name = "FlowKeep"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".ll", ".c", ".cpp", ".test"]
 config.excludes = ["Inputs", "support", "unit"]
-config.test_source_root = os.path.dirname(os.path.abspath(__file__))
+config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.flowkeep_build, "test")
 
 build, tests = config.flowkeep_build, config.test_source_root

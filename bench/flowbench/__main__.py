@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import (accuracy, audit, branches, collection, corpus, cost, csmith,
+from . import (accuracy, audit, collection, corpus, cost, csmith, placement,
                replay)
 from .tools import Failure, Toolchain
 
@@ -21,7 +21,7 @@ ON_CORPUS = {
     "stale": collection.report_stale,
     "reconstruction": accuracy.report_reconstruction,
     "layout": accuracy.report_layout,
-    "branches": branches.report_branches,
+    "placement": placement.report_placement,
     "cost": cost.report_cost,
     "keeping-cost": cost.report_keeping_cost,
 }

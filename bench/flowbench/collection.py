@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import geometric_mean, mean
 from typing import List, Sequence
 
-from .branches import simulate
+from .callgrind import simulate
 from .corpus import WORKLOADS, Program
 from .cost import compare
 from .table import print_table

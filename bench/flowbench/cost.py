@@ -14,7 +14,8 @@ from .tools import PIPELINE, Failure, Toolchain, Word, profile
 def resources(command: Sequence[Word]) -> Tuple[float, float]:
     """Processor seconds and peak megabytes of one run."""
     words = [str(word) for word in command]
-    silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0)
+               for stream in (1, 2)]
     _, status, used = os.wait4(
         os.posix_spawn(words[0], words, os.environ, file_actions=silence), 0)
     if status:

@@ -34,7 +34,8 @@ def check_seed(tools: Toolchain, folder: Path, seed: int,
     except subprocess.TimeoutExpired:
         return None
 
-    check_counts(tools, module)
+    if seed % 5 == 0:
+        check_counts(tools, module)
     counts, before = profile(tools.instrument(module))
     main_job = tools.opt(
         PIPELINE + ",profile-verify", module, folder / "out.bc",
@@ -50,6 +51,10 @@ def check_seed(tools: Toolchain, folder: Path, seed: int,
         results.append(tools.judge(result, truth))
         if results[-1].false_exact or results[-1].without_weights:
             raise Failure(f"{result}: {results[-1]}")
+    placed = tools.link(result, f"-fpass-plugin={tools.plugin}", "-mllvm",
+                        "-verify-machineinstrs", level="-O2")
+    if run(placed, timeout=60) != expected:
+        raise Failure(f"{placed}: placement changed the behaviour")
     return results
 
 

@@ -12,16 +12,18 @@ from .tools import Failure, Toolchain, profile, run
 REPLAY = Path(__file__).resolve().parent.parent / "Replay.c"
 
 
-def check_counts(tools: Toolchain, module: Path,
-                 *arguments: str) -> Tuple[int, int]:
+def check_counts(tools: Toolchain, module: Path, *arguments: str,
+                 status: int = 0) -> Tuple[int, int]:
     """Returns how many paths and instructions ran."""
     counts, output = profile(
-        tools.instrument(module, "profile-gen<paths;values>"), *arguments)
+        tools.instrument(module, "profile-gen<paths;values>"), *arguments,
+        status=status)
     loaded = tools.opt("profile-load", module, module.with_suffix(".used.bc"),
                        f"-flowkeep-profile={counts}")
     paths = tools.json("paths", "--top=all", counts)["paths"]
     truth, _ = profile(
-        tools.instrument(loaded, "profile-gen<every-edge>"), *arguments)
+        tools.instrument(loaded, "profile-gen<every-edge>"), *arguments,
+        status=status)
     edges = tools.judge(loaded, truth)
     if edges.false_exact or edges.exact != edges.branches:
         raise Failure(f"{module}: edges differ from a full count: {edges}")
@@ -36,7 +38,8 @@ def check_counts(tools: Toolchain, module: Path,
     traced = tools.opt("bench-trace", module, module.with_suffix(".traced.bc"),
                        tools.bench_passes)
     program = tools.link(traced, "-x", "c", REPLAY, "-x", "none")
-    if run(program, *arguments, env={"REPLAY": exchange}) != output:
+    if output != run(program, *arguments, env={"REPLAY": exchange},
+                     statuses=(status,)):
         raise Failure(f"{module}: the behaviour changed")
     faults, *executed = map(int, exchange.read_text().split())
     if faults:

@@ -106,10 +106,11 @@ class Toolchain:
         return sum(len(f["blocks"]) for f in shown["functions"])
 
 
-def profile(program: Path, *arguments: str) -> "tuple[Path, str]":
+def profile(program: Path, *arguments: str,
+            status: int = 0) -> "tuple[Path, str]":
     """Runs an instrumented program once. Returns its profile and output."""
     path = program.with_suffix("".join(f".{a}" for a in arguments) + ".fkprof")
     path.unlink(missing_ok=True)
     output = run(program, *arguments, env={"FLOWKEEP_PROFILE": path},
-                 timeout=600)
+                 timeout=600, statuses=(status,))
     return path, output

@@ -1,6 +1,10 @@
 flowkeep_layer(FlowKeepLayout
+  Code.cpp
   Layout.cpp
   LocalSearch.cpp
+  Matcher.cpp
   Partition.cpp
+  PathCover.cpp
   PettisHansen.cpp
+  Tails.cpp
 )

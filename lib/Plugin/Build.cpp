@@ -1,5 +1,6 @@
 #include "Plugin/Build.h"
 #include "Plugin/Passes.h"
+#include "ProfileData/ProfileFile.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/IPO/Inliner.h"
 #include "llvm/Transforms/Instrumentation/PGOInstrumentation.h"
@@ -34,26 +35,59 @@ static void addPreparation(PassBuilder &Builder, ModulePassManager &Passes,
   cantFail(Builder.parsePassPipeline(Passes, "globaldce"));
 }
 
+/// A file that cannot be read has everything, so that loading it says why.
+static bool has(StringRef Path, unsigned Kind) {
+  std::optional<RecordFile> File = expectedToOptional(readRecordFile(Path));
+  return !File || File->has(Kind);
+}
+
+static void addLate(ModulePassManager &Passes, const BuildOptions &Options) {
+  if (Options.Generate && Options.Generate->Late)
+    Passes.addPass(ProfileGenPass{{}, *Options.Generate});
+  else if (any_of(Options.Use,
+                  [](StringRef Path) { return has(Path, FlowKeepLateRecord); }))
+    Passes.addPass(
+        ProfileUsePass{{}, Options.Use, /*Late=*/true, Options.Solver});
+}
+
 void registerBuild(PassBuilder &Builder, const BuildOptions &Options) {
   if (!Options.Generate && Options.Use.empty())
     return;
+  // A late profile can also follow one of LLVM's, whose passes clang then runs.
+  bool IsFirstOurs = (Options.Generate && !Options.Generate->Late) ||
+                     any_of(Options.Use, [](StringRef Path) {
+                       return has(Path, FlowKeepEdgeRecord);
+                     });
   Builder.registerPipelineEarlySimplificationEPCallback(
-      [&Builder, Options](ModulePassManager &Passes, OptimizationLevel Level,
-                          ThinOrFullLTOPhase Phase) {
-        if (Phase == ThinOrFullLTOPhase::ThinLTOPostLink)
+      [&Builder, Options, IsFirstOurs](ModulePassManager &Passes,
+                                       OptimizationLevel Level,
+                                       ThinOrFullLTOPhase Phase) {
+        if (Phase == ThinOrFullLTOPhase::ThinLTOPostLink || !IsFirstOurs)
           return;
         bool Optimises = Level != OptimizationLevel::O0;
         if (Optimises)
           addPreparation(Builder, Passes, Level);
-        if (Options.Generate)
+        if (Options.Generate && !Options.Generate->Late)
           Passes.addPass(ProfileGenPass{{}, *Options.Generate});
         if (!Options.Use.empty())
-          Passes.addPass(ProfileUsePass{{}, Options.Use, Options.Solver});
+          Passes.addPass(
+              ProfileUsePass{{}, Options.Use, /*Late=*/false, Options.Solver});
         if (!Options.Use.empty() && Optimises)
           cantFail(Builder.parsePassPipeline(
               Passes, "require<profile-summary>,pgo-icall-prom"));
       });
-  if (!Options.Use.empty())
+  Builder.registerOptimizerLastEPCallback([Options](ModulePassManager &Passes,
+                                                    OptimizationLevel,
+                                                    ThinOrFullLTOPhase Phase) {
+    if (Phase != ThinOrFullLTOPhase::ThinLTOPreLink &&
+        Phase != ThinOrFullLTOPhase::FullLTOPreLink)
+      addLate(Passes, Options);
+  });
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(
+      [Options](ModulePassManager &Passes, OptimizationLevel) {
+        addLate(Passes, Options);
+      });
+  if (!Options.Use.empty() && IsFirstOurs)
     Builder.registerScalarOptimizerLateEPCallback(
         [](FunctionPassManager &Passes, OptimizationLevel Level) {
           if (Level != OptimizationLevel::O0 && !Level.isOptimizingForSize())

@@ -34,6 +34,7 @@ Expected<ProfileGenOptions> parseProfileGen(StringRef Parameters) {
                                         {"paths", &Options.Paths},
                                         {"values", &Options.Values},
                                         {"all", &All},
+                                        {"late", &Options.Late},
                                         {"atomic", &Options.Atomic},
                                         {"every-edge", &Options.EveryEdge}}))
     return E;
@@ -41,6 +42,8 @@ Expected<ProfileGenOptions> parseProfileGen(StringRef Parameters) {
     return createStringError("edges cannot be left out");
   Options.Paths |= All;
   Options.Values |= All;
+  if (Options.Late && (Options.Paths || Options.Values))
+    return createStringError("a late profile has only edges");
   return Options;
 }
 

@@ -48,9 +48,10 @@ PreservedAnalyses ProfileLoadPass::run(Module &M,
 
 PreservedAnalyses ProfileUsePass::run(Module &M,
                                       ModuleAnalysisManager &MAM) const {
-  report(M, loadForBuild(M, Paths, Solver));
+  report(M, loadForBuild(M, Paths, Late, Solver));
   addProfileHints(
-      M, MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager());
+      M, MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(),
+      Late);
   return afterLoading(M, MAM);
 }
 

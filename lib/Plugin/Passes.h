@@ -34,6 +34,7 @@ struct ProfileUsePass : RequiredPass<ProfileUsePass> {
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &MAM) const;
   std::vector<std::string> Paths;
+  bool Late;
   SolverOptions Solver;
 };
 

@@ -1,6 +1,7 @@
 /// \file
 /// The plugin's entry point: its options, and the names of its passes.
 
+#include "CodeGen/Placement.h"
 #include "Plugin/Build.h"
 #include "Plugin/Following.h"
 #include "Plugin/Parameters.h"
@@ -12,6 +13,7 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Target/RegisterTargetPassConfigCallback.h"
 
 using namespace llvm;
 
@@ -35,6 +37,12 @@ static cl::opt<cl::boolOrDefault> Keep(
     "flowkeep-keep", cl::cat(Category), cl::ValueOptional,
     cl::desc(
         "Keep the profile through every pass (the default, except in opt)"));
+
+static cl::opt<cl::boolOrDefault> Place(
+    "flowkeep-place", cl::cat(Category), cl::ValueOptional,
+    cl::desc(
+        "Order the machine blocks of every function that ran (the default, but "
+        "in llc only of those that block-placement has seen)"));
 
 static cl::opt<AuditMode> Audit(
     "flowkeep-audit", cl::cat(Category), cl::ValueOptional,
@@ -119,6 +127,17 @@ static bool shouldKeep() {
   return Audit == AuditMode::Off &&
          !cl::getRegisteredOptions().contains("passes");
 }
+
+static void addMachinePasses(TargetMachine &, PassManagerBase &,
+                             TargetPassConfig *Passes) {
+  bool IsLlc = cl::getRegisteredOptions().contains("time-compilations");
+  if (Place == cl::BOU_TRUE ||
+      (Place == cl::BOU_UNSET && Audit == AuditMode::Off))
+    addMachinePlacement(*Passes,
+                        /*AllProfiled=*/Place == cl::BOU_TRUE || !IsLlc);
+}
+
+static const RegisterTargetPassConfigCallback MachinePasses(addMachinePasses);
 
 static void registerCallbacks(PassBuilder &Builder) {
   std::optional<uint64_t> Seed;

@@ -187,14 +187,15 @@ Error MeasuredProfile::addPaths(const Record &R) {
   return add(std::move(*F));
 }
 
-Expected<MeasuredProfile> MeasuredProfile::read(RecordFile File) {
+Expected<MeasuredProfile> MeasuredProfile::read(RecordFile File, bool Late) {
+  Late |= !File.has(FlowKeepEdgeRecord);
   MeasuredProfile Profile;
   Profile.File = std::move(File);
   for (const Record &R : Profile.File.records()) {
     Error E = R.checkAll();
-    if (!E && R.Header.Kind == FlowKeepEdgeRecord)
+    if (!E && R.Header.Kind == (Late ? FlowKeepLateRecord : FlowKeepEdgeRecord))
       E = Profile.addEdges(R);
-    else if (!E && R.Header.Kind == FlowKeepPathRecord)
+    else if (!E && !Late && R.Header.Kind == FlowKeepPathRecord)
       E = Profile.addPaths(R);
     if (E)
       return E;

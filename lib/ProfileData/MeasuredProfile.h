@@ -36,8 +36,10 @@ public:
     Miss Why;
   };
 
-  /// Checks the whole file.
-  static llvm::Expected<MeasuredProfile> read(RecordFile File);
+  /// Checks the whole file. It reads the late counts if \p Late is set, or if
+  /// there are no others.
+  static llvm::Expected<MeasuredProfile> read(RecordFile File,
+                                              bool Late = false);
 
   const RecordFile &file() const { return File; }
   llvm::ArrayRef<MeasuredFunction> functions() const { return Functions; }

@@ -51,6 +51,10 @@ public:
   open(std::unique_ptr<llvm::MemoryBuffer> Bytes);
 
   llvm::ArrayRef<Record> records() const { return Records; }
+  bool has(unsigned Kind) const {
+    return llvm::any_of(Records,
+                        [&](const Record &R) { return R.Header.Kind == Kind; });
+  }
   llvm::StringRef bytes() const { return Bytes->getBuffer(); }
 
 private:

@@ -52,6 +52,8 @@ PreservedAnalyses BlockPlacementPass::run(Function &F,
   if (all_of(F, [&](BasicBlock &BB) { return P.count(BB).value() == 0; }))
     return PreservedAnalyses::all();
 
+  // No analysis reads it.
+  F.addFnAttr(PlacementAttribute);
   LayoutGraph G = layoutGraphOf(P);
   BlockOrder Order = computeLayout(G, Algorithm);
   if (is_sorted(Order))

@@ -12,6 +12,9 @@
 
 namespace flowkeep {
 
+/// Marks a function for the machine pass.
+constexpr llvm::StringRef PlacementAttribute = "flowkeep-placement";
+
 /// Blocks are numbered in IR order, at four bytes an instruction.
 LayoutGraph layoutGraphOf(const FunctionProfile &P);
 

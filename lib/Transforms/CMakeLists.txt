@@ -10,6 +10,7 @@ flowkeep_layer(FlowKeepTransforms USES_IR
   Load/Hints.cpp
   Load/Indexed.cpp
   Load/Invent.cpp
+  Load/Late.cpp
   Load/Measured.cpp
   Load/ProfileLoad.cpp
   Load/Stale.cpp

@@ -22,6 +22,7 @@ Stands in for clang, in any build.
 
   --generate[=KINDS]  Count as the program runs. KINDS are edges (the default),
                       paths, values, or all; and atomic, for threads.
+                      With --use, `late` counts the optimised code instead.
   --use=FILE          Optimise with this profile, and keep it through the
                       pipeline. Several .fkprof files are added up.
 
@@ -48,10 +49,12 @@ public:
         Given.push_back(Arg.str());
       }
     }
-    if (Error E = parseProfileGen(join(Kinds, ";")).takeError())
-      return createStringError("--generate: " + toString(std::move(E)));
-    if (!Kinds.empty() && (!Profiles.empty() || !Indexed.empty()))
-      return createStringError("--generate and --use cannot be combined");
+    Expected<ProfileGenOptions> Counting = parseProfileGen(join(Kinds, ";"));
+    if (!Counting)
+      return createStringError("--generate: " + toString(Counting.takeError()));
+    if (!Kinds.empty() && !Counting->Late &&
+        (!Profiles.empty() || !Indexed.empty()))
+      return createStringError("--use goes only with --generate=late");
 
     SmallVector<const char *> All =
         map_to_vector<0>(Given, std::mem_fn(&std::string::c_str));
@@ -104,23 +107,28 @@ private:
     return readRecordFile(Path).takeError();
   }
 
-  void addCompileFlags(std::vector<std::string> &Words) {
-    // The assembler would refuse a plain -mllvm.
-    auto AddOption = [&](const Twine &Option) {
-      append_values(Words, "-Xclang", "-mllvm", "-Xclang", Option.str());
-    };
+  std::vector<std::string> pluginOptions() const {
+    std::vector<std::string> Options;
+    bool IsAtomic =
+        has("-fprofile-update=atomic") || has("-fprofile-update=prefer-atomic");
+    if (!Kinds.empty())
+      Options.push_back("-flowkeep-generate=" + join(Kinds, ";") +
+                        (IsAtomic ? ";atomic" : ""));
+    for (StringRef Path : Profiles)
+      Options.push_back(("-flowkeep-use=" + Path).str());
+    return Options;
+  }
+
+  void addCompileFlags(std::vector<std::string> &Words) const {
     append_values(Words, "-fpass-plugin=" + pluginPath(),
                   "-Wno-error=backend-plugin", "-idirafter",
                   libraryPath("../include"));
-    if (!Kinds.empty()) {
-      if (has("-fprofile-update=atomic") ||
-          has("-fprofile-update=prefer-atomic"))
-        Kinds.emplace_back("atomic");
+    // A late profile must count the very code that will use it.
+    if (!Kinds.empty() && !is_contained(Kinds, "late"))
       Words.emplace_back("-D__FLOWKEEP_GENERATE__");
-      AddOption("-flowkeep-generate=" + join(Kinds, ";"));
-    }
-    for (StringRef Path : Profiles)
-      AddOption("-flowkeep-use=" + Path);
+    // The assembler would refuse a plain -mllvm.
+    for (const std::string &Option : pluginOptions())
+      append_values(Words, "-Xclang", "-mllvm", "-Xclang", Option);
     if (!Indexed.empty())
       Words.push_back(("-fprofile-use=" + Indexed).str());
   }
@@ -153,8 +161,13 @@ private:
     StringRef Linker = last({"-fuse-ld=", "--ld-path="});
     if (Linker.empty())
       Words.emplace_back("-fuse-ld=lld");
-    if (Linker.empty() || Linker.contains("lld"))
-      append_values(Words, "-Xlinker", "--load-pass-plugin=" + pluginPath());
+    else if (!Linker.contains("lld"))
+      return;
+    append_values(Words, "-Xlinker", "--load-pass-plugin=" + pluginPath());
+    std::vector<std::string> Options = pluginOptions();
+    Options.insert(Options.begin(), "-load=" + pluginPath());
+    for (const std::string &Option : Options)
+      append_values(Words, "-Xlinker", "-mllvm", "-Xlinker", Option);
   }
 
   std::string Driver;

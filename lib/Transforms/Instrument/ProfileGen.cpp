@@ -114,8 +114,9 @@ instrumentModule(Module &M, FunctionAnalysisManager &FAM,
   Prober Probe(Unit, Options.Atomic);
   if (Options.Values)
     addCallTargets(Unit, M, Contents.Unit);
-  uint64_t Next = Unit.addSource(FlowKeepEdgeRecord, FlowKeepCounters,
-                                 Contents.encode(), NumCounters);
+  uint64_t Next =
+      Unit.addSource(Options.Late ? FlowKeepLateRecord : FlowKeepEdgeRecord,
+                     FlowKeepCounters, Contents.encode(), NumCounters);
   for (auto [F, Plan] : zip(Functions, Contents.Functions)) {
     probeFunction(Probe, *F, Plan, Next, functionNameOf(*F, Contents.Unit),
                   Options, FAM);

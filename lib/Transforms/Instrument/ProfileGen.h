@@ -22,6 +22,8 @@ struct ProfileGenOptions {
   /// Besides edges, which are always counted or follow from paths.
   bool Paths = false;
   bool Values = false;
+  /// The code is optimised, and only its layout will use the counts.
+  bool Late = false;
 };
 
 /// Returns a warning for each function that cannot be instrumented.

@@ -12,7 +12,7 @@ using namespace llvm;
 
 namespace flowkeep {
 
-void addProfileHints(Module &M, FunctionAnalysisManager &FAM) {
+void addProfileHints(Module &M, FunctionAnalysisManager &FAM, bool Late) {
   ProfileSummaryInfo Summary(M);
   for (Function &F : M) {
     auto [State, P] = readStoredProfile(F);
@@ -21,9 +21,10 @@ void addProfileHints(Module &M, FunctionAnalysisManager &FAM) {
     uint64_t Hottest = 0;
     for (BasicBlock &BB : F)
       Hottest = std::max(Hottest, P.count(BB).value());
-    if (Hottest && Summary.isHotCount(P.entryCount().value()))
+    if (!Late && Hottest && Summary.isHotCount(P.entryCount().value()))
       F.addFnAttr(Attribute::InlineHint);
-    else if (Summary.isColdCount(Hottest) && !F.hasFnAttribute(Attribute::Hot))
+    else if (!Late && Summary.isColdCount(Hottest) &&
+             !F.hasFnAttribute(Attribute::Hot))
       F.addFnAttr(Attribute::Cold);
     if (!Hottest)
       continue;

@@ -70,21 +70,31 @@ Expected<Warnings> loadProfile(Module &M, ModuleAnalysisManager &MAM,
 }
 
 Expected<Warnings> loadForBuild(Module &M, ArrayRef<std::string> Paths,
-                                const SolverOptions &Options) {
+                                bool Late, const SolverOptions &Options) {
+  SmallVector<StringRef> Used;
   ProfileSum Sum(/*AllowsOtherBuilds=*/true);
   for (const std::string &Path : Paths) {
     Expected<RecordFile> File = readRecordFile(Path);
-    if (Error E = File ? inFile(Path, Sum.add(*File, 1)) : File.takeError())
+    if (!File)
+      return File.takeError();
+    if (!File->has(Late ? FlowKeepLateRecord : FlowKeepEdgeRecord))
+      continue;
+    if (Error E = inFile(Path, Sum.add(*File, 1)))
       return E;
+    Used.push_back(Path);
   }
-  std::string Name = join(Paths, ", ");
-  Expected<MeasuredProfile> Profile = inFile(
-      Name, MeasuredProfile::read(
-                cantFail(RecordFile::open(MemoryBuffer::getMemBuffer(
-                    Sum.bytes(), "", /*RequiresNullTerminator=*/false)))));
+  if (Used.empty())
+    return Warnings();
+  std::string Name = join(Used, ", ");
+  Expected<MeasuredProfile> Profile =
+      inFile(Name, MeasuredProfile::read(
+                       cantFail(RecordFile::open(MemoryBuffer::getMemBuffer(
+                           Sum.bytes(), "", /*RequiresNullTerminator=*/false))),
+                       Late));
   if (!Profile)
     return Profile.takeError();
-  Expected<Warnings> Found = loadMeasured(M, *Profile, Options);
+  Expected<Warnings> Found = Late ? loadLate(M, *Profile, Options)
+                                  : loadMeasured(M, *Profile, Options);
   // A build also compiles files that the trained program does not hold.
   if (Found.errorIsA<NoMatch>())
     Found = Warnings{toString(Found.takeError())};

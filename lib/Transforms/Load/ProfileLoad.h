@@ -27,13 +27,16 @@ llvm::Expected<Warnings> loadMeasured(llvm::Module &M,
                                       const MeasuredProfile &Profile,
                                       const SolverOptions &Options);
 
-/// From the sum of .fkprof files. It is no error if they fit nothing in \p M.
+/// From the sum of .fkprof files: their first counts, or their \p Late ones. It
+/// is no error if they have none, or if those fit nothing in \p M.
 llvm::Expected<Warnings> loadForBuild(llvm::Module &M,
                                       llvm::ArrayRef<std::string> Paths,
-                                      const SolverOptions &Options);
+                                      bool Late, const SolverOptions &Options);
 
-/// Marks hot and cold functions, and weighs the headers of irreducible loops.
-void addProfileHints(llvm::Module &M, llvm::FunctionAnalysisManager &FAM);
+/// Weighs the headers of irreducible loops, and marks hot and cold functions
+/// unless it is too \p Late for that.
+void addProfileHints(llvm::Module &M, llvm::FunctionAnalysisManager &FAM,
+                     bool Late);
 
 /// From what \p M holds: stored counts, repaired if need be, or else `!prof`.
 Warnings completeProfile(llvm::Module &M, const SolverOptions &Options);

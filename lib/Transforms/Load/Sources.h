@@ -21,6 +21,10 @@ std::optional<BlockMatch> carryOver(const MeasuredFunction &Old,
                                     FunctionProfile &P,
                                     const SolverOptions &Options);
 
+/// Functions that it does not fit keep their counts.
+Warnings loadLate(llvm::Module &M, const MeasuredProfile &Profile,
+                  const SolverOptions &Options);
+
 class ValueLoader {
 public:
   ValueLoader(llvm::Module &M, ValueRecords Values);

@@ -46,7 +46,7 @@ std::optional<BlockMatch> carryOver(const MeasuredFunction &Old,
            Old.CFG.Labels[*Pair.value()].Test == New.Labels[Pair.index()].Test;
   });
   // What is left would be another function with the same name.
-  if (4 * NumAlike < std::max(Match.size(), Old.Blocks.size()))
+  if (NumAlike < Old.Blocks.size() / 4)
     return std::nullopt;
 
   std::vector<unsigned> FirstSelect{0};

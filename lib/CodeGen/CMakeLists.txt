@@ -1,0 +1,5 @@
+flowkeep_layer(FlowKeepCodeGen USES_IR
+  MachineCode.cpp
+  Placement.cpp
+  Sizes.cpp
+)

@@ -1,0 +1,47 @@
+/// \file
+/// A machine function as lib/Layout sees it, and the way back.
+
+#ifndef FLOWKEEP_LIB_CODEGEN_MACHINECODE_H
+#define FLOWKEEP_LIB_CODEGEN_MACHINECODE_H
+
+#include "Layout/Code.h"
+#include "llvm/ADT/DenseMap.h"
+
+namespace llvm {
+class MachineBasicBlock;
+class MachineBlockFrequencyInfo;
+class MachineFunction;
+class ProfileSummaryInfo;
+} // namespace llvm
+
+namespace flowkeep {
+
+class MachineCode {
+public:
+  MachineCode(llvm::MachineFunction &MF,
+              const llvm::MachineBlockFrequencyInfo &Frequencies,
+              llvm::ProfileSummaryInfo &Summary);
+
+  /// Makes the copies, moves the blocks and mends their jumps. `Blocks` must
+  /// have been through planCode().
+  void apply(const CodePlan &Plan);
+
+  /// Aligns the loops of \p Order that run at least \p Hot times, and no
+  /// others.
+  void alignLoops(llvm::ArrayRef<uint64_t> Order, uint64_t Hot);
+
+  Code Blocks;
+
+private:
+  void copy(const CodePlan::Copy &Wanted);
+  void mendJumps(llvm::MachineBasicBlock &MBB, const CodeBlock &Counts);
+
+  llvm::MachineFunction &MF;
+  /// The machine blocks of each of `Blocks`. There are several where one falls
+  /// into the next by a branch that the target cannot rewrite.
+  std::vector<llvm::SmallVector<llvm::MachineBasicBlock *, 1>> Runs;
+};
+
+} // namespace flowkeep
+
+#endif

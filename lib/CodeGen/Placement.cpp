@@ -1,0 +1,118 @@
+#include "CodeGen/Placement.h"
+#include "CodeGen/MachineCode.h"
+#include "Transforms/BlockPlacement.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
+#include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/Module.h"
+
+#define DEBUG_TYPE "block-placement"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+namespace {
+
+class MachinePlacement : public MachineFunctionPass {
+public:
+  static char ID;
+  explicit MachinePlacement(bool AllProfiled)
+      : MachineFunctionPass(ID), AllProfiled(AllProfiled) {}
+
+  StringRef getPassName() const override { return "FlowKeep block placement"; }
+
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.addRequired<MachineBlockFrequencyInfoWrapperPass>();
+    Usage.addRequired<ProfileSummaryInfoWrapperPass>();
+    MachineFunctionPass::getAnalysisUsage(Usage);
+  }
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    const Function &F = MF.getFunction();
+    if (!isWanted(F) || skipFunction(F) || MF.size() < 3 || MF.hasEHFunclets())
+      return false;
+    ProfileSummaryInfo &Summary =
+        getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI();
+    MachineCode Machine(
+        MF, getAnalysis<MachineBlockFrequencyInfoWrapperPass>().getMBFI(),
+        Summary);
+    size_t NumBlocks = Machine.Blocks.size();
+    double Before =
+        takenJumps(Machine.Blocks, to_vector(seq<uint64_t>(NumBlocks)));
+
+    CodePlan Plan =
+        planCode(Machine.Blocks, copyOptions(*F.getParent(), Summary));
+    for (const CodeBlock &Copy : drop_begin(Machine.Blocks, NumBlocks))
+      *CopyBytes -= std::min(*CopyBytes, Copy.Size + 2);
+    Machine.apply(Plan);
+    Machine.alignLoops(
+        Plan.Order,
+        std::max<uint64_t>(Summary.getOrCompHotCountThreshold(), 1));
+
+    MachineOptimizationRemarkEmitter(MF, nullptr).emit([&] {
+      auto Whole = [](double Jumps) {
+        return uint64_t(std::clamp(Jumps + 0.5, 0.0, 1e19));
+      };
+      return MachineOptimizationRemark(DEBUG_TYPE, "Placed", F.getSubprogram(),
+                                       &MF.front())
+             << "placed the machine blocks of "
+             << ore::NV("Function", F.getName()) << ", with "
+             << ore::NV("Copies", Plan.Copies.size()) << " copies; taken jumps "
+             << ore::NV("TakenBefore", Whole(Before)) << " -> "
+             << ore::NV("TakenAfter",
+                        Whole(takenJumps(Machine.Blocks, Plan.Order)))
+             << ", and no order has under "
+             << ore::NV("LeastTaken", Whole(Plan.LeastTaken));
+    });
+    return true;
+  }
+
+private:
+  bool isWanted(const Function &F) const {
+    std::optional<Function::ProfileCount> Entry = F.getEntryCount();
+    return Entry && Entry->getCount() && !F.hasOptSize() &&
+           (AllProfiled || F.hasFnAttribute(PlacementAttribute));
+  }
+
+  /// Copies may add a share of the module's code that ran, and go where they
+  /// save a share of all that the program does.
+  CodeOptions copyOptions(const Module &M, const ProfileSummaryInfo &Summary) {
+    constexpr double BytesPerInstruction = 3, Growth = 0.02, GainPerByte = 1e-6;
+    constexpr uint64_t LeastBytes = 16;
+    if (!CopyBytes) {
+      double Size = 0;
+      for (const Function &F : M)
+        Size += isWanted(F) ? BytesPerInstruction * F.getInstructionCount() : 0;
+      CopyBytes = LeastBytes + uint64_t(Growth * Size);
+      std::unique_ptr<ProfileSummary> Totals(
+          Summary.hasProfileSummary()
+              ? ProfileSummary::getFromMD(M.getProfileSummary(/*IsCS=*/false))
+              : nullptr);
+      LeastGain = std::max(
+          Totals ? GainPerByte * double(Totals->getTotalCount()) : 0, 1.0);
+    }
+    return {*CopyBytes, LeastGain};
+  }
+
+  bool AllProfiled;
+  std::optional<uint64_t> CopyBytes;
+  double LeastGain = 1;
+};
+
+} // namespace
+
+char MachinePlacement::ID;
+
+void addMachinePlacement(TargetPassConfig &Passes, bool AllProfiled) {
+  // The pipeline owns the pass only if it gets to the place for it.
+  if (Passes.getOptLevel() != CodeGenOptLevel::None)
+    Passes.insertPass(&MachineBlockPlacementID,
+                      new MachinePlacement(AllProfiled));
+}
+
+} // namespace flowkeep

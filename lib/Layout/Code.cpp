@@ -1,0 +1,98 @@
+#include "Layout/Code.h"
+#include "Layout/PathCover.h"
+#include "Layout/Tails.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+/// A block that falls into neither successor also runs an added jump, which
+/// costs
+/// \p JumpCost more than a taken branch that was there anyway.
+static std::vector<Fall> fallsOf(const Code &Blocks, double JumpCost) {
+  std::vector<Fall> Edges;
+  for (auto [From, B] : enumerate(Blocks)) {
+    uint64_t Added = UINT64_MAX;
+    for (const CodeBlock::Exit &E : B.Exits)
+      Added = E.CanFall ? std::min(Added, E.Count) : Added;
+    for (const CodeBlock::Exit &E : B.Exits)
+      if (E.CanFall && E.Count && E.To != 0 && E.To != From)
+        Edges.push_back({unsigned(From), E.To,
+                         double(E.Count) + (JumpCost * double(Added))});
+  }
+  return Edges;
+}
+
+static BlockOrder orderPaths(const Code &Blocks, ArrayRef<unsigned> Next) {
+  // Past this, LLVM's ext-TSP would be much of the compile time.
+  constexpr size_t MaxForExtTsp = 400;
+  BitVector IsHead(Blocks.size(), true);
+  for (unsigned Target : Next)
+    if (Target != NoBlock)
+      IsHead.reset(Target);
+  LayoutGraph Paths;
+  std::vector<unsigned> Heads, PathOf(Blocks.size(), NoBlock);
+  for (unsigned Head : IsHead.set_bits()) {
+    if (Head != 0 && !Blocks[Head].Count && Next[Head] == NoBlock)
+      continue;
+    Paths.Sizes.push_back(1);
+    Paths.Counts.push_back(1);
+    for (unsigned At = Head; At != NoBlock; At = Next[At]) {
+      PathOf[At] = Heads.size();
+      Paths.Sizes.back() += Blocks[At].Size;
+      Paths.Counts.back() = std::max(Paths.Counts.back(), Blocks[At].Count);
+    }
+    Heads.push_back(Head);
+  }
+  MapVector<std::pair<unsigned, unsigned>, uint64_t> Between;
+  for (auto [From, B] : zip(PathOf, Blocks))
+    for (const CodeBlock::Exit &E : B.Exits)
+      if (From != NoBlock && PathOf[E.To] != NoBlock && From != PathOf[E.To])
+        Between[{From, PathOf[E.To]}] += E.Count;
+  for (auto [Ends, Count] : Between)
+    Paths.Jumps.push_back({Ends.first, Ends.second, Count});
+
+  BlockOrder Order;
+  for (uint64_t Path : computeLayout(Paths, Heads.size() > MaxForExtTsp
+                                                ? LayoutAlgorithm::PettisHansen
+                                                : LayoutAlgorithm::ExtTsp))
+    for (unsigned At = Heads[Path]; At != NoBlock; At = Next[At])
+      Order.push_back(At);
+  for (auto [Block, Path] : enumerate(PathOf))
+    if (Path == NoBlock)
+      Order.push_back(Block);
+  return Order;
+}
+
+double takenJumps(const Code &Blocks, ArrayRef<uint64_t> Order) {
+  double Taken = 0;
+  for (auto [Index, Block] : enumerate(Order))
+    for (const CodeBlock::Exit &E : Blocks[Block].Exits)
+      if (!E.CanFall || Index + 1 == Order.size() || Order[Index + 1] != E.To)
+        Taken += double(E.Count);
+  return Taken;
+}
+
+CodePlan planCode(Code &Blocks, const CodeOptions &Options) {
+  constexpr double JumpCost = 0.25;
+  constexpr unsigned MaxRounds = 3;
+  CodePlan Plan;
+  CodeOptions Left = Options;
+  std::vector<unsigned> Next;
+  unsigned Round = 0;
+  do
+    Next = coverWithPaths(Blocks.size(), fallsOf(Blocks, JumpCost));
+  while (Round++ != MaxRounds && copyTails(Blocks, Next, Left, Plan.Copies));
+  Plan.Order = orderPaths(Blocks, Next);
+
+  for (const CodeBlock &B : Blocks)
+    for (const CodeBlock::Exit &E : B.Exits)
+      Plan.LeastTaken += double(E.Count);
+  Plan.LeastTaken -= heaviestMatching(Blocks.size(), fallsOf(Blocks, 0));
+  return Plan;
+}
+
+} // namespace flowkeep

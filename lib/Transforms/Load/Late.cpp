@@ -1,0 +1,53 @@
+/// \file
+/// Loads counts that were measured on the optimised code.
+
+#include "ProfileUpdate/Consistency.h"
+#include "ProfileUpdate/Labels.h"
+#include "ProfileUpdate/Measured.h"
+#include "ProfileUpdate/Metadata.h"
+#include "ProfileUpdate/Network.h"
+#include "Transforms/Load/Sources.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+Warnings loadLate(Module &M, const MeasuredProfile &Profile,
+                  const SolverOptions &Options) {
+  SmallVector<StringRef> Different;
+  unsigned NumMatched = 0;
+  Warnings Found;
+  consumeError(matchProfile(
+                   M, Profile,
+                   [&](FunctionProfile &P, const MeasuredFunction &) {
+                     if (!findImbalances(P).empty())
+                       append_range(Found,
+                                    ProfileNetwork(P).solveOrRepair(Options));
+                     balanceSelects(P);
+                     storeProfile(P);
+                     ++NumMatched;
+                   },
+                   [&](Function &F, const MeasuredFunction &) {
+                     Different.push_back(F.getName());
+                     return true;
+                   })
+                   .takeError());
+  if (!Different.empty())
+    Found.push_back(formatv("the late profile is from another build, with "
+                            "other sources, flags or first "
+                            "profile: {0} of the {1} functions that it has for "
+                            "'{2}' differ, such as '{3}', "
+                            "and keep the counts that they had",
+                            Different.size(), Different.size() + NumMatched,
+                            M.getModuleIdentifier(), Different.front()));
+  else if (!NumMatched &&
+           any_of(M, [](Function &F) { return F.getEntryCount().has_value(); }))
+    Found.push_back(formatv(
+        "the late profile is from another build: it has no function of '{0}'",
+        M.getModuleIdentifier()));
+  return Found;
+}
+
+} // namespace flowkeep

@@ -10,7 +10,7 @@
 void __flowkeep_choose_output(struct FlowKeepOutput *Output,
                               const char *Variable, const char *Extension) {
   int SavedError = errno;
-  const char *Chosen = getenv(Variable);
+  const char *Chosen = secure_getenv(Variable);
   if (Chosen && *Chosen)
     (void)snprintf(Output->Pattern, PATH_MAX, "%s", Chosen);
   else

@@ -37,8 +37,6 @@ static int writeUnwritten(void) {
 }
 
 static int dumpOwn(void) {
-  if (!__flowkeep_self.Units)
-    return 0;
   struct FlowKeepShelter Shelter;
   __flowkeep_take_shelter(&Shelter);
   pthread_mutex_lock(&Writing);
@@ -85,6 +83,9 @@ static void exchangeTargets(const struct FlowKeepPeer *Peer, void *Own) {
 }
 
 static void dumpPeer(const struct FlowKeepPeer *Peer, void *Result) {
+  /* A library that is still being loaded has none, and cannot yet be called. */
+  if (!Peer->Units)
+    return;
   __flowkeep_for_each_peer(exchangeTargets, (void *)Peer);
   int Error = Peer->Dump();
   if (Error)
@@ -93,7 +94,8 @@ static void dumpPeer(const struct FlowKeepPeer *Peer, void *Result) {
 
 static void resetPeer(const struct FlowKeepPeer *Peer, void *Unused) {
   (void)Unused;
-  Peer->Reset();
+  if (Peer->Units)
+    Peer->Reset();
 }
 
 int flowkeep_dump(void) {

@@ -33,7 +33,9 @@ struct Ending {
 
 /// The successor that \p MBB gets to without a jump.
 static MachineBasicBlock *fallsInto(MachineBasicBlock &MBB) {
-  return MBB.getFallThrough(/*JumpToFallThrough=*/false);
+  // A call that only throws may lie just before its landing pad.
+  MachineBasicBlock *Next = MBB.getFallThrough(/*JumpToFallThrough=*/false);
+  return Next && !Next->isEHPad() ? Next : nullptr;
 }
 
 MachineCode::MachineCode(MachineFunction &MF,

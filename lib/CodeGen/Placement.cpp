@@ -3,7 +3,7 @@
 #include "Transforms/BlockPlacement.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
-#include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
+#include "llvm/CodeGen/LazyMachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/Passes.h"
@@ -27,7 +27,7 @@ public:
   StringRef getPassName() const override { return "FlowKeep block placement"; }
 
   void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.addRequired<MachineBlockFrequencyInfoWrapperPass>();
+    Usage.addRequired<LazyMachineBlockFrequencyInfoPass>();
     Usage.addRequired<ProfileSummaryInfoWrapperPass>();
     MachineFunctionPass::getAnalysisUsage(Usage);
   }
@@ -39,8 +39,7 @@ public:
     ProfileSummaryInfo &Summary =
         getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI();
     MachineCode Machine(
-        MF, getAnalysis<MachineBlockFrequencyInfoWrapperPass>().getMBFI(),
-        Summary);
+        MF, getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI(), Summary);
     size_t NumBlocks = Machine.Blocks.size();
     double Before =
         takenJumps(Machine.Blocks, to_vector(seq<uint64_t>(NumBlocks)));
@@ -109,7 +108,6 @@ private:
 char MachinePlacement::ID;
 
 void addMachinePlacement(TargetPassConfig &Passes, bool AllProfiled) {
-  // The pipeline owns the pass only if it gets to the place for it.
   if (Passes.getOptLevel() != CodeGenOptLevel::None)
     Passes.insertPass(&MachineBlockPlacementID,
                       new MachinePlacement(AllProfiled));

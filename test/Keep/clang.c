@@ -15,6 +15,10 @@
 // RUN: clang -Os %{keep} -emit-llvm -c %S/Inputs/library.c -o - | %{check} 2>&1 | FileCheck %s --check-prefix=LIBRARY
 // LIBRARY: function weigh: 2000 calls
 
+// Builds that compete for the processor give one object.
+// RUN: sh -c 'for n in 1 2 3 4 5 6; do "$@" -o $n.o & done; wait' sh clang -O3 %{keep} -c %S/Inputs/library.c
+// RUN: cksum 1.o 2.o 3.o 4.o 5.o 6.o | cut -d' ' -f1 | uniq | count 1
+
 // Turned off, or with no profile, the plugin changes nothing.
 // RUN: clang -O2 -fprofile-use=app.profdata -emit-llvm -S %S/Inputs/library.c -o stock.ll
 // RUN: clang -O2 %{keep} -mllvm -flowkeep-keep=false -emit-llvm -S %S/Inputs/library.c -o - | cmp - stock.ll

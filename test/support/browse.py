@@ -18,7 +18,8 @@ for (const click of [1, 2]) {
              .map(row => row.cells[column].textContent).join(" | "));
 }
 const count = selector => document.querySelectorAll(selector).length;
-lines.push("charts: " + count("svg.chart"), "drawings: " + count("details svg"),
+lines.push("charts: " + count("svg.chart"),
+           "drawings: " + count("details svg"),
            "wrong edges: " + count("g.wrong"), "scripts: " + count("script"),
            "outside: " + count("[src], link, a:not([href^='#'])"),
            ...[...document.querySelectorAll("summary, g.node text")]

@@ -72,25 +72,29 @@ Expected<Warnings> loadProfile(Module &M, ModuleAnalysisManager &MAM,
 Expected<Warnings> loadForBuild(Module &M, ArrayRef<std::string> Paths,
                                 bool Late, const SolverOptions &Options) {
   SmallVector<StringRef> Used;
-  ProfileSum Sum(/*AllowsOtherBuilds=*/true);
+  std::vector<RecordFile> Files;
   for (const std::string &Path : Paths) {
     Expected<RecordFile> File = readRecordFile(Path);
     if (!File)
       return File.takeError();
-    if (!File->has(Late ? FlowKeepLateRecord : FlowKeepEdgeRecord))
-      continue;
-    if (Error E = inFile(Path, Sum.add(*File, 1)))
-      return E;
-    Used.push_back(Path);
+    if (File->has(Late ? FlowKeepLateRecord : FlowKeepEdgeRecord)) {
+      Used.push_back(Path);
+      Files.push_back(std::move(*File));
+    }
   }
-  if (Used.empty())
+  if (Files.empty())
     return Warnings();
+  ProfileSum Sum(/*AllowsOtherBuilds=*/true);
+  if (Files.size() > 1) {
+    for (auto [Path, File] : zip(Used, Files))
+      if (Error E = inFile(Path, Sum.add(File, 1)))
+        return E;
+    Files = {cantFail(RecordFile::open(MemoryBuffer::getMemBuffer(
+        Sum.bytes(), "", /*RequiresNullTerminator=*/false)))};
+  }
   std::string Name = join(Used, ", ");
   Expected<MeasuredProfile> Profile =
-      inFile(Name, MeasuredProfile::read(
-                       cantFail(RecordFile::open(MemoryBuffer::getMemBuffer(
-                           Sum.bytes(), "", /*RequiresNullTerminator=*/false))),
-                       Late));
+      inFile(Name, MeasuredProfile::read(Files.front(), Late));
   if (!Profile)
     return Profile.takeError();
   Expected<Warnings> Found = Late ? loadLate(M, *Profile, Options)

@@ -107,8 +107,8 @@ static int byCount(Entry A, Entry B) { return A.Count > B.Count; }
 
 /* A part is an entry that holds the address of a record, and its weight. */
 static const Record *recordOf(Entry Part) {
-  return (const Record *)(uintptr_t)
-      Part.Key; // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return (const Record *)(uintptr_t)Part.Key;
 }
 
 /* Records add up if neither precedes the other. */

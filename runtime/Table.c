@@ -29,7 +29,8 @@ static void *allocate(size_t Size) {
         Chunk ? __atomic_fetch_add(Chunk, Size, __ATOMIC_RELAXED) : ChunkSize;
     if (Taken + Size <= ChunkSize)
       return (char *)Chunk + Taken;
-    if (!(Chunk = map(ChunkSize)))
+    Chunk = map(ChunkSize);
+    if (!Chunk)
       return NULL;
     *Chunk = sizeof(struct FlowKeepEntry);
     __atomic_store_n(&Current, Chunk, __ATOMIC_RELEASE);

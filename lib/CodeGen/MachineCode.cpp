@@ -67,7 +67,8 @@ MachineCode::MachineCode(MachineFunction &MF,
       B.Count = std::max(B.Count, Count);
       B.Size += Count ? Bytes.of(*MBB) : 0;
       Ending End(*MBB);
-      for (auto Succ = MBB->succ_begin(); Succ != MBB->succ_end(); ++Succ) {
+      for (MachineBasicBlock::succ_iterator Succ = MBB->succ_begin();
+           Succ != MBB->succ_end(); ++Succ) {
         unsigned To = RunOf[(*Succ)->getNumber()];
         if (MBB != Run.back() && MBB->isLayoutSuccessor(*Succ))
           continue;
@@ -98,7 +99,8 @@ void MachineCode::copy(const CodePlan::Copy &Wanted) {
   MF.push_back(&Copy);
   for (const MachineInstr &MI : Original)
     MF.getSubtarget().getInstrInfo()->duplicate(Copy, Copy.end(), MI);
-  for (auto Succ = Original.succ_begin(); Succ != Original.succ_end(); ++Succ)
+  for (MachineBasicBlock::succ_iterator Succ = Original.succ_begin();
+       Succ != Original.succ_end(); ++Succ)
     Copy.copySuccessor(&Original, Succ);
   if (MF.getProperties().hasTracksLiveness())
     for (const MachineBasicBlock::RegisterMaskPair &Register :

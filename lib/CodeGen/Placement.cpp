@@ -40,14 +40,15 @@ public:
         getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI();
     MachineCode Machine(
         MF, getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI(), Summary);
+    if (!std::exchange(HasBudget, true))
+      Copying = budgetFor(*F.getParent());
     size_t NumBlocks = Machine.Blocks.size();
     double Before =
         takenJumps(Machine.Blocks, to_vector(seq<uint64_t>(NumBlocks)));
 
-    CodePlan Plan =
-        planCode(Machine.Blocks, copyOptions(*F.getParent(), Summary));
+    CodePlan Plan = planCode(Machine.Blocks, Copying);
     for (const CodeBlock &Copy : drop_begin(Machine.Blocks, NumBlocks))
-      *CopyBytes -= std::min(*CopyBytes, Copy.Size + 2);
+      Copying.CopyBytes -= std::min(Copying.CopyBytes, Copy.Size + 2);
     Machine.apply(Plan);
     Machine.alignLoops(
         Plan.Order,
@@ -80,27 +81,23 @@ private:
 
   /// Copies may add a share of the module's code that ran, and go where they
   /// save a share of all that the program does.
-  CodeOptions copyOptions(const Module &M, const ProfileSummaryInfo &Summary) {
+  CodeOptions budgetFor(const Module &M) const {
     constexpr double BytesPerInstruction = 3, Growth = 0.02, GainPerByte = 1e-6;
     constexpr uint64_t LeastBytes = 16;
-    if (!CopyBytes) {
-      double Size = 0;
-      for (const Function &F : M)
-        Size += isWanted(F) ? BytesPerInstruction * F.getInstructionCount() : 0;
-      CopyBytes = LeastBytes + uint64_t(Growth * Size);
-      std::unique_ptr<ProfileSummary> Totals(
-          Summary.hasProfileSummary()
-              ? ProfileSummary::getFromMD(M.getProfileSummary(/*IsCS=*/false))
-              : nullptr);
-      LeastGain = std::max(
-          Totals ? GainPerByte * double(Totals->getTotalCount()) : 0, 1.0);
-    }
-    return {*CopyBytes, LeastGain};
+    double Size = 0;
+    for (const Function &F : M)
+      Size += isWanted(F) ? BytesPerInstruction * F.getInstructionCount() : 0;
+    std::unique_ptr<ProfileSummary> Totals(
+        ProfileSummary::getFromMD(M.getProfileSummary(/*IsCS=*/false)));
+    return {LeastBytes + uint64_t(Growth * Size),
+            std::max(Totals ? GainPerByte * double(Totals->getTotalCount()) : 0,
+                     1.0)};
   }
 
   bool AllProfiled;
-  std::optional<uint64_t> CopyBytes;
-  double LeastGain = 1;
+  /// What is left for the rest of the module.
+  CodeOptions Copying;
+  bool HasBudget = false;
 };
 
 } // namespace

@@ -81,7 +81,7 @@ Expected<std::unique_ptr<Scratch>> Scratch::create() {
           sys::fs::createUniqueDirectory("flowkeep", Folder))
     return createStringError("cannot make a temporary folder: " +
                              Failure.message());
-  sys::fs::make_absolute(Folder);
+  std::ignore = sys::fs::make_absolute(Folder);
   return std::make_unique<Scratch>(std::string(Folder));
 }
 

@@ -140,7 +140,7 @@ void Recorder::afterPass(const PassRun &Run, bool Changed) {
   if (Changed) {
     HasChanged = true;
     LastPass = Pass = Loops.mainPass().value_or(Pass);
-    for (auto [Caller, Callee] : Run.Tracker.inlined()) {
+    for (const auto &[Caller, Callee] : Run.Tracker.inlined()) {
       if (std::exchange(Inliner, Pass).empty())
         InlinerStage = Stage;
       for (const std::shared_ptr<StepListener> &Listener : Listeners)

@@ -75,14 +75,14 @@ Error Measurer::runInput(const Module &M, double MaxNoise) {
       return E;
     if (Error E = Subject.run(InputObject).moveInto(First))
       return E;
-    if (!Program::mayHaveRaced(First->Counts))
+    if (!Program::mayHaveRaced(First.Counts))
       break;
   }
 
   Expected<Program::Run> Second = Subject.run(InputObject);
   if (!Second)
     return Second.takeError();
-  auto [Different, All] = compare(First->Counts, Second->Counts);
+  auto [Different, All] = compare(First.Counts, Second->Counts);
   std::string How =
       formatv("two runs differ in {0:f0} of {1:f0} decisions", Different, All);
   if (Different > MaxNoise * All)
@@ -90,7 +90,7 @@ Error Measurer::runInput(const Module &M, double MaxNoise) {
   if (Different)
     Warnings.push_back(How + "; smaller findings are left out");
   Noise = Different;
-  OutputRepeats = Second->Result.Output == First->Result.Output;
+  OutputRepeats = Second->Result.Output == First.Result.Output;
   return Error::success();
 }
 
@@ -99,10 +99,10 @@ Error Measurer::checkBehaviour(const Twine &When) {
   Expected<Program::Run> Again = Subject.run(InputObject);
   if (!Again)
     return Again.takeError();
-  if (compare(First->Counts, Again->Counts).first > 4 * Noise)
+  if (compare(First.Counts, Again->Counts).first > 4 * Noise)
     return doesNotRepeat("a later run of the input differs from the first");
   // Otherwise it only prints something like the time.
-  if (Again->Result.Output == First->Result.Output)
+  if (Again->Result.Output == First.Result.Output)
     Warnings.push_back(("the program's output or status is different " + When +
                         "; if its branches are too, that is charged to passes")
                            .str());
@@ -199,8 +199,8 @@ Error Measurer::runSteps(const Versions &Kept, Ledger &Judge) {
     for (unsigned Step : StepsOf(B))
       Measured[Step] = withTruth(Kept.Steps[Step], Done->Counts);
     IsUnusual[Index] =
-        Done->Result.Status != First->Result.Status ||
-        (OutputRepeats && Done->Result.Output != First->Result.Output);
+        Done->Result.Status != First.Result.Status ||
+        (OutputRepeats && Done->Result.Output != First.Result.Output);
     Advance();
     return Error::success();
   };

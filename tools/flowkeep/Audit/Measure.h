@@ -21,7 +21,7 @@ public:
   /// decisions, since passes would then be blamed for chance.
   llvm::Error runInput(const llvm::Module &M, double MaxNoise);
 
-  const MeasuredProfile &inputCounts() const { return First->Counts; }
+  const MeasuredProfile &inputCounts() const { return First.Counts; }
   /// The decisions by which the two runs differed.
   double noise() const { return Noise; }
 
@@ -40,7 +40,7 @@ private:
   Program &Subject;
   ProfileGenOptions Counting;
   std::string InputObject;
-  std::optional<Program::Run> First;
+  Program::Run First{};
   bool OutputRepeats = true;
   double Noise = 0;
 };

@@ -62,8 +62,8 @@ struct ReportOptions {
 
 } // namespace
 
-static Expected<std::string> finishDrawing(std::string Dot, Format Wanted,
-                                           Scratch &Files) {
+static Expected<std::string> finishDrawing(const std::string &Dot,
+                                           Format Wanted, Scratch &Files) {
   return Wanted == Format::Dot ? Dot : toSVG(Dot, Files);
 }
 

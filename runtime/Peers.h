@@ -12,6 +12,7 @@ struct FlowKeepPeer {
   struct FlowKeepUnit *Units;
   int (*Dump)(void);
   void (*Reset)(void);
+  int HasFinished;
 };
 
 extern struct FlowKeepPeer __flowkeep_self;

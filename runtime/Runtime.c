@@ -16,9 +16,15 @@ static pthread_mutex_t Writing = PTHREAD_MUTEX_INITIALIZER;
 /* Counts that have left the units, and are not yet in the file. */
 static struct FlowKeepBuffer Unwritten;
 
+/* Code that never ran is written once, to say so. */
+static int HasWritten;
+
 static int writeUnwritten(void) {
   char Path[PATH_MAX];
-  int Error = __flowkeep_drain(__flowkeep_self.Units, &Unwritten);
+  int Error = __flowkeep_drain(__flowkeep_self.Units, &Unwritten, HasWritten);
+  if (!Error && !Unwritten.Size)
+    return 0;
+  HasWritten = 1;
   int PathError = __flowkeep_output_path(&Output, Path);
   if (!Error)
     Error = PathError ? PathError : __flowkeep_add_to_file(Path, &Unwritten);
@@ -49,18 +55,19 @@ static int dumpOwn(void) {
 static void resetOwn(void) {
   int SavedError = errno;
   pthread_mutex_lock(&Writing);
-  __flowkeep_drain(__flowkeep_self.Units, NULL);
+  __flowkeep_drain(__flowkeep_self.Units, NULL, 1);
   __flowkeep_free(&Unwritten);
   pthread_mutex_unlock(&Writing);
   errno = SavedError;
 }
 
-struct FlowKeepPeer __flowkeep_self = {NULL, dumpOwn, resetOwn};
+struct FlowKeepPeer __flowkeep_self = {NULL, dumpOwn, resetOwn, 0};
 
 /* The parent will write what was counted before the fork. It may have been
    writing on another thread. */
 static void startChild(void) {
   pthread_mutex_init(&Writing, NULL);
+  HasWritten = 0;
   Unwritten = (struct FlowKeepBuffer){0};
   resetOwn();
 }
@@ -98,16 +105,26 @@ static void resetPeer(const struct FlowKeepPeer *Peer, void *Unused) {
     Peer->Reset();
 }
 
-int flowkeep_dump(void) {
+int __flowkeep_dump(void) {
   int Error = 0;
   __flowkeep_for_each_peer(dumpPeer, &Error);
   return Error;
 }
 
-void flowkeep_reset(void) { __flowkeep_for_each_peer(resetPeer, NULL); }
+void __flowkeep_reset(void) { __flowkeep_for_each_peer(resetPeer, NULL); }
 
-/* Runs after the program's own exit handlers and destructors. */
+static void dumpIfFinished(const struct FlowKeepPeer *Peer, void *Result) {
+  if (Peer->HasFinished)
+    dumpPeer(Peer, Result);
+}
+
+/* Runs after the exit handlers, and this object's own destructors. Those may
+   have called into an object that finished earlier. */
 __attribute__((destructor(1))) static void finish(void) {
   int Ignored = 0;
-  dumpPeer(&__flowkeep_self, &Ignored);
+  __flowkeep_self.HasFinished = 1;
+  __flowkeep_for_each_peer(dumpIfFinished, &Ignored);
+  /* In case a linker script has dropped the note. */
+  if (!HasWritten)
+    dumpPeer(&__flowkeep_self, &Ignored);
 }

@@ -85,13 +85,24 @@ static int drainSource(const struct FlowKeepUnit *Unit,
   return 0;
 }
 
+static int isIdle(const struct FlowKeepUnit *Unit,
+                  const struct FlowKeepSource *Source) {
+  if (Source->Storage != FlowKeepCounters)
+    return 0;
+  for (uint64_t I = 0; I != Source->Size; ++I)
+    if (Unit->Data[Source->DataOffset + I])
+      return 0;
+  return 1;
+}
+
 int __flowkeep_drain(const struct FlowKeepUnit *Units,
-                     struct FlowKeepBuffer *Image) {
+                     struct FlowKeepBuffer *Image, int SkipsIdle) {
   struct Gathered All = {0};
   int Error = 0;
   for (const struct FlowKeepUnit *Unit = Units; Unit; Unit = Unit->Next)
     for (uint64_t I = 0; I != Unit->NumSources && !Error; ++I)
-      Error = drainSource(Unit, &Unit->Sources[I], &All, Image);
+      if (!SkipsIdle || !isIdle(Unit, &Unit->Sources[I]))
+        Error = drainSource(Unit, &Unit->Sources[I], &All, Image);
   __flowkeep_free(&All.Entries);
   return Error;
 }

@@ -7,9 +7,10 @@
 #include "Image.h"
 
 /* Moves the counts of a list of units into Image, or drops them if it is null.
-   Returns 0 or ENOMEM. */
+   With SkipsIdle, counters that are all zero make no record. Returns 0 or
+   ENOMEM. */
 int __flowkeep_drain(const struct FlowKeepUnit *Units,
-                     struct FlowKeepBuffer *Image);
+                     struct FlowKeepBuffer *Image, int SkipsIdle);
 
 /* Where Units hold the address of a function of Owners, puts its key. */
 void __flowkeep_name_targets(const struct FlowKeepUnit *Units,

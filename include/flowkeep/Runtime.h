@@ -1,5 +1,6 @@
 /* Calls for a program that never exits normally, or wants only a part of its
-   run profiled. Without `flowkeep cc --generate` they do nothing. */
+   run profiled. Without `flowkeep cc --generate` they do nothing. Their code is
+   the same in every build, so that the profile fits. */
 
 #ifndef FLOWKEEP_RUNTIME_H
 #define FLOWKEEP_RUNTIME_H
@@ -8,22 +9,21 @@
 extern "C" {
 #endif
 
-#ifdef __FLOWKEEP_GENERATE__
+__attribute__((weak, visibility("hidden"))) int __flowkeep_dump(void);
+__attribute__((weak, visibility("hidden"))) void __flowkeep_reset(void);
 
 /* Adds what the program and all its libraries have counted to the profile, and
    starts again from zero. Returns 0, or an errno value; the counts are then
    kept for the next attempt. It is not safe in a signal handler. */
-int flowkeep_dump(void);
+static inline int flowkeep_dump(void) {
+  return __flowkeep_dump ? __flowkeep_dump() : 0;
+}
 
 /* Forgets what has been counted and not yet written. */
-void flowkeep_reset(void);
-
-#else
-
-static inline int flowkeep_dump(void) { return 0; }
-static inline void flowkeep_reset(void) {}
-
-#endif
+static inline void flowkeep_reset(void) {
+  if (__flowkeep_reset)
+    __flowkeep_reset();
+}
 
 #ifdef __cplusplus
 }

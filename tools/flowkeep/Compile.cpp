@@ -40,11 +40,11 @@ public:
     for (StringRef Arg : Args) {
       if (Arg == "--generate" || Arg.consume_front("--generate=")) {
         append_range(Kinds, split(Arg == "--generate" ? "edges" : Arg, ','));
+      } else if (Arg == "--use" || Arg == "--use=") {
+        return createStringError("--use needs a file, as in --use=app.fkprof");
       } else if (Arg.consume_front("--use=")) {
         if (Error E = addProfile(Arg))
           return E;
-      } else if (Arg == "--use") {
-        return createStringError("--use needs a file, as in --use=app.fkprof");
       } else {
         Given.push_back(Arg.str());
       }
@@ -123,9 +123,6 @@ private:
     append_values(Words, "-fpass-plugin=" + pluginPath(),
                   "-Wno-error=backend-plugin", "-idirafter",
                   libraryPath("../include"));
-    // A late profile must count the very code that will use it.
-    if (!Kinds.empty() && !is_contained(Kinds, "late"))
-      Words.emplace_back("-D__FLOWKEEP_GENERATE__");
     // The assembler would refuse a plain -mllvm.
     for (const std::string &Option : pluginOptions())
       append_values(Words, "-Xclang", "-mllvm", "-Xclang", Option);
@@ -161,8 +158,15 @@ private:
     StringRef Linker = last({"-fuse-ld=", "--ld-path="});
     if (Linker.empty())
       Words.emplace_back("-fuse-ld=lld");
-    else if (!Linker.contains("lld"))
+    else if (!Linker.contains("lld")) {
+      if (!pluginOptions().empty() &&
+          (Kinds.empty() || is_contained(Kinds, "late")))
+        printWarnings(
+            ("with " + Linker +
+             ", nothing is kept, counted or placed at link time; use lld")
+                .str());
       return;
+    }
     append_values(Words, "-Xlinker", "--load-pass-plugin=" + pluginPath());
     std::vector<std::string> Options = pluginOptions();
     Options.insert(Options.begin(), "-load=" + pluginPath());

@@ -2,6 +2,7 @@
 #include "ProfileUpdate/Labels.h"
 #include "ProfileUpdate/Leaks.h"
 #include "ProfileUpdate/Sites.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/IR/Module.h"
@@ -11,7 +12,7 @@ using namespace llvm;
 namespace flowkeep {
 
 bool CounterPlacement::blockMayLeak(const BasicBlock &BB) const {
-  return isa<UnreachableInst>(BB.getTerminator()) ||
+  return isa<UnreachableInst>(BB.getTerminator()) || Endless.contains(&BB) ||
          any_of(BB, [&](const Instruction &I) {
            return mayLeak(I) &&
                   (returnsTwice(I) ||
@@ -24,6 +25,18 @@ CounterPlacement::CounterPlacement(Module &M, bool EveryEdge)
   for (Function &F : M)
     if (!F.isDeclaration() && !F.isInterposable() && !F.isPresplitCoroutine())
       Tight.insert(&F);
+
+  for (Function &F : M) {
+    df_iterator_default_set<BasicBlock *> Ending;
+    for (BasicBlock &BB : F)
+      if (succ_empty(&BB))
+        for ([[maybe_unused]] BasicBlock *Earlier :
+             inverse_depth_first_ext(&BB, Ending))
+          ;
+    for (BasicBlock &BB : F)
+      if (!Ending.contains(&BB))
+        Endless.insert(&BB);
+  }
 
   // Start from the best case, and spread each leak to the callers.
   auto Leaks = [&](const BasicBlock &BB) {

@@ -20,6 +20,8 @@ private:
   bool blockMayLeak(const llvm::BasicBlock &BB) const;
 
   bool EveryEdge;
+  /// The blocks that reach no end of their function. A signal may still end it.
+  llvm::DenseSet<const llvm::BasicBlock *> Endless;
   /// The functions of the module that return exactly once from every call.
   /// Calls to them need no leak edge, and so no counter to measure it.
   llvm::DenseSet<const llvm::Function *> Tight;

@@ -9,12 +9,51 @@
 #include "ProfileUpdate/Sites.h"
 #include "Transforms/Load/Sources.h"
 #include "Transforms/Load/Summary.h"
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace flowkeep {
+
+/// A call that began before a fork or a reset was never counted, and LLVM takes
+/// a function without calls for one that never ran. So one call is led to where
+/// the flow appears.
+static void restoreCall(FunctionProfile &P) {
+  Function &F = P.function();
+  if (P.entryCount().value())
+    return;
+  auto OneMore = [](Count &C) { C = Count::estimated(C.value() + 1); };
+  for (auto At = df_begin(&F); At != df_end(&F); ++At) {
+    BlockCounts &Last = P.at(**At);
+    if (!Last.Gained.value())
+      continue;
+    Last.Gained = Count::estimated(Last.Gained.value() - 1);
+    for (unsigned Step : seq(At.getPathLength())) {
+      BlockCounts &Counts = P.at(*At.getPath(Step));
+      OneMore(Counts.Executions);
+      if (&Counts != &Last)
+        OneMore(Counts.Edges[GetSuccessorNumber(At.getPath(Step),
+                                                At.getPath(Step + 1))]);
+    }
+    return;
+  }
+}
+
+/// Modules can see an inline function in different forms. The one that the
+/// linker dropped never ran, but may be inlined now.
+static const MeasuredFunction *formThatRan(const MeasuredProfile &Profile,
+                                           const Function &F,
+                                           const MeasuredFunction &Own) {
+  if (Own.Unit || F.hasExternalLinkage() || Own.heat() > 0)
+    return nullptr;
+  for (const MeasuredFunction *Other : Profile.named(Own.Name))
+    if (!Other->Unit && Other->heat() > 0)
+      return Other;
+  return nullptr;
+}
 
 Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
                                 const SolverOptions &Options) {
@@ -28,22 +67,32 @@ Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
   for_each(M, clearProfile);
 
   Warnings Notes;
+  auto Borrow = [&](Function &F, const MeasuredFunction &Measured) {
+    FunctionProfile P(F);
+    std::optional<BlockMatch> Match = carryOver(Measured, P, Options);
+    if (Match) {
+      adoptProfile(P);
+      Values.annotate(F, Measured, &*Match);
+    }
+    return Match;
+  };
   auto Same = [&](FunctionProfile &P, const MeasuredFunction &Measured) {
+    if (const MeasuredFunction *Other =
+            formThatRan(Profile, P.function(), Measured);
+        Other && Borrow(P.function(), *Other))
+      return;
     // Counters that threads raced on need not balance.
     if (!findImbalances(P).empty())
       append_range(Notes, ProfileNetwork(P).solveOrRepair(Options));
-    else
-      balanceSelects(P);
+    restoreCall(P);
+    balanceSelects(P);
     adoptProfile(P);
     Values.annotate(P.function(), Measured, nullptr);
   };
   auto Changed = [&](Function &F, const MeasuredFunction &Measured) {
-    FunctionProfile P(F);
-    std::optional<BlockMatch> Match = carryOver(Measured, P, Options);
+    std::optional<BlockMatch> Match = Borrow(F, Measured);
     if (!Match)
       return false;
-    adoptProfile(P);
-    Values.annotate(F, Measured, &*Match);
     if (Measured.heat() > 0)
       Notes.push_back(
           formatv("function '{0}' has changed: {1} of its {2} blocks match the "

@@ -6,6 +6,7 @@ add_executable(flowkeep-unit-tests
   unit/EditorTest.cpp
   unit/Interpreter.cpp
   unit/LayoutTest.cpp
+  unit/PathAnalysisTest.cpp
   unit/ProfileDataTest.cpp
   unit/RandomEditTest.cpp
   unit/RandomProgram.cpp

@@ -60,7 +60,6 @@ static Error readSite(const Record &R, StringRef Descriptor, uint64_t MaxValues,
     return E;
   if (Error E = R.total().moveInto(Values.Total))
     return E;
-  Values.NumDistinct = R.numEntries();
   uint64_t Left = Values.Total;
   for (uint64_t Index = 0; Index != R.numEntries(); ++Index) {
     Expected<FlowKeepEntry> Value = R.entry(EntryOrder::ByCount, Index);

@@ -40,7 +40,6 @@ struct MeasuredValues {
   uint64_t Total = 0;
   /// By falling count. What they leave of the total was not told apart.
   std::vector<FlowKeepEntry> Top;
-  uint64_t NumDistinct = 0;
   /// All values were told apart, and no update was lost.
   bool IsExact = false;
 };

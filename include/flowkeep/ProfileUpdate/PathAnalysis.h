@@ -28,6 +28,10 @@
 #include "llvm/IR/PassManager.h"
 #include "llvm/Support/Error.h"
 
+namespace llvm {
+class BasicBlock;
+} // namespace llvm
+
 namespace flowkeep {
 
 class PathRecord;

@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import (accuracy, audit, collection, corpus, cost, csmith, placement,
-               replay)
+from . import (accuracy, audit, backend, binutils, collection, corpus, cost,
+               csmith, placement, replay)
 from .tools import Failure, Toolchain
 
 ON_CORPUS = {
@@ -22,10 +22,12 @@ ON_CORPUS = {
     "reconstruction": accuracy.report_reconstruction,
     "layout": accuracy.report_layout,
     "placement": placement.report_placement,
+    "backend": backend.report_backend,
     "cost": cost.report_cost,
     "keeping-cost": cost.report_keeping_cost,
+    "placement-cost": cost.report_placement_cost,
 }
-USUAL = [*ON_CORPUS, "scaling", "large"]
+USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "objdump"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -64,6 +66,11 @@ def main() -> int:
         for part in arguments.parts or USUAL:
             if part == "scaling":
                 cost.report_scaling(tools, work / part)
+            elif part == "placement-scaling":
+                cost.report_placement_scaling(tools, work / part)
+            elif part == "objdump":
+                placement.report_placement(
+                    [binutils.objdump(tools, work / part)])
             elif part == "large":
                 collection.report_large(tools, work / part)
             elif part == "csmith":

@@ -1,12 +1,13 @@
 """Time and memory of the main job, beside `opt -passes=simplifycfg`."""
 
 import os
+import re
 from pathlib import Path
 from statistics import median
 from typing import List, Sequence, Tuple
 
 from .corpus import Program
-from .shapes import SHAPES
+from .shapes import SHAPES, Shape
 from .table import print_table
 from .tools import PIPELINE, Failure, Toolchain, Word, profile
 
@@ -69,17 +70,64 @@ def report_keeping_cost(programs: Sequence[Program]) -> None:
                 ["program", "stock", "time", "memory"], rows)
 
 
-def report_scaling(tools: Toolchain, folder: Path) -> None:
+def machine_seconds(report: Path, *command: Word) -> Tuple[float, float]:
+    """Processor time in FlowKeep's machine passes, and in the whole run."""
+    report.unlink(missing_ok=True)
+    whole, _ = resources([*command, "-mllvm", "-time-passes", "-mllvm",
+                          f"-info-output-file={report}"])
+    ours = re.findall(r"([\d.]+) \([^)]*\) +[\d.]+ \([^)]*\) +FlowKeep ",
+                      report.read_text())
+    if not ours:
+        raise Failure(f"{report} has no pass of FlowKeep's")
+    return sum(map(float, ours)), whole
+
+
+def report_placement_cost(programs: Sequence[Program]) -> None:
+    rows = []
+    for p in programs:
+        ours, whole = machine_seconds(p.path("times.txt"), *p.compile_command(
+            p.path("timed.o"), *p.pgo_flags(True)))
+        rows.append([p.name, f"{ours / (whole - ours):.1%}"])
+    print_table("What the machine passes add to clang -O2 -fprofile-use",
+                ["program", "time"], rows)
+
+
+def generate(tools: Toolchain, folder: Path, shape: Shape,
+             size: int) -> Tuple[Path, Path]:
+    """A module, and its profile."""
     folder.mkdir(parents=True, exist_ok=True)
+    text = folder / f"{shape.name}{size}.ll"
+    text.write_text(shape.generate(size))
+    module = tools.opt("verify", text, text.with_suffix(".bc"))
+    return module, profile(tools.instrument(module))[0]
+
+
+def report_placement_scaling(tools: Toolchain, folder: Path) -> None:
     rows = []
     for shape in SHAPES:
-        commands = []
+        times = []
         for size in (shape.size // 10, shape.size):
-            text = folder / f"{shape.name}{size}.ll"
-            text.write_text(shape.generate(size))
-            module = tools.opt("verify", text, text.with_suffix(".bc"))
-            counts, _ = profile(tools.instrument(module))
-            commands.append(main_job(tools, module, counts))
+            module, counts = generate(tools, folder, shape, size)
+            tools.opt("profile-load", module, module,
+                      f"-flowkeep-profile={counts}")
+            times.append(machine_seconds(
+                folder / "times.txt", tools.llvm("clang"), "-O2", "-w", "-c",
+                "-Xclang", "-disable-llvm-passes", module, "-o", os.devnull,
+                f"-fpass-plugin={tools.plugin}"))
+        (small, _), (large, whole) = times
+        rows.append([shape.name, f"{shape.size:,} {shape.unit}",
+                     f"{large:.2f} s", f"{large / small:.1f}",
+                     f"{whole:.0f} s"])
+    print_table("Scaling of the machine passes",
+                ["function", "size", "time", "ratio to a tenth of the size",
+                 "the whole back end"], rows)
+
+
+def report_scaling(tools: Toolchain, folder: Path) -> None:
+    rows = []
+    for shape in SHAPES:
+        commands = [main_job(tools, *generate(tools, folder, shape, size))
+                    for size in (shape.size // 10, shape.size)]
         small, large = compare(commands, 3)
         rows.append([shape.name, f"{shape.size:,} {shape.unit}",
                      f"{large[0]:.2f} s", f"{large[0] / small[0]:.1f}",

@@ -77,7 +77,7 @@ BUILDS: Dict[str, Callable[[Program], Path]] = {
 
 def hot_text(p: Program, binary: Path, ran: Simulation) -> int:
     """The size of the functions that ran."""
-    addresses = sorted(ran.addresses)
+    addresses = sorted(ran.executions)
     symbols = {(int(start, 16), int(size, 16)) for start, size in re.findall(
         r"^(\w+) (\w+) [tTwW] ", run(p.tools.llvm("llvm-nm"), "-S", binary),
         re.M)}

@@ -1,4 +1,5 @@
 flowkeep_layer(FlowKeepCodeGen USES_IR
+  Lowering.cpp
   MachineCode.cpp
   Placement.cpp
   Sizes.cpp

@@ -34,7 +34,7 @@ public:
 
   bool runOnMachineFunction(MachineFunction &MF) override {
     const Function &F = MF.getFunction();
-    if (!isWanted(F) || skipFunction(F) || MF.size() < 3 || MF.hasEHFunclets())
+    if (!isPlaced(F, AllProfiled) || skipFunction(F) || MF.size() < 3 || MF.hasEHFunclets())
       return false;
     ProfileSummaryInfo &Summary =
         getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI();
@@ -73,11 +73,7 @@ public:
   }
 
 private:
-  bool isWanted(const Function &F) const {
-    std::optional<Function::ProfileCount> Entry = F.getEntryCount();
-    return Entry && Entry->getCount() && !F.hasOptSize() &&
-           (AllProfiled || F.hasFnAttribute(PlacementAttribute));
-  }
+  
 
   /// Copies may add a share of the module's code that ran, and go where they
   /// save a share of all that the program does.
@@ -86,7 +82,7 @@ private:
     constexpr uint64_t LeastBytes = 16;
     double Size = 0;
     for (const Function &F : M)
-      Size += isWanted(F) ? BytesPerInstruction * F.getInstructionCount() : 0;
+      Size += isPlaced(F, AllProfiled) ? BytesPerInstruction * F.getInstructionCount() : 0;
     std::unique_ptr<ProfileSummary> Totals(
         ProfileSummary::getFromMD(M.getProfileSummary(/*IsCS=*/false)));
     return {LeastBytes + uint64_t(Growth * Size),
@@ -103,6 +99,12 @@ private:
 } // namespace
 
 char MachinePlacement::ID;
+
+bool isPlaced(const Function &F, bool AllProfiled) {
+    std::optional<Function::ProfileCount> Entry = F.getEntryCount();
+    return Entry && Entry->getCount() && !F.hasOptSize() &&
+           (AllProfiled || F.hasFnAttribute(PlacementAttribute));
+}
 
 void addMachinePlacement(TargetPassConfig &Passes, bool AllProfiled) {
   if (Passes.getOptLevel() != CodeGenOptLevel::None)

@@ -10,13 +10,16 @@
 #define FLOWKEEP_LIB_CODEGEN_PLACEMENT_H
 
 namespace llvm {
+class Function;
 class TargetPassConfig;
 } // namespace llvm
 
 namespace flowkeep {
 
-/// It places the functions that `block-placement` has marked, and with
+/// The functions that `block-placement` has marked are, and with
 /// \p AllProfiled every other that ran.
+bool isPlaced(const llvm::Function &F, bool AllProfiled);
+
 void addMachinePlacement(llvm::TargetPassConfig &Passes, bool AllProfiled);
 
 } // namespace flowkeep

@@ -1,6 +1,7 @@
 /// \file
 /// The plugin's entry point: its options, and the names of its passes.
 
+#include "CodeGen/Lowering.h"
 #include "CodeGen/Placement.h"
 #include "Plugin/Build.h"
 #include "Plugin/Following.h"
@@ -43,6 +44,10 @@ static cl::opt<cl::boolOrDefault> Place(
     cl::desc(
         "Order the machine blocks of every function that ran (the default, but "
         "in llc only of those that block-placement has seen)"));
+
+static cl::opt<cl::boolOrDefault> RepairLowering(
+    "flowkeep-repair-lowering", cl::cat(Category), cl::ValueOptional,
+    cl::desc("Mend the odds of machine branches (the default wherever blocks are placed)"));
 
 static cl::opt<AuditMode> Audit(
     "flowkeep-audit", cl::cat(Category), cl::ValueOptional,
@@ -131,10 +136,12 @@ static bool shouldKeep() {
 static void addMachinePasses(TargetMachine &, PassManagerBase &,
                              TargetPassConfig *Passes) {
   bool IsLlc = cl::getRegisteredOptions().contains("time-compilations");
-  if (Place == cl::BOU_TRUE ||
-      (Place == cl::BOU_UNSET && Audit == AuditMode::Off))
-    addMachinePlacement(*Passes,
-                        /*AllProfiled=*/Place == cl::BOU_TRUE || !IsLlc);
+  bool Places = Place == cl::BOU_TRUE ||
+      (Place == cl::BOU_UNSET && Audit == AuditMode::Off);
+    bool AllProfiled = Place == cl::BOU_TRUE || !IsLlc;
+    if (RepairLowering == cl::BOU_UNSET ? Places : RepairLowering == cl::BOU_TRUE)
+      addLoweringRepair(*Passes, AllProfiled || RepairLowering == cl::BOU_TRUE, solverOptions());
+    if (Places) addMachinePlacement(*Passes, AllProfiled);
 }
 
 static const RegisterTargetPassConfigCallback MachinePasses(addMachinePasses);

@@ -1,0 +1,27 @@
+/// \file
+/// Mends the odds that instruction selection gives to machine branches.
+///
+/// A switch becomes a tree of tests and tables, and an `and` or `or` a row of
+/// branches. LLVM halves odds among them, so that the flow to each successor no
+/// longer adds up to its count. The solver restores that, nearest to LLVM's
+/// guess, before register allocation and tail duplication read the odds.
+/// A select that becomes a branch gets the odds that it had.
+
+#ifndef FLOWKEEP_LIB_CODEGEN_LOWERING_H
+#define FLOWKEEP_LIB_CODEGEN_LOWERING_H
+
+#include "flowkeep/Flow/SolverOptions.h"
+
+namespace llvm {
+class TargetPassConfig;
+} // namespace llvm
+
+namespace flowkeep {
+
+/// It works on the functions that placement will.
+void addLoweringRepair(llvm::TargetPassConfig &Passes, bool AllProfiled,
+                       const SolverOptions &Options);
+
+} // namespace flowkeep
+
+#endif

@@ -1,15 +1,27 @@
 # FlowKeep.so merges profiles with the same code as the runtime.
-add_library(FlowKeepImage OBJECT Image.c)
+add_library(FlowKeepImage OBJECT Buffer.c Image.c)
+set_property(GLOBAL APPEND PROPERTY FLOWKEEP_LAYERS FlowKeepImage)
 add_library(flowkeep_rt STATIC $<TARGET_OBJECTS:FlowKeepImage>
   Output.c Peers.c ProfileWriter.c Runtime.c Table.c Units.c)
-set_property(GLOBAL APPEND PROPERTY FLOWKEEP_LAYERS FlowKeepImage)
 
-foreach(target FlowKeepImage flowkeep_rt)
+# A thread's accesses must reach one buffer, whichever library makes them. So
+# the tracer is shared, and the archive has it only for static programs.
+add_library(FlowKeepTracer OBJECT Buffer.c Output.c
+  Trace/Catalog.c Trace/File.c Trace/Pack.c Trace/Runtime.c Trace/Sink.c Trace/Thread.c)
+add_library(flowkeep_trace STATIC $<TARGET_OBJECTS:FlowKeepTracer> Trace/Object.c)
+add_library(flowkeep_tracer SHARED $<TARGET_OBJECTS:FlowKeepTracer>)
+set_target_properties(flowkeep_tracer PROPERTIES SOVERSION 1)
+target_link_options(flowkeep_tracer PRIVATE LINKER:-z,nodelete LINKER:-z,now)
+
+foreach(target FlowKeepImage flowkeep_rt FlowKeepTracer flowkeep_trace)
   set_target_properties(${target} PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
+  target_include_directories(${target} PRIVATE . ../include)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
-  # The profile is written from a destructor of reserved priority.
+  # Files are finished from destructors of reserved priority.
   target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:GNU>:-Wno-prio-ctor-dtor>)
 endforeach()
 
-# `flowkeep cc` finds the header beside the library.
-configure_file(../include/flowkeep/Runtime.h ${PROJECT_BINARY_DIR}/include/flowkeep/Runtime.h COPYONLY)
+# `flowkeep cc` finds the headers beside the libraries.
+foreach(header Runtime.h Trace.h)
+  configure_file(../include/flowkeep/${header} ${PROJECT_BINARY_DIR}/include/flowkeep/${header} COPYONLY)
+endforeach()

@@ -1,25 +1,14 @@
-/* Adds profiles up, in memory. The runtime and `flowkeep merge` share this. It
-   never calls malloc, which the program may have replaced with counted code. */
+/* Adds profiles up, in memory. The runtime and `flowkeep merge` share this. */
 
 #ifndef FLOWKEEP_RUNTIME_IMAGE_H
 #define FLOWKEEP_RUNTIME_IMAGE_H
 
+#include "Buffer.h"
 #include "ProfileFormat.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-/* Zeroed memory straight from the system. An empty one is all null. */
-struct FlowKeepBuffer {
-  char *Bytes;
-  size_t Size;
-  size_t Capacity;
-};
-
-/* Returns room for More bytes at the end, or null. It may move the buffer. */
-void *__flowkeep_grow(struct FlowKeepBuffer *Buffer, size_t More);
-void __flowkeep_free(struct FlowKeepBuffer *Buffer);
 
 /* Appends a record whose header and descriptor are given, and returns its data.
    For an image that is only combined, entries may be in any order and repeat,

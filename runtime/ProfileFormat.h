@@ -5,8 +5,8 @@
 #ifndef FLOWKEEP_RUNTIME_PROFILEFORMAT_H
 #define FLOWKEEP_RUNTIME_PROFILEFORMAT_H
 
+#include "Checksum.h"
 #include <stddef.h>
-#include <stdint.h>
 
 #define FLOWKEEP_PROFILE_MAGIC "\377FKPROF\n"
 
@@ -101,19 +101,13 @@ static inline uint64_t flowkeepPages(uint64_t Words) {
   return (Words + FlowKeepPageWords - 1) / FlowKeepPageWords;
 }
 
-/* Of one page of a record that has Words before its checksums. Each step is
-   one-to-one, so a change to any single word changes the result. */
+/* Of one page of a record that has Words before its checksums. */
 static inline uint64_t flowkeepChecksum(const void *Record, uint64_t Words,
                                         uint64_t Page) {
-  uint64_t Hash = 0x9e3779b97f4a7c15U + Page;
-  uint64_t End = (Page + 1) * FlowKeepPageWords;
-  for (uint64_t I = Page * FlowKeepPageWords; I != Words && I != End; ++I) {
-    uint64_t Word = 0;
-    __builtin_memcpy(&Word, (const char *)Record + (8 * I), 8);
-    Hash = (Hash ^ Word) * 0x9fb21c651e98df25U;
-    Hash ^= Hash >> 29;
-  }
-  return Hash;
+  uint64_t Start = Page * FlowKeepPageWords, Left = Words - Start;
+  return flowkeepHash(
+      (const char *)Record + (8 * Start),
+      Left < FlowKeepPageWords ? Left : (uint64_t)FlowKeepPageWords, Page);
 }
 
 #endif

@@ -11,6 +11,7 @@ add_executable(flowkeep-unit-tests
   unit/RandomEditTest.cpp
   unit/RandomProgram.cpp
   unit/SolverTest.cpp
+  unit/TraceTest.cpp
 )
 target_link_libraries(flowkeep-unit-tests PRIVATE FlowKeep FlowKeepInternals GTest::gtest_main)
 target_compile_definitions(flowkeep-unit-tests PRIVATE

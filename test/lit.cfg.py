@@ -1,4 +1,5 @@
 import os
+import platform
 import shlex
 import sys
 
@@ -20,6 +21,11 @@ config.environment.update(
     PYTHONPATH=f"{root}/bench", PYTHONDONTWRITEBYTECODE="1",
     FLOWKEEP_BUILD=build)
 
+if platform.machine() == "x86_64":
+    config.available_features.add("x86-64")
+    with open("/proc/cpuinfo") as processor:
+        config.available_features |= {"avx2"} & set(processor.read().split())
+
 config.substitutions += [(name, shlex.join(words)) for name, words in [
     ("%plugin", [f"{build}/lib/FlowKeep.so"]),
     ("%runtime", [f"{build}/lib/libflowkeep_rt.a"]),
@@ -28,6 +34,8 @@ config.substitutions += [(name, shlex.join(words)) for name, words in [
     ("%flowkeep", [f"{build}/bin/flowkeep"]),
     ("%python", [sys.executable]),
     ("%audit-case", [sys.executable, f"{tests}/support/audit_case.py"]),
+    ("%check-trace", [sys.executable, f"{tests}/support/check_trace.py"]),
+    ("%tracer", [f"{build}/lib/libflowkeep_trace.a"]),
     ("%replay", [sys.executable, f"{tests}/support/replay.py"]),
     ("%browse", [sys.executable, f"{tests}/support/browse.py"]),
     ("%root", [root]),

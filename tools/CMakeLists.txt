@@ -22,8 +22,11 @@ add_executable(flowkeep
   flowkeep/Report/Html.cpp
   flowkeep/Report/ProfilePage.cpp
   flowkeep/Report/Report.cpp
+  flowkeep/Report/TracePage.cpp
   flowkeep/Show.cpp
   flowkeep/ShowProfile.cpp
+  flowkeep/Trace/Summary.cpp
+  flowkeep/Trace/Trace.cpp
   flowkeep/Values.cpp
   flowkeep/Verb.cpp
 )

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from . import (accuracy, audit, backend, binutils, collection, corpus, cost,
-               csmith, placement, replay)
+               csmith, placement, replay, tracing)
 from .tools import Failure, Toolchain
 
 ON_CORPUS = {
@@ -23,11 +23,14 @@ ON_CORPUS = {
     "layout": accuracy.report_layout,
     "placement": placement.report_placement,
     "backend": backend.report_backend,
+    "tracing": tracing.report_tracing,
+    "trace-truth": tracing.report_trace_truth,
     "cost": cost.report_cost,
     "keeping-cost": cost.report_keeping_cost,
     "placement-cost": cost.report_placement_cost,
 }
 USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "objdump"]
+RANDOM = ["csmith", "csmith-traced"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -35,22 +38,23 @@ def parse_arguments() -> argparse.Namespace:
         prog="bench/run", description="Measures FlowKeep beside stock LLVM.")
     parser.add_argument(
         "parts", nargs="*", metavar="PART",
-        help=f"any of {', '.join(USUAL)} (the default is all), or csmith")
+        help=f"any of {', '.join(USUAL)} (the default is all), "
+        f"or {' or '.join(RANDOM)}")
     parser.add_argument("--build", type=Path, required=True,
                         help=argparse.SUPPRESS)
     parser.add_argument("--work", type=Path,
                         help="the folder for what is built along the way")
     parser.add_argument("--only", action="append", help="use this program",
                         choices=[path.stem for path in corpus.sources()])
-    parser.add_argument("--programs", type=int, default=500,
-                        help="how many Csmith programs to check")
+    parser.add_argument("--programs", type=int,
+                        help="how many Csmith programs (500, or 200 traced)")
     parser.add_argument("--seed", type=int, default=1,
                         help="the first Csmith seed")
     parser.add_argument("--verify-each-edit", action="store_true",
                         help="check Csmith programs after every edit")
     arguments = parser.parse_args()
     for part in arguments.parts:
-        if part not in [*USUAL, "csmith"]:
+        if part not in USUAL + RANDOM:
             parser.error(f"unknown part '{part}'")
     return arguments
 
@@ -75,8 +79,11 @@ def main() -> int:
                 collection.report_large(tools, work / part)
             elif part == "csmith":
                 csmith.report_csmith(tools, work / part, arguments.seed,
-                                     arguments.programs,
+                                     arguments.programs or 500,
                                      arguments.verify_each_edit)
+            elif part == "csmith-traced":
+                csmith.report_traced(tools, work / part, arguments.seed,
+                                     arguments.programs or 200)
             else:
                 ON_CORPUS[part](programs)
     except Failure as failure:

@@ -15,7 +15,7 @@ from .table import print_table
 from .tools import Word, profile, run
 
 # Each row turns one more stage on.
-STAGES = {
+STAGES: Dict[str, List[str]] = {
     "switch lowering and selects": [],
     "splitting of and, or": ["-jump-is-expensive"],
     "CodeGenPrepare": ["-disable-cgp"],
@@ -83,7 +83,8 @@ def measure(p: Program) -> List[float]:
               for word in ("-mllvm", option)), level="-O2"))
 
     off = list(STAGES.values())
-    return [*(build(sum(off[index + 1:], [])) for index in range(len(off))),
+    return [*(build([flag for own in off[index + 1:] for flag in own])
+              for index in range(len(off))),
             build(["-flowkeep-place=false", "-flowkeep-repair-lowering"],
                   f"-fpass-plugin={p.tools.plugin}")]
 

@@ -111,15 +111,16 @@ class Program:
         run(self.tools.llvm("llvm-profdata"), "merge", raw, "-o", merged)
         return merged
 
-    def build(self, name: str, *flags: Word, ours: bool = False) -> Path:
+    def build(self, name: str, *flags: Word, ours: bool = False,
+              level: str = "-O2") -> Path:
         """An ordinary build, by clang or by `flowkeep cc`."""
         is_c = self.source.suffix == ".c"
         compiler: List[Word] = (
             [self.tools.flowkeep, "cc" if is_c else "c++"] if ours
             else [self.tools.llvm("clang" if is_c else "clang++")])
         program = self.path(name)
-        run(*compiler, *flags, *FLAGS, "-fuse-ld=lld", self.source, "-lm",
-            "-o", program)
+        run(*compiler, *flags, *FLAGS, level, "-fuse-ld=lld", self.source,
+            "-lm", "-o", program)
         return program
 
     def generating(self, kinds: str) -> Path:

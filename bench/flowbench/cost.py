@@ -73,7 +73,7 @@ def report_keeping_cost(programs: Sequence[Program]) -> None:
 def machine_seconds(report: Path, *command: Word) -> Tuple[float, float]:
     """Processor time in FlowKeep's machine passes, and in the whole run."""
     report.unlink(missing_ok=True)
-    whole, _ = resources([*command, "-mllvm", "-time-passes", "-mllvm",
+    whole, _ = resources([*command, "-ftime-report", "-mllvm",
                           f"-info-output-file={report}"])
     ours = re.findall(r"([\d.]+) \([^)]*\) +[\d.]+ \([^)]*\) +FlowKeep ",
                       report.read_text())
@@ -104,7 +104,8 @@ def generate(tools: Toolchain, folder: Path, shape: Shape,
 
 def report_placement_scaling(tools: Toolchain, folder: Path) -> None:
     rows = []
-    for shape in SHAPES:
+    # LLVM's own passes take too long on the large switch.
+    for shape in (shape for shape in SHAPES if shape.unit == "blocks"):
         times = []
         for size in (shape.size // 10, shape.size):
             module, counts = generate(tools, folder, shape, size)

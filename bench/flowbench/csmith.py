@@ -3,30 +3,38 @@
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count, islice
+from functools import partial
+from itertools import count, islice, product
 from os import cpu_count
 from pathlib import Path
-from typing import List, Optional
+from typing import Callable, List, Optional, Tuple, TypeVar
 
 from .replay import check_counts
 from .tools import PIPELINE, Accuracy, Failure, Toolchain, profile, run
+from .tracing import check_by_lackey
 
 # Each leaves other work for the folds.
 PREPARATIONS = ["function(sroa)",
                 "function(sroa,early-cse,instcombine<no-verify-fixpoint>)",
                 "cgscc(inline),function(sroa,sccp,lower-switch)"]
+FLAGS = ["-g", "-w", "-I/usr/include/csmith"]
+
+Result = TypeVar("Result")
+
+
+def generate(folder: Path, seed: int) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["csmith", "--seed", str(seed), "-o", "random.c"],
+                   cwd=folder, check=True)
+    return folder / "random.c"
 
 
 def check_seed(tools: Toolchain, folder: Path, seed: int,
                each_edit: bool) -> Optional[List[Accuracy]]:
     """Returns None if the program itself runs too long to be of use."""
-    folder.mkdir(parents=True, exist_ok=True)
-    source, raw = folder / "random.c", folder / "raw.bc"
-    subprocess.run(["csmith", "--seed", str(seed), "-o", source.name],
-                   cwd=folder, check=True)
-    run(tools.llvm("clang"), "-O2", "-g", "-w", "-Xclang",
-        "-disable-llvm-passes", "-I/usr/include/csmith", "-emit-llvm", "-c",
-        source, "-o", raw)
+    source, raw = generate(folder, seed), folder / "raw.bc"
+    run(tools.llvm("clang"), "-O2", *FLAGS, "-Xclang", "-disable-llvm-passes",
+        "-emit-llvm", "-c", source, "-o", raw)
     module = tools.opt(PREPARATIONS[seed % len(PREPARATIONS)], raw,
                        folder / "app.bc")
     try:
@@ -58,20 +66,62 @@ def check_seed(tools: Toolchain, folder: Path, seed: int,
     return results
 
 
-def report_csmith(tools: Toolchain, folder: Path, first_seed: int,
-                  programs: int, each_edit: bool) -> None:
-    def attempt(seed: int) -> Optional[List[Accuracy]]:
-        result = check_seed(tools, folder / str(seed), seed, each_edit)
+def check_traced(tools: Toolchain, folder: Path, seed: int) -> Optional[int]:
+    """Returns how many accesses were compared with lackey's."""
+    source, program = generate(folder, seed), folder / "random.exe"
+
+    def output(*flags: str, timeout: int = 60) -> str:
+        run(tools.flowkeep, "cc", *flags, *FLAGS, "-fuse-ld=lld", "-mllvm",
+            "-verify-machineinstrs", source, "-o", program)
+        return run(program, timeout=timeout,
+                   env={"FLOWKEEP_TRACE": folder / "random.fktrace"})
+
+    try:
+        expected = output("-O0", timeout=1)
+    except subprocess.TimeoutExpired:
+        return None
+    for level, kind in product(["-O0", "-O2"],
+                               ["values" if seed % 2 else "ir", "machine"]):
+        if output(level, f"--trace={kind}") != expected:
+            raise Failure(f"{source}: {level} --trace={kind} changed the "
+                          "behaviour")
+    if seed % 10:
+        return 0
+    return check_by_lackey(tools, source, program, "-O2", *FLAGS)
+
+
+def check_seeds(check: Callable[[Path, int], Optional[Result]], folder: Path,
+                first_seed: int, programs: int) -> Tuple[List[Result], int]:
+    """Also returns how many programs ran too long to use."""
+    def attempt(seed: int) -> Optional[Result]:
+        result = check(folder / str(seed), seed)
         shutil.rmtree(folder / str(seed))
         return result
 
     seeds = count(first_seed)
-    results: List[List[Accuracy]] = []
+    results: List[Result] = []
     with ThreadPoolExecutor(cpu_count()) as pool:
         while len(results) < programs:
             batch = islice(seeds, min(programs - len(results), 20))
-            results += filter(None, pool.map(attempt, batch))
-    skipped = next(seeds) - first_seed - programs
+            results += (result for result in pool.map(attempt, batch)
+                        if result is not None)
+    return results, next(seeds) - first_seed - programs
+
+
+def report_traced(tools: Toolchain, folder: Path, first_seed: int,
+                  programs: int) -> None:
+    results, skipped = check_seeds(partial(check_traced, tools), folder,
+                                   first_seed, programs)
+    print(f"{programs} Csmith programs behave the same traced ({skipped} more "
+          f"ran too long to use). In {sum(map(bool, results))} of them, "
+          f"{sum(results):,} accesses equal lackey's.")
+
+
+def report_csmith(tools: Toolchain, folder: Path, first_seed: int,
+                  programs: int, each_edit: bool) -> None:
+    results, skipped = check_seeds(
+        partial(check_seed, tools, each_edit=each_edit), folder, first_seed,
+        programs)
     print(f"{programs} Csmith programs behave the same, with no false exact "
           f"count ({skipped} more ran too long to use).")
     for name, found in zip(["the main job", "O2", "O3"], zip(*results)):

@@ -44,11 +44,14 @@ private:
   /// A table leaves few values to the default, and the range check before it
   /// leaves all the others. LLVM gives each half of the default's flow.
   static constexpr double HolePlausibility = 0.125;
-  bool isHole(const MachineBasicBlock &From, const MachineBasicBlock &To) const {
-    if (!isa<SwitchInst>(End) || To.getBasicBlock() != End.getSuccessor(0) || &From == Blocks.front())
-  return false;
-  const MachineBasicBlock *Check = From.getSinglePredecessor();
-  return (!From.empty() && From.back().isIndirectBranch()) || (Check && Check->isSuccessor(&To));
+  bool isHole(const MachineBasicBlock &From,
+              const MachineBasicBlock &To) const {
+    if (!isa<SwitchInst>(End) || To.getBasicBlock() != End.getSuccessor(0) ||
+        &From == Blocks.front())
+      return false;
+    const MachineBasicBlock *Check = From.getSinglePredecessor();
+    return (!From.empty() && From.back().isIndirectBranch()) ||
+           (Check && Check->isSuccessor(&To));
   }
 
   bool addArcs(ArrayRef<uint32_t> Weights) {
@@ -144,38 +147,43 @@ private:
 } // namespace
 
 static bool repairBranches(MachineFunction &MF, const SolverOptions &Options) {
-    MapVector<const BasicBlock *, Pieces> Lowered;
-    for (MachineBasicBlock &MBB : MF)
-      if (const BasicBlock *BB = MBB.getBasicBlock();
-          BB && isa<BranchInst, SwitchInst>(BB->getTerminator()))
-        Lowered[BB].push_back(&MBB);
-    bool Changed = false;
-    for (auto &[BB, Blocks] : Lowered)
-      if (Blocks.size() > 1)
-        Changed |= LoweredBlock(*BB, Blocks).repair(Options);
-    return Changed;
+  MapVector<const BasicBlock *, Pieces> Lowered;
+  for (MachineBasicBlock &MBB : MF)
+    if (const BasicBlock *BB = MBB.getBasicBlock();
+        BB && isa<BranchInst, SwitchInst>(BB->getTerminator()))
+      Lowered[BB].push_back(&MBB);
+  bool Changed = false;
+  for (auto &[BB, Blocks] : Lowered)
+    if (Blocks.size() > 1)
+      Changed |= LoweredBlock(*BB, Blocks).repair(Options);
+  return Changed;
 }
 
 /// x86 turns a select of a loaded value into a branch around the load, with no
 /// odds. The load tells which select it was, and which way round.
 static bool repairSelects(MachineFunction &MF) {
-  DenseMap<std::pair<const BasicBlock *, const Value *>, BranchProbability> Chosen;
+  DenseMap<std::pair<const BasicBlock *, const Value *>, BranchProbability>
+      Chosen;
   for (const Instruction &I : instructions(MF.getFunction()))
     if (isa<SelectInst>(I))
-      if (SmallVector<uint32_t, 2> Ways = readWeights(I); !Ways.empty() && (Ways[0] | Ways[1]))
+      if (SmallVector<uint32_t, 2> Ways = readWeights(I);
+          !Ways.empty() && (Ways[0] | Ways[1]))
         for (auto [Way, Weight] : enumerate(Ways))
           if (const auto *Load = dyn_cast<LoadInst>(I.getOperand(1 + Way)))
             Chosen[{I.getParent(), Load->getPointerOperand()}] =
-                BranchProbability::getBranchProbability(Weight, uint64_t(Ways[0]) + Ways[1]);
+                BranchProbability::getBranchProbability(
+                    Weight, uint64_t(Ways[0]) + Ways[1]);
 
   bool Changed = false;
   for (MachineBasicBlock &Side : MF) {
-    MachineBasicBlock *Head = Side.getSinglePredecessor(), *Join = Side.getSingleSuccessor();
+    MachineBasicBlock *Head = Side.getSinglePredecessor(),
+                      *Join = Side.getSingleSuccessor();
     if (!Head || !Join || Head->succ_size() != 2 || !Head->isSuccessor(Join) ||
         Head->getBasicBlock() != Side.getBasicBlock() || Side.empty() ||
         !Side.front().hasOneMemOperand())
       continue;
-    auto Found = Chosen.find({Side.getBasicBlock(), Side.front().memoperands().front()->getValue()});
+    auto Found = Chosen.find(
+        {Side.getBasicBlock(), Side.front().memoperands().front()->getValue()});
     if (Found == Chosen.end())
       continue;
     while (!Head->succ_empty())
@@ -193,11 +201,11 @@ class LoweringRepair : public MachineFunctionPass {
 public:
   static char ID;
   using Repair = std::function<bool(MachineFunction &)>;
-LoweringRepair(bool AllProfiled, Repair Run)
-      : MachineFunctionPass(ID), AllProfiled(AllProfiled), Run(std::move(Run)) {}
+  LoweringRepair(bool AllProfiled, Repair Run)
+      : MachineFunctionPass(ID), AllProfiled(AllProfiled), Run(std::move(Run)) {
+  }
 
   StringRef getPassName() const override { return "FlowKeep lowering repair"; }
-
 
   bool runOnMachineFunction(MachineFunction &MF) override {
     const Function &F = MF.getFunction();
@@ -216,11 +224,15 @@ char LoweringRepair::ID;
 void addLoweringRepair(TargetPassConfig &Passes, bool AllProfiled,
                        const SolverOptions &Options) {
   if (Passes.getOptLevel() == CodeGenOptLevel::None)
-  return;
-    Passes.insertPass(&FinalizeISelID,
-                      new LoweringRepair(AllProfiled, [Options](MachineFunction &MF) { return repairBranches(MF, Options); }));
+    return;
+  Passes.insertPass(
+      &FinalizeISelID,
+      new LoweringRepair(AllProfiled, [Options](MachineFunction &MF) {
+        return repairBranches(MF, Options);
+      }));
   // The first anchor after the target's own if-conversion and its reverse.
-  Passes.insertPass(&EarlyMachineLICMID, new LoweringRepair(AllProfiled, repairSelects));
+  Passes.insertPass(&EarlyMachineLICMID,
+                    new LoweringRepair(AllProfiled, repairSelects));
 }
 
 } // namespace flowkeep

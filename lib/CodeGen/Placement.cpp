@@ -34,7 +34,8 @@ public:
 
   bool runOnMachineFunction(MachineFunction &MF) override {
     const Function &F = MF.getFunction();
-    if (!isPlaced(F, AllProfiled) || skipFunction(F) || MF.size() < 3 || MF.hasEHFunclets())
+    if (!isPlaced(F, AllProfiled) || skipFunction(F) || MF.size() < 3 ||
+        MF.hasEHFunclets())
       return false;
     ProfileSummaryInfo &Summary =
         getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI();
@@ -73,8 +74,6 @@ public:
   }
 
 private:
-  
-
   /// Copies may add a share of the module's code that ran, and go where they
   /// save a share of all that the program does.
   CodeOptions budgetFor(const Module &M) const {
@@ -82,7 +81,9 @@ private:
     constexpr uint64_t LeastBytes = 16;
     double Size = 0;
     for (const Function &F : M)
-      Size += isPlaced(F, AllProfiled) ? BytesPerInstruction * F.getInstructionCount() : 0;
+      Size += isPlaced(F, AllProfiled)
+                  ? BytesPerInstruction * F.getInstructionCount()
+                  : 0;
     std::unique_ptr<ProfileSummary> Totals(
         ProfileSummary::getFromMD(M.getProfileSummary(/*IsCS=*/false)));
     return {LeastBytes + uint64_t(Growth * Size),
@@ -101,9 +102,9 @@ private:
 char MachinePlacement::ID;
 
 bool isPlaced(const Function &F, bool AllProfiled) {
-    std::optional<Function::ProfileCount> Entry = F.getEntryCount();
-    return Entry && Entry->getCount() && !F.hasOptSize() &&
-           (AllProfiled || F.hasFnAttribute(PlacementAttribute));
+  std::optional<Function::ProfileCount> Entry = F.getEntryCount();
+  return Entry && Entry->getCount() && !F.hasOptSize() &&
+         (AllProfiled || F.hasFnAttribute(PlacementAttribute));
 }
 
 void addMachinePlacement(TargetPassConfig &Passes, bool AllProfiled) {

@@ -13,6 +13,26 @@ using namespace llvm;
 
 namespace flowkeep {
 
+bool hasX86Encoding(const MachineInstr &MI) {
+  // The bits of TSFlags that give the form of encoding.
+  constexpr uint64_t FormMask = 127;
+  return !MI.isPseudo() && (MI.getDesc().TSFlags & FormMask);
+}
+
+MCInst roughlyLower(const MachineInstr &MI) {
+  MCInst Lowered;
+  Lowered.setOpcode(MI.getOpcode());
+  for (const MachineOperand &Operand : MI.explicit_operands())
+    if (Operand.isReg())
+      Lowered.addOperand(MCOperand::createReg(Operand.getReg()));
+    else if (Operand.isImm())
+      Lowered.addOperand(MCOperand::createImm(Operand.getImm()));
+    else if (!Operand.isRegMask())
+      Lowered.addOperand(MCOperand::createExpr(
+          MCConstantExpr::create(0, MI.getMF()->getContext())));
+  return Lowered;
+}
+
 Sizes::Sizes(const MachineFunction &MF) {
   const TargetMachine &TM = MF.getTarget();
   if (TM.getTargetTriple().isX86())
@@ -24,8 +44,6 @@ Sizes::~Sizes() = default;
 
 unsigned Sizes::of(const MachineInstr &MI) const {
   constexpr unsigned Typical = 4;
-  // The bits of TSFlags that give the form of encoding. Pseudos have none.
-  constexpr uint64_t X86FormMask = 127;
   const MachineFunction &MF = *MI.getMF();
   if (MI.isMetaInstruction())
     return 0;
@@ -33,19 +51,10 @@ unsigned Sizes::of(const MachineInstr &MI) const {
     unsigned Size = MF.getSubtarget().getInstrInfo()->getInstSizeInBytes(MI);
     return Size == ~0U ? Typical : Size;
   }
-  if (MI.isPseudo() || !(MI.getDesc().TSFlags & X86FormMask))
+  if (!hasX86Encoding(MI))
     return MI.isReturn() && !MI.isCall() ? 1 : Typical;
 
-  MCInst Lowered;
-  Lowered.setOpcode(MI.getOpcode());
-  for (const MachineOperand &Operand : MI.explicit_operands())
-    if (Operand.isReg())
-      Lowered.addOperand(MCOperand::createReg(Operand.getReg()));
-    else if (Operand.isImm())
-      Lowered.addOperand(MCOperand::createImm(Operand.getImm()));
-    else if (!Operand.isRegMask())
-      Lowered.addOperand(
-          MCOperand::createExpr(MCConstantExpr::create(0, MF.getContext())));
+  MCInst Lowered = roughlyLower(MI);
   SmallVector<char, 16> Bytes;
   SmallVector<MCFixup, 2> Fixups;
   Encoder->encodeInstruction(Lowered, Bytes, Fixups, MF.getSubtarget());

@@ -9,12 +9,18 @@
 
 namespace llvm {
 class MCCodeEmitter;
+class MCInst;
 class MachineBasicBlock;
 class MachineFunction;
 class MachineInstr;
 } // namespace llvm
 
 namespace flowkeep {
+
+/// False for a pseudo-instruction.
+bool hasX86Encoding(const llvm::MachineInstr &MI);
+/// With a zero for each symbol.
+llvm::MCInst roughlyLower(const llvm::MachineInstr &MI);
 
 class Sizes {
 public:

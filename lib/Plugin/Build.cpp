@@ -2,8 +2,10 @@
 #include "Plugin/Passes.h"
 #include "ProfileData/ProfileFile.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/IPO/Inliner.h"
 #include "llvm/Transforms/Instrumentation/PGOInstrumentation.h"
+#include "llvm/Transforms/Utils/RelLookupTableConverter.h"
 
 using namespace llvm;
 
@@ -50,6 +52,31 @@ static void addLate(ModulePassManager &Passes, const BuildOptions &Options) {
         ProfileUsePass{{}, Options.Use, /*Late=*/true, Options.Solver});
 }
 
+static bool isBeforeLink(ThinOrFullLTOPhase Phase) {
+  return Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
+         Phase == ThinOrFullLTOPhase::FullLTOPreLink;
+}
+
+void registerTracing(PassBuilder &Builder, const TraceGenOptions &Options) {
+  Builder.registerOptimizerLastEPCallback([Options](ModulePassManager &Passes,
+                                                    OptimizationLevel Level,
+                                                    ThinOrFullLTOPhase Phase) {
+    // At -O0 the linker runs no extension point.
+    if (Level != OptimizationLevel::O0) {
+      if (isBeforeLink(Phase))
+        return;
+      // These come later, and probes would be in their way.
+      Passes.addPass(GlobalDCEPass());
+      Passes.addPass(RelLookupTableConverterPass());
+    }
+    Passes.addPass(TraceGenPass{{}, Options});
+  });
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(
+      [Options](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(TraceGenPass{{}, Options});
+      });
+}
+
 void registerBuild(PassBuilder &Builder, const BuildOptions &Options) {
   if (!Options.Generate && Options.Use.empty())
     return;
@@ -79,8 +106,7 @@ void registerBuild(PassBuilder &Builder, const BuildOptions &Options) {
   Builder.registerOptimizerLastEPCallback([Options](ModulePassManager &Passes,
                                                     OptimizationLevel,
                                                     ThinOrFullLTOPhase Phase) {
-    if (Phase != ThinOrFullLTOPhase::ThinLTOPreLink &&
-        Phase != ThinOrFullLTOPhase::FullLTOPreLink)
+    if (!isBeforeLink(Phase))
       addLate(Passes, Options);
   });
   Builder.registerFullLinkTimeOptimizationLastEPCallback(

@@ -6,6 +6,7 @@
 #define FLOWKEEP_LIB_PLUGIN_BUILD_H
 
 #include "Transforms/Instrument/ProfileGen.h"
+#include "Transforms/Trace/TraceGen.h"
 #include "flowkeep/Flow/SolverOptions.h"
 
 namespace llvm {
@@ -20,6 +21,10 @@ struct BuildOptions {
   std::vector<std::string> Use;
   SolverOptions Solver;
 };
+
+/// Traces the IR once nothing is left to optimise.
+void registerTracing(llvm::PassBuilder &Builder,
+                     const TraceGenOptions &Options);
 
 void registerBuild(llvm::PassBuilder &Builder, const BuildOptions &Options);
 

@@ -47,6 +47,13 @@ Expected<ProfileGenOptions> parseProfileGen(StringRef Parameters) {
   return Options;
 }
 
+Expected<bool> parseTraceGen(StringRef Parameters) {
+  bool Values = false;
+  if (Error E = parseFlags(Parameters, Flag{"values", &Values}))
+    return E;
+  return Values;
+}
+
 Expected<bool> parseProfileVerify(StringRef Parameters) {
   bool OnlyWarn = false;
   if (Error E = parseFlags(Parameters, Flag{"warn", &OnlyWarn}))

@@ -15,6 +15,8 @@ llvm::Expected<ProfileGenOptions> parseProfileGen(llvm::StringRef Parameters);
 llvm::Expected<bool> parseProfileVerify(llvm::StringRef Parameters);
 llvm::Expected<ProfileSimplifyCFGOptions>
 parseSimplifyCFG(llvm::StringRef Parameters);
+/// Whether values are recorded.
+llvm::Expected<bool> parseTraceGen(llvm::StringRef Parameters);
 llvm::Expected<LayoutAlgorithm> parseBlockPlacement(llvm::StringRef Parameters);
 
 } // namespace flowkeep

@@ -32,6 +32,12 @@ PreservedAnalyses ProfileGenPass::run(Module &M,
   return PreservedAnalyses::none();
 }
 
+PreservedAnalyses TraceGenPass::run(Module &M, ModuleAnalysisManager &) const {
+  if (Error E = traceModule(M, Options))
+    reportBadInput(M.getContext(), std::move(E));
+  return PreservedAnalyses::none();
+}
+
 static PreservedAnalyses afterLoading(Module &M, ModuleAnalysisManager &MAM) {
   // This analysis is never invalidated.
   if (auto *Summary = MAM.getCachedResult<ProfileSummaryAnalysis>(M))

@@ -5,6 +5,7 @@
 #define FLOWKEEP_LIB_PLUGIN_PASSES_H
 
 #include "Transforms/Instrument/ProfileGen.h"
+#include "Transforms/Trace/TraceGen.h"
 #include "flowkeep/Flow/SolverOptions.h"
 #include "llvm/IR/PassManager.h"
 
@@ -19,6 +20,12 @@ struct ProfileGenPass : RequiredPass<ProfileGenPass> {
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &MAM) const;
   ProfileGenOptions Options;
+};
+
+struct TraceGenPass : RequiredPass<TraceGenPass> {
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &MAM) const;
+  TraceGenOptions Options;
 };
 
 /// Without a path, this is profile-repair.

@@ -3,6 +3,7 @@
 
 #include "CodeGen/Lowering.h"
 #include "CodeGen/Placement.h"
+#include "CodeGen/Trace/MachineTrace.h"
 #include "Plugin/Build.h"
 #include "Plugin/Following.h"
 #include "Plugin/Parameters.h"
@@ -45,9 +46,31 @@ static cl::opt<cl::boolOrDefault> Place(
         "Order the machine blocks of every function that ran (the default, but "
         "in llc only of those that block-placement has seen)"));
 
-static cl::opt<cl::boolOrDefault> RepairLowering(
-    "flowkeep-repair-lowering", cl::cat(Category), cl::ValueOptional,
-    cl::desc("Mend the odds of machine branches (the default wherever blocks are placed)"));
+static cl::opt<cl::boolOrDefault>
+    RepairLowering("flowkeep-repair-lowering", cl::cat(Category),
+                   cl::ValueOptional,
+                   cl::desc("Mend the odds of machine branches (the default "
+                            "wherever blocks are placed)"));
+
+namespace {
+enum class TraceLevel : uint8_t { None, IR, Values, Machine };
+} // namespace
+
+static cl::opt<TraceLevel> Trace(
+    "flowkeep-trace", cl::cat(Category), cl::desc("Record every memory access"),
+    cl::values(clEnumValN(TraceLevel::IR, "ir", "At the end of optimisation"),
+               clEnumValN(TraceLevel::Values, "values",
+                          "The same, with values"),
+               clEnumValN(TraceLevel::Machine, "machine",
+                          "After register allocation")));
+
+static cl::list<std::string> TraceOnly("flowkeep-trace-only", cl::cat(Category),
+                                       cl::value_desc("glob"),
+                                       cl::desc("Trace only these functions"));
+
+static cl::list<std::string>
+    TraceSkip("flowkeep-trace-skip", cl::cat(Category), cl::value_desc("glob"),
+              cl::desc("Do not trace these functions"));
 
 static cl::opt<AuditMode> Audit(
     "flowkeep-audit", cl::cat(Category), cl::ValueOptional,
@@ -73,6 +96,13 @@ static cl::opt<unsigned> SolverBudget(
     cl::desc("Z3's resource limit for one function; 0 turns Z3 off"));
 
 static SolverOptions solverOptions() { return {SolverBudget}; }
+
+static TraceFilter traceFilter() {
+  Expected<TraceFilter> Filter = TraceFilter::create(TraceOnly, TraceSkip);
+  if (!Filter)
+    reportFatalUsageError(Filter.takeError());
+  return *Filter;
+}
 
 /// The parameters of \p Text, if it names \p Pass. Bad ones end the run here,
 /// since a parsing callback has no way to say what was wrong.
@@ -108,6 +138,8 @@ static bool addFunctionPass(StringRef Name, FunctionPassManager &Passes) {
 static bool addModulePass(StringRef Name, ModulePassManager &Passes) {
   if (auto Options = match(Name, "profile-gen", parseProfileGen)) {
     Passes.addPass(ProfileGenPass{{}, *Options});
+  } else if (auto Values = match(Name, "trace-gen", parseTraceGen)) {
+    Passes.addPass(TraceGenPass{{}, {traceFilter(), *Values}});
   } else if (Name == "profile-load" && ProfilePath.getNumOccurrences()) {
     Passes.addPass(ProfileLoadPass{{}, ProfilePath, solverOptions()});
   } else if (Name == "profile-load" || Name == "profile-repair") {
@@ -133,15 +165,20 @@ static bool shouldKeep() {
          !cl::getRegisteredOptions().contains("passes");
 }
 
-static void addMachinePasses(TargetMachine &, PassManagerBase &,
+static void addMachinePasses(TargetMachine &TM, PassManagerBase &,
                              TargetPassConfig *Passes) {
   bool IsLlc = cl::getRegisteredOptions().contains("time-compilations");
   bool Places = Place == cl::BOU_TRUE ||
-      (Place == cl::BOU_UNSET && Audit == AuditMode::Off);
-    bool AllProfiled = Place == cl::BOU_TRUE || !IsLlc;
-    if (RepairLowering == cl::BOU_UNSET ? Places : RepairLowering == cl::BOU_TRUE)
-      addLoweringRepair(*Passes, AllProfiled || RepairLowering == cl::BOU_TRUE, solverOptions());
-    if (Places) addMachinePlacement(*Passes, AllProfiled);
+                (Place == cl::BOU_UNSET && Audit == AuditMode::Off);
+  bool AllProfiled = Place == cl::BOU_TRUE || !IsLlc;
+  if (RepairLowering == cl::BOU_UNSET ? Places : RepairLowering == cl::BOU_TRUE)
+    addLoweringRepair(*Passes, AllProfiled || RepairLowering == cl::BOU_TRUE,
+                      solverOptions());
+  if (Places)
+    addMachinePlacement(*Passes, AllProfiled);
+  if (Trace == TraceLevel::Machine)
+    if (Error E = addMachineTracing(*Passes, TM, traceFilter()))
+      reportFatalUsageError(std::move(E));
 }
 
 static const RegisterTargetPassConfigCallback MachinePasses(addMachinePasses);
@@ -157,6 +194,8 @@ static void registerCallbacks(PassBuilder &Builder) {
     Counting =
         match("profile-gen<" + Generate + ">", "profile-gen", parseProfileGen);
   registerBuild(Builder, {Counting, Use, solverOptions()});
+  if (Trace == TraceLevel::IR || Trace == TraceLevel::Values)
+    registerTracing(Builder, {traceFilter(), Trace == TraceLevel::Values});
   using Nested = ArrayRef<PassBuilder::PipelineElement>;
   Builder.registerAnalysisRegistrationCallback(
       [](FunctionAnalysisManager &FAM) {

@@ -7,6 +7,8 @@ flowkeep_layer(FlowKeepProfileData
   ProfileFile.cpp
   Records.cpp
   Shape.cpp
+  SiteTables.cpp
   TextProfile.cpp
+  TraceReader.cpp
   ValueRecords.cpp
 )

@@ -29,4 +29,7 @@ flowkeep_layer(FlowKeepTransforms USES_IR
   SimplifyCFG/SwitchRange.cpp
   SimplifyCFG/ThreadKnown.cpp
   SimplifyCFG/Unreachable.cpp
+  Trace/Accesses.cpp
+  Trace/TraceGen.cpp
+  Trace/Traced.cpp
 )

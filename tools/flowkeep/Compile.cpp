@@ -4,6 +4,7 @@
 #include "Plugin/Parameters.h"
 #include "Process.h"
 #include "ProfileData/ProfileFile.h"
+#include "Transforms/Trace/Traced.h"
 #include "Verb.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -16,7 +17,8 @@ using namespace llvm;
 namespace flowkeep {
 
 constexpr StringRef Help =
-    R"(usage: flowkeep cc|c++ [--generate[=KINDS]] [--use=FILE]... CLANG-ARGUMENTS
+    R"(usage: flowkeep cc|c++ [--generate[=KINDS]] [--use=FILE]... [--trace=LEVEL]
+                       CLANG-ARGUMENTS
 
 Stands in for clang, in any build.
 
@@ -25,6 +27,10 @@ Stands in for clang, in any build.
                       With --use, `late` counts the optimised code instead.
   --use=FILE          Optimise with this profile, and keep it through the
                       pipeline. Several .fkprof files are added up.
+  --trace=LEVEL       Record every memory access. LEVEL is ir; values, which is
+                      ir with what was read and written; or machine.
+  --trace-only=GLOB   Trace only these functions. It can be repeated.
+  --trace-skip=GLOB   Do not trace these functions. So can this.
 
   make CC="flowkeep cc --generate=edges,paths,values" && ./app
   make clean && make CC="flowkeep cc --use=$PWD/app.fkprof"
@@ -45,10 +51,24 @@ public:
       } else if (Arg.consume_front("--use=")) {
         if (Error E = addProfile(Arg))
           return E;
+      } else if (Arg == "--trace" || Arg.consume_front("--trace=")) {
+        if (!is_contained({"ir", "values", "machine"}, Arg))
+          return createStringError(
+              "--trace needs a level: ir, values or machine");
+        Trace = Arg;
+      } else if (Arg.starts_with("--trace-only=") ||
+                 Arg.starts_with("--trace-skip=")) {
+        if (Error E = TraceFilter::create(Arg.split('=').second.str(), {})
+                          .takeError())
+          return createStringError(Arg.split('=').first + ": " +
+                                   toString(std::move(E)));
+        TraceFilters.push_back(Arg.drop_front());
       } else {
         Given.push_back(Arg.str());
       }
     }
+    if (Trace.empty() && !TraceFilters.empty())
+      return createStringError("--trace-only and --trace-skip need --trace");
     Expected<ProfileGenOptions> Counting = parseProfileGen(join(Kinds, ";"));
     if (!Counting)
       return createStringError("--generate: " + toString(Counting.takeError()));
@@ -116,6 +136,10 @@ private:
                         (IsAtomic ? ";atomic" : ""));
     for (StringRef Path : Profiles)
       Options.push_back(("-flowkeep-use=" + Path).str());
+    if (!Trace.empty())
+      Options.push_back(("-flowkeep-trace=" + Trace).str());
+    for (StringRef Filter : TraceFilters)
+      Options.push_back(("-flowkeep" + Filter).str());
     return Options;
   }
 
@@ -149,7 +173,21 @@ private:
     });
   }
 
+  void addTraceRuntime(std::vector<std::string> &Words) const {
+    std::vector<std::string> Flags{"--wrap=_exit", "--wrap=_Exit",
+                                   "--undefined=__flowkeep_trace_refill"};
+    if (!has("-static") && !has("--static") && !has("-static-pie"))
+      append_values(Flags, "--push-state", "--no-as-needed", "-Bdynamic",
+                    libraryPath("libflowkeep_tracer.so"), "--pop-state",
+                    "-rpath", sys::path::parent_path(pluginPath()).str());
+    Flags.push_back(libraryPath("libflowkeep_trace.a"));
+    for (const std::string &Flag : Flags)
+      append_values(Words, "-Xlinker", Flag);
+  }
+
   void addLinkFlags(std::vector<std::string> &Words) const {
+    if (!Trace.empty())
+      addTraceRuntime(Words);
     if (!Kinds.empty())
       append_values(Words, "-Xlinker", libraryPath("libflowkeep_rt.a"));
     if (!last({"-flto", "-fno-lto"}).starts_with("-flto"))
@@ -160,11 +198,11 @@ private:
       Words.emplace_back("-fuse-ld=lld");
     else if (!Linker.contains("lld")) {
       if (!pluginOptions().empty() &&
-          (Kinds.empty() || is_contained(Kinds, "late")))
-        printWarnings(
-            ("with " + Linker +
-             ", nothing is kept, counted or placed at link time; use lld")
-                .str());
+          (Kinds.empty() || !Trace.empty() || is_contained(Kinds, "late")))
+        printWarnings(("with " + Linker +
+                       ", nothing is kept, counted, traced or placed at link "
+                       "time; use lld")
+                          .str());
       return;
     }
     append_values(Words, "-Xlinker", "--load-pass-plugin=" + pluginPath());
@@ -182,6 +220,9 @@ private:
   std::vector<StringRef> Kinds;
   std::vector<StringRef> Profiles;
   StringRef Indexed;
+  StringRef Trace;
+  /// Each from its second dash on.
+  std::vector<StringRef> TraceFilters;
 };
 
 } // namespace

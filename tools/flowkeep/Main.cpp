@@ -21,7 +21,8 @@ struct Verb {
 } // namespace
 
 constexpr Verb Verbs[] = {
-    {"cc", runCC, "compile as clang does, to make or to use a profile"},
+    {"cc", runCC,
+     "compile as clang does, to profile or trace, or to use a profile"},
     {"c++", runCXX, "the same for clang++"},
     {"opt", runOpt, "run LLVM's opt with FlowKeep's passes"},
     {"show", runShow, "print the counts of a profile or a module"},
@@ -29,10 +30,12 @@ constexpr Verb Verbs[] = {
     {"values", runValues,
      "list the call targets, sizes and switch operands in a profile"},
     {"icount", runIcount, "count how often each IR instruction runs"},
+    {"trace", runTrace, "list or sum up the memory accesses in a trace"},
     {"merge", runMerge, "add profiles up"},
     {"diff", runDiff, "compare two profiles, or a module's with a run of it"},
     {"audit", runAudit, "name the passes that damage a profile"},
-    {"report", runReport, "draw an audit or a profile as HTML, SVG or DOT"},
+    {"report", runReport,
+     "draw an audit, a profile or a trace as HTML, SVG or DOT"},
 };
 
 static void printUsage(raw_ostream &OS) {

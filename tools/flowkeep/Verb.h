@@ -33,6 +33,7 @@ llvm::Expected<Status> runOpt(Arguments Args);
 llvm::Expected<Status> runPaths(Arguments Args);
 llvm::Expected<Status> runReport(Arguments Args);
 llvm::Expected<Status> runShow(Arguments Args);
+llvm::Expected<Status> runTrace(Arguments Args);
 llvm::Expected<Status> runValues(Arguments Args);
 
 /// Parses the options of \p Category, and answers `--help` with \p Overview.

@@ -27,6 +27,17 @@ static MDNode *findTypeRoot(Module &M) {
   return nullptr;
 }
 
+void admitSideEffects(Function &F) {
+  for (Attribute::AttrKind Kind :
+       {Attribute::Memory, Attribute::Speculatable}) {
+    F.removeFnAttr(Kind);
+    for (User *U : F.users())
+      if (auto *Call = dyn_cast<CallBase>(U);
+          Call && Call->getCalledOperand() == &F)
+        Call->removeFnAttr(Kind);
+  }
+}
+
 Prober::Prober(UnitBuilder &Unit, bool IsAtomic)
     : IRBuilder<>(Unit.data().getContext()), Unit(Unit), IsAtomic(IsAtomic) {
   // A type beside `char` aliases nothing of the program's, whose values can

@@ -39,6 +39,10 @@ private:
   llvm::MDNode *AliasTag = nullptr;
 };
 
+/// A probe is a side effect. If a function still claimed to have none, calls to
+/// it could be merged or hoisted, and its counts would be false.
+void admitSideEffects(llvm::Function &F);
+
 /// \p Blocks are those that the function had when the plan was made. \p First
 /// is the word of its first counter.
 void insertEdgeProbes(Prober &Probe, llvm::ArrayRef<llvm::BasicBlock *> Blocks,

@@ -13,19 +13,6 @@ using namespace llvm;
 
 namespace flowkeep {
 
-/// A counter is a side effect. If a function still claimed to have none, calls
-/// to it could be merged or hoisted, and its counts would be false.
-static void admitSideEffects(Function &F) {
-  for (Attribute::AttrKind Kind :
-       {Attribute::Memory, Attribute::Speculatable}) {
-    F.removeFnAttr(Kind);
-    for (User *U : F.users())
-      if (auto *Call = dyn_cast<CallBase>(U);
-          Call && Call->getCalledOperand() == &F)
-        Call->removeFnAttr(Kind);
-  }
-}
-
 static bool canCount(Function &F, std::vector<std::string> &Warnings) {
   if (F.isDeclaration() || F.hasFnAttribute(Attribute::Naked) ||
       F.hasFnAttribute(Attribute::NoProfile) ||

@@ -1,5 +1,5 @@
 /// \file
-/// The two kinds of report.
+/// The kinds of report.
 
 #ifndef FLOWKEEP_TOOLS_FLOWKEEP_REPORT_PAGES_H
 #define FLOWKEEP_TOOLS_FLOWKEEP_REPORT_PAGES_H
@@ -35,6 +35,8 @@ struct ProfiledModule {
 std::string drawFunction(const FunctionState &State, unsigned MaxBlocks);
 llvm::Expected<std::string> writeProfilePage(const ProfiledModule &Profiled,
                                              Scratch &Files);
+llvm::Expected<std::string> writeTracePage(llvm::StringRef Path);
+
 /// How often all its blocks ran.
 double heatOf(const FunctionState &State);
 

@@ -1,5 +1,6 @@
 /// \file
-/// `flowkeep report`: an audit or a profile as a page, or one CFG of it.
+/// `flowkeep report`: an audit, a profile or a trace as a page, or one CFG of
+/// it.
 
 #include "Audit/Summary.h"
 #include "ProfileData/ProfileFile.h"
@@ -7,6 +8,7 @@
 #include "ProfileUpdate/Measured.h"
 #include "Profiles.h"
 #include "Report/Pages.h"
+#include "TraceFormat.h"
 #include "Verb.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
@@ -25,7 +27,7 @@ struct ReportOptions {
   cl::OptionCategory Category{"Options"};
   cl::cat Own{Category};
   cl::opt<std::string> Input{cl::Positional, cl::Required, Own,
-                             cl::desc("AUDIT.json|MODULE")};
+                             cl::desc("AUDIT.json|MODULE|TRACE")};
   cl::opt<std::string> Output{"o", Own, cl::init("-"), cl::value_desc("file"),
                               cl::desc("Where to write")};
   cl::opt<Format> Wanted{
@@ -171,11 +173,33 @@ static Expected<std::string> reportModule(const ReportOptions &Options,
       Options.format(), Files);
 }
 
+static Expected<std::string> reportAny(const ReportOptions &Options,
+                                       Scratch &Files) {
+  // It is mapped, so that a trace is not read twice.
+  ErrorOr<std::unique_ptr<MemoryBuffer>> Input = MemoryBuffer::getFile(
+      Options.Input, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!Input)
+    return createFileError(Options.Input, Input.getError());
+  StringRef Name = Options.Input, Text = (*Input)->getBuffer();
+  if (Text.starts_with(FLOWKEEP_TRACE_MAGIC) || Name.ends_with(".fktrace")) {
+    if (Options.format() != Format::HTML)
+      return createStringError(Name + ": a trace is drawn only as HTML");
+    Input->reset();
+    return writeTracePage(Name);
+  }
+  std::string Converted;
+  Text = asUTF8(Text, Converted);
+  return Text.ltrim().starts_with("{") || Name.ends_with(".json")
+             ? reportAudit(Text, Options, Files)
+             : reportModule(Options, Files);
+}
+
 Expected<Status> runReport(Arguments Args) {
   static ReportOptions Options;
   if (Error E = parseOptions(
           Args, Options.Category,
-          "Writes an audit, or a module's profile, as one HTML file that works "
+          "Writes an audit, a module's profile or a trace as one HTML file "
+          "that works "
           "offline.\n\n"
           "  flowkeep report audit.json -o audit.html\n"
           "  flowkeep report app.bc --profile=app.fkprof --function=main -o "
@@ -186,17 +210,7 @@ Expected<Status> runReport(Arguments Args) {
     return Files.takeError();
   if (!sys::fs::is_regular_file(Options.Input))
     return createStringError(Options.Input + ": there is no such regular file");
-  ErrorOr<std::unique_ptr<MemoryBuffer>> Input =
-      MemoryBuffer::getFile(Options.Input);
-  if (!Input)
-    return createFileError(Options.Input, Input.getError());
-  std::string Converted;
-  StringRef Text = asUTF8((*Input)->getBuffer(), Converted);
-  Expected<std::string> Result =
-      Text.ltrim().starts_with("{") ||
-              StringRef(Options.Input).ends_with(".json")
-          ? reportAudit(Text, Options, **Files)
-          : reportModule(Options, **Files);
+  Expected<std::string> Result = reportAny(Options, **Files);
   if (!Result)
     return Result.takeError();
   if (Error E = writeFile(Options.Output, *Result))

@@ -1,0 +1,176 @@
+#include "Trace/File.h"
+#include "Output.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define EXTENSION ".fktrace"
+
+static struct FlowKeepOutput Output;
+static uint64_t Limit = UINT64_MAX;
+
+static struct {
+  enum { Unopened, Open, Closed } State;
+  int Descriptor;
+  struct stat Identity;
+  uint64_t Size;
+  int IsChild;
+  char Path[PATH_MAX];
+} File;
+
+static void fail(int Error) {
+  __flowkeep_complain(File.Path, "cannot write the trace: ", strerror(Error));
+  File.State = Closed;
+}
+
+/* A high number, so that the program gets the descriptors that it would have.
+ */
+static int openAside(int Flags) {
+  enum { Aside = 900 };
+  int Low = open(File.Path, O_WRONLY | O_CLOEXEC | Flags, 0666);
+  int High = Low < 0 ? Low : fcntl(Low, F_DUPFD_CLOEXEC, Aside);
+  if (High < 0)
+    return Low;
+  close(Low);
+  return High;
+}
+
+static int isOwn(int Descriptor) {
+  struct stat Now;
+  return !fstat(Descriptor, &Now) && Now.st_dev == File.Identity.st_dev &&
+         Now.st_ino == File.Identity.st_ino;
+}
+
+static void append(const char *Bytes, size_t Size) {
+  while (Size && File.State == Open) {
+    ssize_t Written = write(File.Descriptor, Bytes, Size);
+    if (Written < 0) {
+      fail(errno);
+      return;
+    }
+    Bytes += Written;
+    Size -= (size_t)Written;
+    File.Size += (size_t)Written;
+  }
+}
+
+/* app.fktrace becomes app.1234.fktrace. */
+static void addProcessId(void) {
+  size_t Stem = strlen(File.Path);
+  const int HasExtension =
+      Stem >= strlen(EXTENSION) &&
+      strcmp(File.Path + Stem - strlen(EXTENSION), EXTENSION) == 0;
+  Stem -= HasExtension ? strlen(EXTENSION) : 0;
+  (void)snprintf(File.Path + Stem, PATH_MAX - Stem, ".%d%s", (int)getpid(),
+                 HasExtension ? EXTENSION : "");
+}
+
+static void create(void) {
+  int Error = __flowkeep_output_path(&Output, File.Path);
+  if (Error) {
+    fail(Error);
+    return;
+  }
+  struct stat Found;
+  if (File.IsChild && !stat(File.Path, &Found) && S_ISCHR(Found.st_mode)) {
+    File.State = Closed;
+    return;
+  }
+  if (File.IsChild && !strstr(Output.Pattern, "%p"))
+    addProcessId();
+  File.Descriptor = openAside(O_CREAT);
+  /* Another process is still writing there. */
+  if (File.Descriptor >= 0 && !fstat(File.Descriptor, &Found) &&
+      !S_ISCHR(Found.st_mode) && flock(File.Descriptor, LOCK_EX | LOCK_NB) &&
+      errno == EWOULDBLOCK) {
+    close(File.Descriptor);
+    addProcessId();
+    File.Descriptor = openAside(O_CREAT);
+  }
+  if (File.Descriptor < 0 || fstat(File.Descriptor, &File.Identity) ||
+      (S_ISREG(File.Identity.st_mode) && ftruncate(File.Descriptor, 0))) {
+    fail(errno);
+    return;
+  }
+  File.State = Open;
+  struct FlowKeepTraceHeader Header = {{0}, FlowKeepTraceVersion};
+  memcpy(Header.Magic, FLOWKEEP_TRACE_MAGIC, sizeof Header.Magic);
+  append((const char *)&Header, sizeof Header);
+}
+
+static void readLimit(void) {
+  static const char Units[] = "KMGTkmgt";
+  const char *Text = secure_getenv("FLOWKEEP_TRACE_LIMIT");
+  if (!Text || !*Text)
+    return;
+  char *End = NULL;
+  uint64_t Number = strtoull(Text, &End, 10);
+  const char *Unit = *End ? strchr(Units, *End) : NULL;
+  const int Shift = Unit ? 10 * (int)(1 + ((Unit - Units) % 4)) : 0;
+  End += Unit != NULL;
+  End += *End == 'B';
+  if (*Text < '0' || *Text > '9' || *End)
+    __flowkeep_complain("FLOWKEEP_TRACE_LIMIT",
+                        "ignored, since it is no size such as 500M: ", Text);
+  else if (Number <= UINT64_MAX >> Shift)
+    Limit = Number << Shift;
+}
+
+void __flowkeep_open_trace(void) {
+  __flowkeep_choose_output(&Output, "FLOWKEEP_TRACE", EXTENSION);
+  readLimit();
+  create();
+}
+
+void __flowkeep_fork_trace(void) {
+  if (File.State != Unopened && isOwn(File.Descriptor))
+    close(File.Descriptor);
+  File.State = Unopened;
+  File.Size = 0;
+  File.IsChild = 1;
+}
+
+uint64_t __flowkeep_trace_room(void) {
+  if (File.State == Unopened)
+    create();
+  const uint64_t Taken = File.Size + (2 * sizeof(struct FlowKeepChunk)) +
+                         sizeof(struct FlowKeepTraceEnd);
+  return File.State == Open && Limit > Taken ? Limit - Taken : 0;
+}
+
+void __flowkeep_write_chunk(unsigned Kind, uint32_t Thread,
+                            const void *Contents, size_t Bytes) {
+  if (File.State != Open)
+    return;
+  /* The program may have closed the descriptor, and even reused its number. */
+  if (!isOwn(File.Descriptor)) {
+    File.Descriptor = openAside(O_APPEND);
+    if (!isOwn(File.Descriptor)) {
+      fail(File.Descriptor < 0 ? errno : ESTALE);
+      return;
+    }
+    flock(File.Descriptor, LOCK_EX | LOCK_NB);
+  }
+  struct FlowKeepChunk Chunk = {(uint16_t)Kind,
+                                0,
+                                Thread,
+                                (uint32_t)Bytes,
+                                (uint32_t)flowkeepWideHash(Contents, Bytes / 8),
+                                0};
+  Chunk.OwnChecksum = flowkeepHash(&Chunk, 2, File.Size);
+  append((const char *)&Chunk, sizeof Chunk);
+  append(Contents, Bytes);
+}
+
+void __flowkeep_close_trace(struct FlowKeepTraceEnd End) {
+  __flowkeep_write_chunk(FlowKeepEndChunk, 0, &End, sizeof End);
+  if (File.State == Open && End.ReachedLimit)
+    __flowkeep_complain(File.Path, "the trace ends here, at ",
+                        "FLOWKEEP_TRACE_LIMIT");
+  File.State = Closed;
+}

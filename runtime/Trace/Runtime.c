@@ -1,0 +1,170 @@
+/* Follows the life of the process and its threads, and holds the one lock. */
+
+#include "Trace/Runtime.h"
+#include "Output.h"
+#include "Trace/Catalog.h"
+#include "Trace/Sink.h"
+#include "Trace/Thread.h"
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+/* It looks full, so that the first probe of a thread calls for a buffer. */
+enum { NoBuffer = FlowKeepBufferBytes };
+_Thread_local uintptr_t __flowkeep_trace_cursor = NoBuffer;
+
+static _Thread_local struct {
+  struct FlowKeepThread *Thread;
+  uint32_t Number;
+  /* The runtime has called code that may itself be traced. */
+  int IsInside;
+} Own __attribute__((tls_model("initial-exec")));
+
+static pthread_mutex_t Lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_key_t Farewell;
+static struct FlowKeepThread *Threads;
+static uint32_t NumThreads;
+static pid_t Process;
+
+struct Visit {
+  struct FlowKeepShelter Shelter;
+  int CancelState;
+  uintptr_t Cursor;
+};
+
+static void endThread(void *Unused);
+static void startChild(void);
+
+static void enter(struct Visit *V) {
+  __flowkeep_take_shelter(&V->Shelter);
+  Own.IsInside = 1;
+  V->Cursor = __flowkeep_trace_cursor;
+  __flowkeep_trace_cursor = __flowkeep_idle_cursor();
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &V->CancelState);
+  pthread_mutex_lock(&Lock);
+  if (!Process) {
+    Process = getpid();
+    pthread_key_create(&Farewell, endThread);
+    pthread_atfork(NULL, NULL, startChild);
+    __flowkeep_open_sink();
+  }
+}
+
+static void leave(const struct Visit *V) {
+  pthread_mutex_unlock(&Lock);
+  __flowkeep_trace_cursor = V->Cursor;
+  Own.IsInside = 0;
+  __flowkeep_leave_shelter(&V->Shelter);
+  pthread_setcancelstate(V->CancelState, NULL);
+}
+
+static uintptr_t startThread(void) {
+  if (!Own.Number)
+    Own.Number = ++NumThreads;
+  Own.Thread = __flowkeep_new_thread(Own.Number);
+  if (!Own.Thread) {
+    __flowkeep_count_lost(1);
+    return __flowkeep_idle_cursor();
+  }
+  Own.Thread->Next = Threads;
+  Threads = Own.Thread;
+  pthread_setspecific(Farewell, Own.Thread);
+  return __flowkeep_first_cursor(Own.Thread);
+}
+
+static void dropThread(struct Visit *V) {
+  if (!Own.Thread)
+    return;
+  __flowkeep_flush_thread(Own.Thread, V->Cursor);
+  struct FlowKeepThread **Link = &Threads;
+  while (*Link != Own.Thread)
+    Link = &(*Link)->Next;
+  *Link = Own.Thread->Next;
+  __flowkeep_free_thread(Own.Thread);
+  Own.Thread = NULL;
+  V->Cursor = NoBuffer;
+}
+
+/* Another key's destructor may be traced, and start the thread again. */
+static void endThread(void *Unused) {
+  (void)Unused;
+  struct Visit V;
+  enter(&V);
+  dropThread(&V);
+  leave(&V);
+}
+
+/* The parent writes what was in the buffers. They stay mapped, in case a signal
+   handler forked, and the probe that it interrupted goes on. */
+static void startChild(void) {
+  pthread_mutex_init(&Lock, NULL);
+  Process = getpid();
+  Threads = Own.Thread = NULL;
+  NumThreads = Own.Number = 0;
+  __flowkeep_trace_cursor = NoBuffer;
+  __flowkeep_fork_sink();
+}
+
+static void drainAll(struct Visit *V) {
+  if (Own.Thread)
+    V->Cursor = __flowkeep_flush_thread(Own.Thread, V->Cursor);
+  for (struct FlowKeepThread *Each = Threads; Each; Each = Each->Next)
+    __flowkeep_drain_thread(Each);
+}
+
+void __flowkeep_trace_flush(void) {
+  if (Own.IsInside) {
+    __flowkeep_trace_cursor = __flowkeep_idle_cursor();
+    return;
+  }
+  struct Visit V;
+  enter(&V);
+  V.Cursor = Own.Thread ? __flowkeep_flush_thread(Own.Thread, V.Cursor)
+                        : startThread();
+  leave(&V);
+}
+
+void __flowkeep_trace_register(const char *Tables, const char *End) {
+  /* What a handler loads is not traced. */
+  if (Own.IsInside)
+    return;
+  struct Visit V;
+  enter(&V);
+  const int Error = __flowkeep_add_tables(Tables, End);
+  if (Error)
+    __flowkeep_complain("the trace", "some sites will be missing or wrong: ",
+                        Error == EEXIST ? "two functions have the same hash"
+                                        : strerror(Error));
+  leave(&V);
+}
+
+void __flowkeep_trace_enable(int IsOn) {
+  if (Own.IsInside) {
+    __flowkeep_switch_sink(IsOn);
+    return;
+  }
+  struct Visit V;
+  enter(&V);
+  drainAll(&V);
+  __flowkeep_switch_sink(IsOn);
+  leave(&V);
+}
+
+void __flowkeep_trace_finish(void) {
+  /* The child of a vfork shares the parent's memory. */
+  if (Own.IsInside || Process != getpid())
+    return;
+  struct Visit V;
+  enter(&V);
+  drainAll(&V);
+  for (unsigned I = 0; Own.Thread && I != FlowKeepNumBuffers; ++I)
+    __flowkeep_count_lost(Own.Thread->Owed[I] != 0);
+  __flowkeep_close_sink();
+  leave(&V);
+}
+
+/* Runs after the destructors of all that is traced. */
+__attribute__((destructor(1))) static void finish(void) {
+  __flowkeep_trace_finish();
+}

@@ -1,0 +1,18 @@
+"""Checks a trace against an independent count.
+
+    check_trace.py lackey SOURCE PROGRAM FLAGS...
+    check_trace.py icount MODULE PROGRAM
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from flowbench.tools import Toolchain
+from flowbench.tracing import check_by_icount, check_by_lackey
+
+check = {"lackey": check_by_lackey, "icount": check_by_icount}[sys.argv[1]]
+count = check(Toolchain(Path(os.environ["FLOWKEEP_BUILD"])),
+              Path(sys.argv[2]), Path(sys.argv[3]), *sys.argv[4:])
+assert count > 0
+print(f"{count} accesses agree")

@@ -2,7 +2,7 @@
 add_library(FlowKeepImage OBJECT Buffer.c Image.c)
 set_property(GLOBAL APPEND PROPERTY FLOWKEEP_LAYERS FlowKeepImage)
 add_library(flowkeep_rt STATIC $<TARGET_OBJECTS:FlowKeepImage>
-  Output.c Peers.c ProfileWriter.c Runtime.c Table.c Units.c)
+  Arena.c Contexts.c Output.c Peers.c ProfileWriter.c Runtime.c Table.c Units.c)
 
 # A thread's accesses must reach one buffer, whichever library makes them. So
 # the tracer is shared, and the archive has it only for static programs.

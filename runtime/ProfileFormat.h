@@ -24,7 +24,10 @@ enum {
   FlowKeepValueRecord = 3,
   FlowKeepTargetRecord = 4,
   /* As an edge record, but of the optimised code. */
-  FlowKeepLateRecord = 5
+  FlowKeepLateRecord = 5,
+  /* A function's counts and trips: with no context, and with one. */
+  FlowKeepRootRecord = 6,
+  FlowKeepContextRecord = 7
 };
 
 enum {
@@ -57,10 +60,11 @@ struct FlowKeepEntry {
 
 /* How a running program holds the data of a record. */
 enum {
-  FlowKeepCounters,    /* Size words, as in the file. */
-  FlowKeepArray,       /* Size counts, whose keys are their indices. */
-  FlowKeepTable,       /* A hash table, in FlowKeepTableWords. */
-  FlowKeepAddressTable /* The same, with the addresses of functions as keys. */
+  FlowKeepCounters,     /* Size words, as in the file. */
+  FlowKeepArray,        /* Size counts, whose keys are their indices. */
+  FlowKeepTable,        /* A hash table, in FlowKeepTableWords. */
+  FlowKeepAddressTable, /* The same, with the addresses of functions as keys. */
+  FlowKeepNodes         /* A root node, with Size counters. */
 };
 enum { FlowKeepTableWords = 2 };
 
@@ -72,6 +76,28 @@ struct FlowKeepSource {
   uint64_t DescriptorWords;
   uint64_t DataOffset;
   uint64_t Size;
+  /* Of nodes. Their first counters are also added to the edge record's. */
+  uint64_t NumSlots;
+  uint64_t NumEdgeCounters;
+  uint64_t EdgeOffset;
+};
+
+enum { FlowKeepContextDepth = 6, FlowKeepMaxSlots = 1 << 20 };
+
+/* What a function counts in, for one chain of calls. It is followed by a slot
+   for each of its own calls, with the node that the callee last used, and then
+   by its counters. */
+struct FlowKeepNode {
+  /* It takes increments that are not wanted. */
+  uint64_t Unused;
+  /* The function's node for no calls, which heads a list of all its others. */
+  struct FlowKeepNode *Root;
+  struct FlowKeepNode *Next;
+  struct FlowKeepNode *InBucket;
+  /* Innermost first: a caller's key plus the number of its slot, or zero. */
+  uint64_t Calls[FlowKeepContextDepth];
+  /* The function's, a multiple of FlowKeepMaxSlots, plus one. */
+  uint64_t Key;
 };
 
 /* A table of paths ignores this number. */

@@ -1,6 +1,5 @@
 #include "Table.h"
-#include <errno.h>
-#include <sys/mman.h>
+#include "Arena.h"
 
 _Static_assert(sizeof(struct FlowKeepTable) ==
                    sizeof(uint64_t) * FlowKeepTableWords,
@@ -8,41 +7,15 @@ _Static_assert(sizeof(struct FlowKeepTable) ==
 
 /* Sizes of segments, as powers of two. */
 enum { FirstBits = 4, GrowthBits = 2, ValueBits = 12, PathBits = 30 };
-enum { MaxProbes = 16, ChunkSize = 1 << 20 };
-
-static void *map(size_t Size) {
-  int SavedError = errno;
-  void *Bytes = mmap(NULL, Size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  errno = SavedError;
-  return Bytes == MAP_FAILED ? NULL : Bytes;
-}
-
-/* Small segments share a chunk, whose first word says how much is taken. */
-static void *allocate(size_t Size) {
-  static size_t *Current;
-  if (Size > ChunkSize / 8)
-    return map(Size);
-  for (;;) {
-    size_t *Chunk = __atomic_load_n(&Current, __ATOMIC_ACQUIRE);
-    size_t Taken =
-        Chunk ? __atomic_fetch_add(Chunk, Size, __ATOMIC_RELAXED) : ChunkSize;
-    if (Taken + Size <= ChunkSize)
-      return (char *)Chunk + Taken;
-    Chunk = map(ChunkSize);
-    if (!Chunk)
-      return NULL;
-    *Chunk = sizeof(struct FlowKeepEntry);
-    __atomic_store_n(&Current, Chunk, __ATOMIC_RELEASE);
-  }
-}
+enum { MaxProbes = 16 };
 
 static int grow(struct FlowKeepTable *Table, struct FlowKeepSegment *Full,
                 unsigned MaxBits) {
   unsigned Bits = Full ? 64 - Full->Shift + GrowthBits : FirstBits;
   struct FlowKeepSegment *New =
-      Bits > MaxBits ? NULL
-                     : allocate(sizeof *New + (sizeof *New->Slots << Bits));
+      Bits > MaxBits
+          ? NULL
+          : __flowkeep_allocate(sizeof *New + (sizeof *New->Slots << Bits));
   if (!New)
     return 0;
   New->Older = Full;

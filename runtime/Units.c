@@ -44,15 +44,75 @@ static void gatherTable(struct Gathered *All, struct FlowKeepTable *Table,
     }
 }
 
+static struct FlowKeepRecordHeader
+headerOf(const struct FlowKeepUnit *Unit, const struct FlowKeepSource *Source) {
+  int HasThreads = &__libc_single_threaded && !__libc_single_threaded;
+  return (struct FlowKeepRecordHeader){
+      (uint32_t)Source->Kind,
+      HasThreads && !Unit->IsAtomic ? FlowKeepMayHaveRaced : 0,
+      Source->DescriptorWords, Source->Size};
+}
+
+static int isZero(const uint64_t *Counts, uint64_t Size) {
+  for (uint64_t I = 0; I != Size; ++I)
+    if (Counts[I])
+      return 0;
+  return 1;
+}
+
+static int drainNode(const struct FlowKeepUnit *Unit,
+                     const struct FlowKeepSource *Source,
+                     struct FlowKeepNode *Node, struct FlowKeepBuffer *Image) {
+  struct FlowKeepRecordHeader Header = headerOf(Unit, Source);
+  const uint64_t *Descriptor = Unit->Descriptors + Source->DescriptorOffset;
+  uint64_t Context[1 + FlowKeepContextDepth] = {Node->Key - 1};
+  if (Node->Calls[0]) {
+    Header.Kind = FlowKeepContextRecord;
+    Header.DescriptorWords = 1;
+    Descriptor = Context;
+    for (int I = 0; I != FlowKeepContextDepth && Node->Calls[I]; ++I)
+      Context[Header.DescriptorWords++] = Node->Calls[I];
+  }
+  uint64_t *Data =
+      Image ? __flowkeep_add_record(Image, Header, Descriptor) : NULL;
+  if (Image && !Data)
+    return ENOMEM;
+  uint64_t *Counts = (uint64_t *)(Node + 1) + Source->NumSlots;
+  for (uint64_t I = 0; I != Source->Size; ++I) {
+    uint64_t Count = take(&Counts[I]);
+    if (Data)
+      Data[I] = Count;
+    if (I < Source->NumEdgeCounters)
+      Unit->Data[Source->EdgeOffset + I] += Count;
+  }
+  return 0;
+}
+
+/* The root's record describes the others, so it is written if any of them is.
+ */
+static int drainNodes(const struct FlowKeepUnit *Unit,
+                      const struct FlowKeepSource *Source,
+                      struct FlowKeepBuffer *Image) {
+  struct FlowKeepNode *Root =
+      (struct FlowKeepNode *)(Unit->Data + Source->DataOffset);
+  int Error = 0, HasRoot = 0;
+  for (struct FlowKeepNode *Node = Root; Node && !Error;
+       Node = __atomic_load_n(&Node->Next, __ATOMIC_ACQUIRE)) {
+    if (isZero((uint64_t *)(Node + 1) + Source->NumSlots, Source->Size))
+      continue;
+    if (!HasRoot++ && Node != Root)
+      Error = drainNode(Unit, Source, Root, Image);
+    if (!Error)
+      Error = drainNode(Unit, Source, Node, Image);
+  }
+  return Error;
+}
+
 static int drainSource(const struct FlowKeepUnit *Unit,
                        const struct FlowKeepSource *Source,
                        struct Gathered *All, struct FlowKeepBuffer *Image) {
   uint64_t *Counts = Unit->Data + Source->DataOffset;
-  int HasThreads = &__libc_single_threaded && !__libc_single_threaded;
-  struct FlowKeepRecordHeader Header = {
-      (uint32_t)Source->Kind,
-      HasThreads && !Unit->IsAtomic ? FlowKeepMayHaveRaced : 0,
-      Source->DescriptorWords, Source->Size};
+  struct FlowKeepRecordHeader Header = headerOf(Unit, Source);
   const uint64_t *Descriptor = Unit->Descriptors + Source->DescriptorOffset;
   if (Source->Storage == FlowKeepCounters) {
     uint64_t *Data =
@@ -87,21 +147,21 @@ static int drainSource(const struct FlowKeepUnit *Unit,
 
 static int isIdle(const struct FlowKeepUnit *Unit,
                   const struct FlowKeepSource *Source) {
-  if (Source->Storage != FlowKeepCounters)
-    return 0;
-  for (uint64_t I = 0; I != Source->Size; ++I)
-    if (Unit->Data[Source->DataOffset + I])
-      return 0;
-  return 1;
+  return Source->Storage == FlowKeepCounters &&
+         isZero(Unit->Data + Source->DataOffset, Source->Size);
 }
 
 int __flowkeep_drain(const struct FlowKeepUnit *Units,
                      struct FlowKeepBuffer *Image, int SkipsIdle) {
   struct Gathered All = {0};
   int Error = 0;
+  /* From the last, since the edge record comes before the nodes that add to it.
+   */
   for (const struct FlowKeepUnit *Unit = Units; Unit; Unit = Unit->Next)
-    for (uint64_t I = 0; I != Unit->NumSources && !Error; ++I)
-      if (!SkipsIdle || !isIdle(Unit, &Unit->Sources[I]))
+    for (uint64_t I = Unit->NumSources; I-- && !Error;)
+      if (Unit->Sources[I].Storage == FlowKeepNodes)
+        Error = drainNodes(Unit, &Unit->Sources[I], Image);
+      else if (!SkipsIdle || !isIdle(Unit, &Unit->Sources[I]))
         Error = drainSource(Unit, &Unit->Sources[I], &All, Image);
   __flowkeep_free(&All.Entries);
   return Error;

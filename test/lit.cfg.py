@@ -42,6 +42,7 @@ config.substitutions += [(name, shlex.join(words)) for name, words in [
     ("%bench", [sys.executable, "-m", "flowbench", "--build", build]),
     ("%recount", [sys.executable, f"{tests}/support/recount.py"]),
     ("%check-case", [sys.executable, f"{tests}/support/check_case.py"]),
+    ("%decide-case", [sys.executable, f"{tests}/support/decide_case.py"]),
     ("%damage", [sys.executable, f"{tests}/support/damage.py"]),
     ("%status", [sys.executable, f"{tests}/support/status.py"]),
 ]]

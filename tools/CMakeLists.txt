@@ -24,6 +24,7 @@ add_executable(flowkeep
   flowkeep/Report/Report.cpp
   flowkeep/Report/TracePage.cpp
   flowkeep/Show.cpp
+  flowkeep/ShowContexts.cpp
   flowkeep/ShowProfile.cpp
   flowkeep/Trace/Summary.cpp
   flowkeep/Trace/Trace.cpp

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from . import (accuracy, audit, backend, binutils, collection, corpus, cost,
-               csmith, placement, replay, tracing)
+               csmith, evidence, placement, replay, tracing)
 from .tools import Failure, Toolchain
 
 ON_CORPUS = {
@@ -13,6 +13,8 @@ ON_CORPUS = {
     "blocks": accuracy.report_blocks,
     "keeping": accuracy.report_keeping,
     "exactness": accuracy.report_exactness,
+    "evidence": evidence.report_evidence,
+    "evidence-cost": evidence.report_evidence_cost,
     "audit": audit.report_audit,
     "audit-kept": audit.report_audit_kept,
     "replay": replay.report_replay,

@@ -11,7 +11,7 @@ from .cost import compare
 from .table import print_table
 from .tools import Toolchain, Word, profile, run
 
-KINDS = ["edges", "paths", "all"]
+KINDS = ["edges", "contexts", "trips", "paths", "values", "all"]
 
 
 def ratio_rows(programs: Sequence[Program],

@@ -103,6 +103,17 @@ class Program:
         run(*self.compile_command(counted, "-fprofile-generate"))
         return self.train_stock(counted)
 
+    @cached_property
+    def second_profile(self) -> Path:
+        """The same, with the second run of context-sensitive PGO."""
+        raw, merged = self.path("cs.profraw"), self.path("cs.profdata")
+        run(self.build("cs-gen", *self.pgo_flags(keep=False),
+                       "-fcs-profile-generate"), "train",
+            env={"LLVM_PROFILE_FILE": raw})
+        run(self.tools.llvm("llvm-profdata"), "merge", raw, self.clang_profile,
+            "-o", merged)
+        return merged
+
     def train_stock(self, counted: Path) -> Path:
         raw = counted.with_suffix(".profraw")
         merged = counted.with_suffix(".profdata")

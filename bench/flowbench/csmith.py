@@ -44,7 +44,8 @@ def check_seed(tools: Toolchain, folder: Path, seed: int,
 
     if seed % 5 == 0:
         check_counts(tools, module)
-    counts, before = profile(tools.instrument(module))
+    counts, before = profile(tools.instrument(
+        module, "profile-gen<all>" if seed % 4 else "profile-gen"))
     main_job = tools.opt(
         PIPELINE + ",profile-verify", module, folder / "out.bc",
         f"-flowkeep-profile={counts}",

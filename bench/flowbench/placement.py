@@ -22,15 +22,6 @@ def stock_flag(p: Program) -> str:
     return f"-fprofile-use={p.clang_profile}"
 
 
-def context_sensitive(p: Program) -> Path:
-    raw, merged = p.path("cs.profraw"), p.path("cs.profdata")
-    run(p.build("cs-gen", stock_flag(p), "-fcs-profile-generate"), "train",
-        env={"LLVM_PROFILE_FILE": raw})
-    run(p.tools.llvm("llvm-profdata"), "merge", raw, p.clang_profile,
-        "-o", merged)
-    return p.build("cs", f"-fprofile-use={merged}")
-
-
 def bolt(p: Program) -> Path:
     tool, counts = p.tools.llvm("llvm-bolt"), p.path("bolt.fdata")
     counted, result = p.path("bolt-gen"), p.path("bolt")
@@ -67,10 +58,13 @@ BUILDS: Dict[str, Callable[[Program], Path]] = {
     "-O2": lambda p: p.build("plain"),
     "with ext-TSP": lambda p: p.build("ext-tsp", stock_flag(p), "-mllvm",
                                       "-enable-ext-tsp-block-placement"),
-    "context-sensitive": context_sensitive,
+    "context-sensitive": lambda p: p.build(
+        "cs", f"-fprofile-use={p.second_profile}"),
     "BOLT": bolt,
     "FlowKeep": lambda p: p.build("kept", *p.pgo_flags(True),
                                   *remarks(p, "kept")),
+    "FlowKeep, all": lambda p: p.build("all-used", f"--use={p.trained('all')}",
+                                       ours=True),
     "FlowKeep, late": late,
 }
 

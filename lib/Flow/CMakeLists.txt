@@ -11,5 +11,6 @@ flowkeep_layer(FlowKeepFlow
   Route.cpp
   Solver.cpp
   SpanningTree.cpp
+  Spread.cpp
 )
 target_include_directories(FlowKeepFlow SYSTEM PRIVATE ${Z3_INCLUDE_DIR})

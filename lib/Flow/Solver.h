@@ -35,6 +35,10 @@ bool solve(FlowGraph &G, const SolverOptions &Options = {});
 /// more than a hundredth of the flow is unaccounted for.
 bool approximate(FlowGraph &G);
 
+/// For guesses that need not balance: where a node has one arc without a count,
+/// that gets the difference of the others, or nothing if that is negative.
+void spread(FlowGraph &G);
+
 /// Like solve(), but on a contradiction it changes the facts by the least total
 /// amount, and returns the conflicts. A fact in a conflict stays exact only
 /// if the other facts prove it.

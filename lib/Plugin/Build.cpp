@@ -94,8 +94,11 @@ void registerBuild(PassBuilder &Builder, const BuildOptions &Options) {
         bool Optimises = Level != OptimizationLevel::O0;
         if (Optimises)
           addPreparation(Builder, Passes, Level);
-        if (Options.Generate && !Options.Generate->Late)
-          Passes.addPass(ProfileGenPass{{}, *Options.Generate});
+        if (Options.Generate && !Options.Generate->Late) {
+          ProfileGenOptions Counting = *Options.Generate;
+          Counting.RunsOwnCopies = Optimises;
+          Passes.addPass(ProfileGenPass{{}, Counting});
+        }
         if (!Options.Use.empty())
           Passes.addPass(
               ProfileUsePass{{}, Options.Use, /*Late=*/false, Options.Solver});

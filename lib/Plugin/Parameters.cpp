@@ -33,6 +33,8 @@ Expected<ProfileGenOptions> parseProfileGen(StringRef Parameters) {
   if (Error E = parseFlags(Parameters, {{"edges", &Edges},
                                         {"paths", &Options.Paths},
                                         {"values", &Options.Values},
+                                        {"contexts", &Options.Contexts},
+                                        {"trips", &Options.Trips},
                                         {"all", &All},
                                         {"late", &Options.Late},
                                         {"atomic", &Options.Atomic},
@@ -40,10 +42,10 @@ Expected<ProfileGenOptions> parseProfileGen(StringRef Parameters) {
     return E;
   if (!Edges)
     return createStringError("edges cannot be left out");
-  Options.Paths |= All;
-  Options.Values |= All;
-  if (Options.Late && (Options.Paths || Options.Values))
-    return createStringError("a late profile has only edges");
+  for (bool *Kind :
+       {&Options.Paths, &Options.Values, &Options.Contexts, &Options.Trips})
+    if ((*Kind |= All) && Options.Late)
+      return createStringError("a late profile has only edges");
   return Options;
 }
 

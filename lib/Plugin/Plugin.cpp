@@ -8,10 +8,13 @@
 #include "Plugin/Following.h"
 #include "Plugin/Parameters.h"
 #include "Plugin/Passes.h"
+#include "Plugin/Report.h"
+#include "ProfileUpdate/Evidence/Evidence.h"
 #include "Transforms/BlockPlacement.h"
 #include "Transforms/SimplifyCFG/SimplifyCFG.h"
 #include "flowkeep/ProfileUpdate/PathAnalysis.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
+#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
@@ -165,7 +168,7 @@ static bool shouldKeep() {
          !cl::getRegisteredOptions().contains("passes");
 }
 
-static void addMachinePasses(TargetMachine &TM, PassManagerBase &,
+static void addMachinePasses(TargetMachine &TM, PassManagerBase &Manager,
                              TargetPassConfig *Passes) {
   bool IsLlc = cl::getRegisteredOptions().contains("time-compilations");
   bool Places = Place == cl::BOU_TRUE ||
@@ -178,7 +181,7 @@ static void addMachinePasses(TargetMachine &TM, PassManagerBase &,
     addMachinePlacement(*Passes, AllProfiled);
   if (Trace == TraceLevel::Machine)
     if (Error E = addMachineTracing(*Passes, TM, traceFilter()))
-      reportFatalUsageError(std::move(E));
+      Manager.add(createRefusal(toString(std::move(E))));
 }
 
 static const RegisterTargetPassConfigCallback MachinePasses(addMachinePasses);
@@ -201,6 +204,11 @@ static void registerCallbacks(PassBuilder &Builder) {
       [](FunctionAnalysisManager &FAM) {
         FAM.registerPass([] { return ProfileAnalysis(solverOptions()); });
         FAM.registerPass([] { return PathAnalysis(ProfilePath); });
+        FAM.registerPass([] {
+          return EvidenceAnalysis(ProfilePath.empty()
+                                      ? std::vector<std::string>(Use)
+                                      : std::vector<std::string>{ProfilePath});
+        });
       });
   Builder.registerPipelineParsingCallback(
       [](StringRef Name, ModulePassManager &Passes, Nested Inner) {

@@ -1,4 +1,5 @@
 flowkeep_layer(FlowKeepProfileData
+  ContextRecords.cpp
   IndexedProfile.cpp
   Matching.cpp
   MeasuredProfile.cpp

@@ -1,5 +1,6 @@
 #include "ProfileData/Merge.h"
-#include "ProfileData/Shape.h"
+#include "ProfileData/ProfileFile.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -42,6 +43,31 @@ Error ProfileSum::add(const RecordFile &File, uint64_t Weight) {
   if (Failure == EOVERFLOW)
     return createStringError("with it, a count does not fit in 64 bits");
   return errorCodeToError({Failure, std::generic_category()});
+}
+
+Expected<SummedProfiles> sumProfiles(ArrayRef<std::string> Paths,
+                                     unsigned Kind) {
+  SmallVector<StringRef> Used;
+  std::vector<RecordFile> Files;
+  for (const std::string &Path : Paths) {
+    Expected<RecordFile> File = readRecordFile(Path);
+    if (!File)
+      return File.takeError();
+    if (File->has(Kind)) {
+      Used.push_back(Path);
+      Files.push_back(std::move(*File));
+    }
+  }
+  if (Files.size() < 2)
+    return SummedProfiles{join(Used, ""),
+                          Files.empty() ? RecordFile() : Files.front()};
+  ProfileSum Sum(/*AllowsOtherBuilds=*/true);
+  for (auto [Path, File] : zip(Used, Files))
+    if (Error E = inFile(Path, Sum.add(File, 1)))
+      return E;
+  return SummedProfiles{
+      join(Used, ", "),
+      cantFail(RecordFile::open(MemoryBuffer::getMemBufferCopy(Sum.bytes())))};
 }
 
 } // namespace flowkeep

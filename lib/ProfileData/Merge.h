@@ -34,6 +34,16 @@ private:
   std::map<std::pair<std::string, std::string>, std::set<uint64_t>> Forms;
 };
 
+struct SummedProfiles {
+  /// Of the files that were used, for messages. Empty if none was.
+  std::string Names;
+  RecordFile File;
+};
+
+/// Adds up those of \p Paths that have a record of \p Kind.
+llvm::Expected<SummedProfiles> sumProfiles(llvm::ArrayRef<std::string> Paths,
+                                           unsigned Kind);
+
 } // namespace flowkeep
 
 #endif

@@ -127,18 +127,21 @@ std::string Descriptor::encode() const {
   Out.text(Unit.SourcePath);
   Out.number(Unit.Fingerprint);
   Out.number(Functions.size());
-  for (const CounterPlan &F : Functions) {
-    Out.text(F.Name);
-    Out.number(F.IsLocal);
-    F.CFG.encode(Out);
-    for (const BitVector *Bits : {&F.MayLeak, &F.Counted})
-      for (unsigned Index = 0; Index != Bits->size(); ++Index)
-        Out.number((*Bits)[Index]);
-  }
+  for (const CounterPlan &F : Functions)
+    F.encode(Out);
   return Out.finish();
 }
 
-static CounterPlan decodePlan(Decoder &In) {
+void CounterPlan::encode(Encoder &Out) const {
+  Out.text(Name);
+  Out.number(IsLocal);
+  CFG.encode(Out);
+  for (const BitVector *Bits : {&MayLeak, &Counted})
+    for (unsigned Index = 0; Index != Bits->size(); ++Index)
+      Out.number((*Bits)[Index]);
+}
+
+CounterPlan CounterPlan::decode(Decoder &In) {
   CounterPlan F{In.text(), bool(In.number(1)), Shape::decode(In), {}, {}};
   while (F.MayLeak.size() != F.CFG.Blocks.size())
     F.MayLeak.push_back(In.number(1));
@@ -151,7 +154,7 @@ Expected<Descriptor> Descriptor::decode(StringRef Bytes) {
   Decoder In(Bytes);
   Descriptor Result{{In.text(), In.number()}, {}};
   for (uint64_t Left = In.number(In.remaining()); Left && In.isSound(); --Left)
-    Result.Functions.push_back(decodePlan(In));
+    Result.Functions.push_back(CounterPlan::decode(In));
   return In.finish(std::move(Result));
 }
 

@@ -69,6 +69,8 @@ struct Passage {
 /// passages, in order, and then two for each select: false, true. If no passage
 /// is counted, they follow from its paths.
 struct CounterPlan {
+  void encode(Encoder &Out) const;
+  static CounterPlan decode(Decoder &In);
   /// The entry, and then each block's edges, exit and leak.
   std::vector<Passage> passages() const;
   /// \p P as an arc in which node 0 is the outside and node N + 1 is block N.

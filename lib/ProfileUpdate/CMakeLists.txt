@@ -9,6 +9,11 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Editor/Forwarders.cpp
   Editor/Inline.cpp
   Editor/Terminators.cpp
+  Evidence/Contexts.cpp
+  Evidence/Evidence.cpp
+  Evidence/Fit.cpp
+  Evidence/Origin.cpp
+  Evidence/TripCounts.cpp
   FunctionProfile.cpp
   Import.cpp
   Labels.cpp
@@ -16,7 +21,6 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Measured.cpp
   Metadata.cpp
   Network.cpp
-  Origin.cpp
   PathAnalysis.cpp
   ProfileAnalysis.cpp
   Remainder.cpp
@@ -25,12 +29,14 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Tracker/Calls.cpp
   Tracker/CaseValues.cpp
   Tracker/Change.cpp
+  Tracker/Combined.cpp
   Tracker/Conditions.cpp
   Tracker/Doubts.cpp
   Tracker/Follow.cpp
   Tracker/Inlining.cpp
   Tracker/LoopTotals.cpp
   Tracker/Loops.cpp
+  Tracker/Origins.cpp
   Tracker/Peeling.cpp
   Tracker/Pipeline.cpp
   Tracker/ProfileTracker.cpp

@@ -85,6 +85,13 @@ bool ProfileNetwork::propagate() {
   return true;
 }
 
+void ProfileNetwork::spread() {
+  flowkeep::spread(G);
+  for (auto [A, M] : zip(G.Arcs, Meanings))
+    if (!M.Slot->isKnown())
+      *M.Slot = A.Flow;
+}
+
 void ProfileNetwork::addOdds() {
   // LLVM guesses 32 trips, which in a nest of loops outweighs all that was
   // measured. Too few trips do less harm.
@@ -224,6 +231,14 @@ std::string ProfileNetwork::describe(const Conflict &C,
     Items.push_back(formatv("and {0} more", Unnamed));
   return formatv("function '{0}': these counts cannot all be true: {1}",
                  P.function().getName(), join(Items, ", "));
+}
+
+void takeValues(FunctionProfile &Labels, FunctionProfile &Values) {
+  for (BasicBlock &BB : Labels.function())
+    forEachPair(Labels.at(BB), Values.at(BB), [](Count &Label, Count Value) {
+      if (!Label.isExact())
+        Label = Count::estimated(Value.value(), Label.floor());
+    });
 }
 
 void balanceSelect(FunctionProfile &P, SelectInst &Select) {

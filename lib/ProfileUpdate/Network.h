@@ -13,6 +13,10 @@
 
 namespace flowkeep {
 
+/// Z3 takes milliseconds, and the tracker runs after most passes on most
+/// functions.
+constexpr SolverOptions WithoutZ3{0};
+
 enum class MissingWeights : uint8_t {
   SayNothing,
   /// A stock profile leaves weights off the branches that never ran, so flow
@@ -33,6 +37,10 @@ public:
   /// Makes exact the counts that propagation decides, and leaves the others.
   /// On a contradiction it returns false and changes nothing.
   bool propagate();
+
+  /// Estimates each count that is the only unknown one at a block. The known
+  /// ones need not balance.
+  void spread();
 
   /// Completes the profile, selects included. On a contradiction it returns
   /// false and changes nothing.
@@ -71,6 +79,9 @@ private:
   std::vector<Meaning> Meanings;
   std::vector<ArcId> BlockArcs; ///< By block number.
 };
+
+/// Gives the counts of \p Labels that are not exact the values of \p Values.
+void takeValues(FunctionProfile &Labels, FunctionProfile &Values);
 
 /// Estimates the selects that do not balance, from the odds that they have.
 void balanceSelects(FunctionProfile &P);

@@ -1,10 +1,12 @@
 flowkeep_layer(FlowKeepTransforms USES_IR
   BlockPlacement.cpp
+  Instrument/ContextProbes.cpp
   Instrument/CounterPlacement.cpp
   Instrument/EdgeProbes.cpp
   Instrument/PathProbes.cpp
   Instrument/Probes.cpp
   Instrument/ProfileGen.cpp
+  Instrument/TripProbes.cpp
   Instrument/Unit.cpp
   Instrument/ValueProbes.cpp
   Load/Hints.cpp

@@ -1,5 +1,8 @@
 ; RUN: %check-case %s %t 'simplifycfg<switch-to-lookup>' -flowkeep-keep
 ; RUN: %check-case %s %t 'simplifycfg-pu<switch-to-lookup>'
+; RUN: %decide-case %s %t values 'simplifycfg<switch-to-lookup>' -flowkeep-keep
+; RUN: %decide-case %s %t all 'simplifycfg<switch-to-lookup>' -flowkeep-keep
+; RUN: %decide-case %s %t all 'simplifycfg-pu<switch-to-lookup>'
 ; RUN: %audit-case %s %t
 ; PASSES: simplifycfg<switch-to-lookup>
 ; STOCK-22: wrong

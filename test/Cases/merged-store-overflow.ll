@@ -1,5 +1,8 @@
 ; RUN: %check-case %s %t 'simplifycfg' -flowkeep-keep
 ; RUN: %check-case %s %t 'simplifycfg-pu'
+; RUN: %decide-case %s %t paths 'simplifycfg' -flowkeep-keep
+; RUN: %decide-case %s %t all 'simplifycfg' -flowkeep-keep
+; RUN: %decide-case %s %t all 'simplifycfg-pu'
 ; RUN: %audit-case %s %t
 ; PASSES: simplifycfg
 ; STOCK-22: missing

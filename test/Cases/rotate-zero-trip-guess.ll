@@ -1,4 +1,6 @@
 ; RUN: %check-case %s %t 'function(loop(loop-rotate))' -flowkeep-keep
+; RUN: %decide-case %s %t trips 'function(loop(loop-rotate))' -flowkeep-keep
+; RUN: %decide-case %s %t all 'function(loop(loop-rotate))' -flowkeep-keep
 ; RUN: %audit-case %s %t
 ; PASSES: loop(loop-rotate)
 ; STOCK-22: wrong

@@ -1,4 +1,4 @@
-"""recount.py SOURCE FOLDER PASSES [OPT-FLAGS]
+"""recount.py [--kinds=KINDS] SOURCE FOLDER PASSES [OPT-FLAGS]
 
 Profiles SOURCE (IR, C or C++), runs PASSES on it, and runs the result with a
 counter on every edge. Fails unless it behaves the same and every exact count
@@ -34,9 +34,9 @@ def prepare(source, folder):
                      folder / "app.ll", "-S")
 
 
-def recount(module, passes, *flags):
+def recount(module, passes, *flags, kinds="edges"):
     expected, _ = observe(tools.link(module))
-    before, counts = observe(tools.instrument(module))
+    before, counts = observe(tools.instrument(module, f"profile-gen<{kinds}>"))
     result = tools.opt(f"profile-load,{passes},profile-verify", module,
                        module.with_name("out.ll"), "-S",
                        f"-flowkeep-profile={counts}",
@@ -49,6 +49,10 @@ def recount(module, passes, *flags):
 
 
 if __name__ == "__main__":
+    kinds = "edges"
+    if sys.argv[1].startswith("--kinds="):
+        kinds = sys.argv.pop(1).split("=")[1]
     source, folder, *rest = sys.argv[1:]
-    result, _ = recount(prepare(Path(source), Path(folder)), *rest)
+    result, _ = recount(prepare(Path(source), Path(folder)), *rest,
+                        kinds=kinds)
     print(run(tools.flowkeep, "show", result))

@@ -8,7 +8,6 @@
 #include "Interpreter.h"
 #include "ProfileUpdate/Metadata.h"
 #include "ProfileUpdate/Sites.h"
-#include "Transforms/Load/Sources.h"
 #include "flowkeep/ProfileUpdate/CFGEditor.h"
 #include "flowkeep/Verify/Verifier.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
@@ -31,7 +30,7 @@ struct EditedModule {
                      : llvm::DomTreeUpdater::UpdateStrategy::Eager),
         Editor(P, &DTU) {
     for (auto &[Function, Counts] : Run.Counts)
-      adoptProfile(Counts);
+      storeProfile(Counts);
   }
 
   llvm::BasicBlock &block(llvm::StringRef Name) {

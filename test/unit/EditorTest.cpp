@@ -3,7 +3,7 @@
 /// and the parts of the editor that they do not reach.
 
 #include "EditedModule.h"
-#include "ProfileUpdate/Origin.h"
+#include "ProfileUpdate/Evidence/Origin.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -82,32 +82,20 @@ TEST(Editor, InliningTheOnlyCallIsExactAndExtendsOrigins) {
   EditedModule T(Program);
   Function &G = *T.M->getFunction("g");
   auto &Call = cast<CallBase>(T.block("right").front());
-  Origin Expected = originOf(*G.front().getTerminator()).value_or(Origin());
-  append_range(Expected.Chain, originOf(Call).value_or(Origin()).Chain);
-  ASSERT_EQ(Expected.Chain.size(), 2U);
+  assignOrigins(T.Run.Counts.at(&T.F), 1 << 24);
+  assignOrigins(T.Run.Counts.at(&G), 2 << 24);
+  Instance Expected =
+      Instance::of(G).inlinedBy(Instance::of(T.F), originsOf(Call)[0].Index);
 
   ASSERT_TRUE(T.Editor.inlineCall(Call, T.Run.Counts.at(&G)));
   EXPECT_EQ(T.check(), 0U);
   EXPECT_EQ(T.Run.Counts.at(&G).entryCount(), Count::zero());
-  EXPECT_EQ(
-      count_if(
-          T.F,
-          [&](BasicBlock &BB) {
-            return originOf(*BB.getTerminator()).value_or(Origin()).Chain ==
-                   Expected.Chain;
-          }),
-      1);
-}
-
-TEST(Editor, ALoopKeepsItsOrigin) {
-  EditedModule T(Program);
-  auto OriginOfLoop = [&] {
-    return originOf(**LoopInfo(T.DT).begin()).value_or(Origin()).Chain;
-  };
-  auto Before = OriginOfLoop();
-  T.Editor.splitBlock(*T.block("loop").getTerminator());
-  EXPECT_EQ(Before.size(), 1U);
-  EXPECT_EQ(OriginOfLoop(), Before);
+  EXPECT_EQ(count_if(T.F,
+                     [&](BasicBlock &BB) {
+                       Origins Ways = originsOf(*BB.getTerminator());
+                       return !Ways.empty() && Ways[0].In == Expected;
+                     }),
+            1);
 }
 
 TEST(Editor, NotificationsFollowEditsMadeElsewhere) {

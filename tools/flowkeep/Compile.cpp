@@ -23,8 +23,8 @@ constexpr StringRef Help =
 Stands in for clang, in any build.
 
   --generate[=KINDS]  Count as the program runs. KINDS are edges (the default),
-                      paths, values, or all; and atomic, for threads.
-                      With --use, `late` counts the optimised code instead.
+                      paths, values, contexts, trips, or all; and atomic, for
+                      threads. With --use, `late` counts the optimised code instead.
   --use=FILE          Optimise with this profile, and keep it through the
                       pipeline. Several .fkprof files are added up.
   --trace=LEVEL       Record every memory access. LEVEL is ir; values, which is

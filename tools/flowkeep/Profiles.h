@@ -16,6 +16,11 @@ bool looksLikeProfile(llvm::StringRef Path);
 llvm::Error showProfile(const MeasuredProfile &Profile,
                         llvm::StringRef OnlyFunction, Top Limit, bool AsJSON);
 
+llvm::Error showContexts(const RecordFile &File, llvm::StringRef OnlyFunction,
+                         Top Limit, bool AsJSON);
+llvm::Error showTrips(const RecordFile &File, llvm::StringRef OnlyFunction,
+                      Top Limit, bool AsJSON);
+
 void diffProfiles(const MeasuredProfile &A, const MeasuredProfile &B,
                   bool AsJSON);
 

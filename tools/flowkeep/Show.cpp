@@ -50,6 +50,11 @@ Expected<Status> runShow(Arguments Args) {
       "top", cl::init("20"), cl::value_desc("N|N%|all"),
       cl::desc("How much of a profile to list (default 20)"),
       cl::cat(Category));
+  static cl::opt<bool> Contexts("contexts",
+                                cl::desc("List a profile's calling contexts"),
+                                cl::cat(Category));
+  static cl::opt<bool> Trips("trips", cl::desc("List a profile's trip counts"),
+                             cl::cat(Category));
   if (Error E = parseOptions(
           Args, Category,
           "Prints the counts of a module, or what is hot in a profile; `~` "
@@ -57,14 +62,19 @@ Expected<Status> runShow(Arguments Args) {
           "  flowkeep show --function=main --bounds out.bc\n"))
     return E;
 
-  if (looksLikeProfile(Path)) {
+  if (Contexts && Trips)
+    return createStringError("give --contexts or --trips, not both");
+  if (Contexts || Trips || looksLikeProfile(Path)) {
     Expected<Top> Listed = Top::parse(Limit);
     Expected<MeasuredProfile> Profile =
         Listed ? readMeasuredProfile(Path) : Listed.takeError();
-    if (Error E =
-            Profile ? inFile(Path, showProfile(*Profile, Only, *Listed, AsJSON))
-                    : Profile.takeError())
-      return E;
+    if (!Profile)
+      return Profile.takeError();
+    if (Error E = Contexts || Trips
+                      ? (Trips ? showTrips : showContexts)(
+                            Profile->file(), Only, *Listed, AsJSON)
+                      : showProfile(*Profile, Only, *Listed, AsJSON))
+      return inFile(Path, std::move(E));
     return Status::Fine;
   }
 

@@ -4,8 +4,8 @@
 /// tag through the copy, and the solver derives the blocks between them.
 
 #include "ProfileUpdate/Editor/Edit.h"
+#include "ProfileUpdate/Evidence/Origin.h"
 #include "ProfileUpdate/Leaks.h"
-#include "ProfileUpdate/Origin.h"
 #include "ProfileUpdate/Remainder.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
@@ -68,13 +68,6 @@ private:
 
 } // namespace
 
-static void extendOrigin(Instruction &I, const std::optional<Origin> &Call) {
-  std::optional<Origin> Own = originOf(I);
-  if (Own && Call)
-    append_range(Own->Chain, Call->Chain);
-  setOrigin(I, Call ? Own : std::nullopt);
-}
-
 bool CFGEditor::inlineCall(CallBase &Call, FunctionProfile &Callee) {
   Edit Scope(*this, "inlineCall");
   Function &F = P.function();
@@ -99,7 +92,8 @@ bool CFGEditor::inlineCall(CallBase &Call, FunctionProfile &Callee) {
   // too.
   if (Changed.size() > 1 && Changed.back()->isLandingPad())
     splitBlock(*Changed.back()->getLandingPadInst()->getNextNode());
-  std::optional<Origin> CallOrigin = originOf(Call);
+  Origins CallOrigin = originsOf(Call);
+  CallOrigin.resize(1);
   if (DTU)
     DTU->flush();
   unsigned FirstNew = F.getMaxBlockNumber();
@@ -124,7 +118,7 @@ bool CFGEditor::inlineCall(CallBase &Call, FunctionProfile &Callee) {
       Counts.Gained = Inlined.Gains ? Count::unknown() : Count::zero();
     }
     for (Instruction &I : *BB) {
-      extendOrigin(I, CallOrigin);
+      extendOrigins(I, CallOrigin.front());
       SmallVector<Count, 2> Ways = Inlined.take(I);
       if (isCountedSelect(I) && !Ways.empty())
         P.at(cast<SelectInst>(I)) = {Ways[0], Ways[1]};

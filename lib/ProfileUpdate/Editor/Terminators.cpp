@@ -2,7 +2,7 @@
 /// Edits that replace or rewrite a terminator.
 
 #include "ProfileUpdate/Editor/Edit.h"
-#include "ProfileUpdate/Origin.h"
+#include "ProfileUpdate/Evidence/Origin.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/ProfDataUtils.h"
@@ -120,7 +120,6 @@ void CFGEditor::removeCases(SwitchInst &Switch,
       Flow.front().push_back(Old);
     }
   }
-  setOrigin(*New, originOf(Switch));
   replaceTerminator(BB, *New, Flow);
 }
 
@@ -169,7 +168,7 @@ bool CFGEditor::foldToCommonDestination(BranchInst &Branch,
     SmallVector<Count, 2> &Edges = P.at(*Into.From).Edges;
     Edges = {IsOr ? Either : Neither, IsOr ? Neither : Either};
     updateWeights(Merged, Edges);
-    setOrigin(Merged, std::nullopt);
+    setOrigins(Merged, {});
     // A logical and or or tests the first condition alone.
     if (auto *Select = dyn_cast<SelectInst>(Merged.getCondition())) {
       SelectCounts Ways{IsOr ? Direct : Through, IsOr ? Through : Direct};

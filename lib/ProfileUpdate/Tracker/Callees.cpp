@@ -2,6 +2,7 @@
 /// The part of the tracker that carries a change in one function over to the
 /// functions that it calls.
 
+#include "ProfileUpdate/Evidence/Fit.h"
 #include "ProfileUpdate/Import.h"
 #include "ProfileUpdate/Network.h"
 #include "ProfileUpdate/Remainder.h"
@@ -36,6 +37,8 @@ void ProfileTracker::takeCalls(Tracked &Callee, Count Calls,
     if (Refine)
       Refine();
     rebalance(Callee.P, Callee.P.entryCount());
+    if (Evidence *Known = Evidence::of(Callee.P.function(), FAM))
+      fitToEvidence(Callee.P, *Known);
     publish(Callee);
     // Other callers in this pass will read its tags, which stay as they are.
     if (WasRemembered)
@@ -61,15 +64,16 @@ void ProfileTracker::demote(Function &F) {
 }
 
 /// A local function that ran and is gone took its calls along, as when a
-/// constructor is evaluated at compile time.
+/// constructor is evaluated at compile time. So did a borrowed body, whose
+/// calls a library now makes.
 void ProfileTracker::noteDeletions() {
   for (Tracked *T : Watched)
-    if (!T->function() && T->Mode == Tracked::Followed && T->IsLocal &&
-        !Pass.Inlines && T->Before.Calls.isExact())
+    if (!T->function() && T->Mode == Tracked::Followed && !Pass.Inlines &&
+        (T->IsBorrowed || (T->IsLocal && T->Before.Calls.isExact())))
       for (const Site &S : T->Before.Sites)
         if (auto *Callee = cast_or_null<Function>(S.Callee);
             Callee && !S.Runs.isExactZero() &&
-            !Callee->getParent()->getFunction(T->Name))
+            (T->IsBorrowed || !Callee->getParent()->getFunction(T->Name)))
           Disturbed.emplace_back(Callee);
 }
 

@@ -4,6 +4,7 @@
 
 #include "ProfileUpdate/Arithmetic.h"
 #include "ProfileUpdate/Tracker/Models.h"
+#include "ProfileUpdate/Tracker/Origins.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/ConstantRange.h"
@@ -26,6 +27,37 @@ struct Spread {
 };
 
 } // namespace
+
+/// A value profile says which values took the default of the switch \p T.
+static void addOperands(const Test &T, Evidence &Known, Spread &Values) {
+  Origin Default = originOf(T, 0);
+  const MeasuredValues *Seen =
+      T.Condition == T.Compared ? Known.operands(Default) : nullptr;
+  auto *Ty = cast<IntegerType>(T.Compared->getType());
+  double Whole = Seen ? Known.wholeCount(Default).value_or(0) : 0;
+  if (Whole == 0 || !Values.Rest.isExact() || Ty->getBitWidth() > 64)
+    return;
+  SmallVector<ConstantInt *> Others;
+  SmallVector<Count> Ways;
+  double Unseen = Whole;
+  for (auto [Key, Runs] : Seen->Top)
+    if (auto *Value = ConstantInt::get(Ty, Key, /*IsSigned=*/true,
+                                       /*ImplicitTrunc=*/true);
+        !Values.Cases.contains(Value)) {
+      Others.push_back(Value);
+      Ways.push_back(Count::estimated(Runs));
+      Unseen -= double(Runs);
+    }
+  // Otherwise the operand or the cases have been rewritten since.
+  if (Unseen < 0 ||
+      (Seen->IsExact && Seen->Top.size() < Evidence::MaxValues && Unseen > 0))
+    return;
+  Ways.push_back(Count::estimated(uint64_t(Unseen)));
+  SmallVector<Count, 2> Shares = apportion(Values.Rest, Ways);
+  for (auto [Value, Share] : zip(Others, Shares))
+    Values.Cases[Value] = Count::exact(Share.value());
+  Values.Rest = Count::exact(Shares.back().value());
+}
 
 /// Follows the old defaults for as long as they led only to more such tests.
 static Spread gather(const Change &C, const Test &First, const Draft &D) {
@@ -52,6 +84,8 @@ static Spread gather(const Change &C, const Test &First, const Draft &D) {
       break;
     T = &C.Old.Tests[C.Old.TestOfBlock[Next]];
   }
+  if (C.Known && D.TrustsEstimates && Seen.size() == 1)
+    addOperands(First, *C.Known, Values);
   return Values;
 }
 

@@ -26,9 +26,9 @@ PassTraits PassTraits::of(StringRef ClassName, bool IsStock) {
 }
 
 Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags,
-               PassTraits Pass)
-    : F(F), Old(Old), Tags(Tags), Pass(Pass), Copies(Old.Sites.size()),
-      Intacts(F.getMaxBlockNumber()) {
+               PassTraits Pass, Evidence *Known)
+    : F(F), Old(Old), Tags(Tags), Pass(Pass), Known(Known),
+      Copies(Old.Sites.size()), Intacts(F.getMaxBlockNumber()) {
   unsigned NumBlocks = 0;
   for (BasicBlock &BB : F) {
     ++NumBlocks;

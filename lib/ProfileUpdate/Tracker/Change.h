@@ -16,6 +16,8 @@
 
 namespace flowkeep {
 
+class Evidence;
+
 /// What is known of a pass besides its result.
 struct PassTraits {
   static PassTraits of(llvm::StringRef ClassName, bool IsStock);
@@ -37,7 +39,7 @@ struct PassTraits {
 class Change {
 public:
   Change(llvm::Function &F, const Snapshot &Old, const TagPool &Tags,
-         PassTraits Pass);
+         PassTraits Pass, Evidence *Known);
 
   /// The old site that \p I is a copy of, or null.
   const Site *siteOf(const llvm::Instruction &I) const;
@@ -70,6 +72,8 @@ public:
   const Snapshot &Old;
   const TagPool &Tags;
   const PassTraits Pass;
+  /// Null if there is none for this function.
+  Evidence *const Known;
   /// Sites with no tag, or with that of another function.
   llvm::SmallVector<llvm::Instruction *, 0> Strangers;
 

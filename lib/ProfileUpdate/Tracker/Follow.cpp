@@ -37,6 +37,7 @@ public:
       : FAM(FAM), C(C), Inlined(Inlined), Doubted(C), Tests(C),
         Loops(modelLoops(C, FAM)) {
     Tests.guessOdds();
+    guessCombinedOdds(C);
     modelPeeling(C, FAM);
   }
 
@@ -243,14 +244,6 @@ private:
     return ProfileNetwork(Guess).solve(WithoutZ3)
                ? std::optional(std::move(Guess))
                : std::nullopt;
-  }
-
-  static void takeValues(FunctionProfile &Labels, FunctionProfile &Values) {
-    for (BasicBlock &BB : Labels.function())
-      forEachPair(Labels.at(BB), Values.at(BB), [](Count &Label, Count Value) {
-        if (!Label.isExact())
-          Label = Count::estimated(Value.value(), Label.floor());
-      });
   }
 
   /// Fills in \p P with the old counts where they still fit, and else with

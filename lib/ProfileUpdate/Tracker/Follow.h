@@ -5,14 +5,9 @@
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_FOLLOW_H
 
 #include "ProfileUpdate/Tracker/Change.h"
-#include "flowkeep/Flow/SolverOptions.h"
 #include "llvm/IR/PassManager.h"
 
 namespace flowkeep {
-
-/// Z3 takes milliseconds, and the tracker runs after most passes on most
-/// functions.
-constexpr SolverOptions WithoutZ3{0};
 
 /// What is known of code that came from other functions.
 struct Imported {

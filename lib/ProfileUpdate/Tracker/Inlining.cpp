@@ -32,10 +32,13 @@ struct InlineListener::Handler : DiagnosticHandler {
     if (Remark &&
         is_contained({"Inlined", "AlwaysInline"}, Remark->getRemarkName()))
       for (const auto &Argument : Remark->getArgs())
-        if (Argument.Key == "Callee")
-          Listener.Events[&Remark->getFunction()].push_back(
-              {M.getFunction(Argument.Val),
-               const_cast<BasicBlock *>(Remark->getCodeRegion())});
+        if (Argument.Key == "Callee") {
+          Function *Callee = M.getFunction(Argument.Val);
+          auto *Block = const_cast<BasicBlock *>(Remark->getCodeRegion());
+          Listener.Events[&Remark->getFunction()].push_back({Callee, Block});
+          if (Block)
+            Listener.Tell(Callee, *Block);
+        }
     const auto *Optional = dyn_cast<DiagnosticInfoOptimizationBase>(&Info);
     Next->HasErrors |= Info.getSeverity() == DS_Error;
     return (Optional && !Optional->isEnabled()) ||
@@ -47,7 +50,8 @@ struct InlineListener::Handler : DiagnosticHandler {
   std::unique_ptr<DiagnosticHandler> Next;
 };
 
-InlineListener::InlineListener(Module &M) : Ctx(M.getContext()) {
+InlineListener::InlineListener(Module &M, Observer Tell)
+    : Ctx(M.getContext()), Tell(std::move(Tell)) {
   auto Listening = std::make_unique<Handler>(*this, M);
   Installed = Listening.get();
   Ctx.setDiagnosticHandler(std::move(Listening));

@@ -14,7 +14,9 @@ namespace flowkeep {
 /// Nothing else in LLVM does, for calls that are themselves new.
 class InlineListener {
 public:
-  explicit InlineListener(llvm::Module &M);
+  /// It is called at once, with the callee and the call's block.
+  using Observer = std::function<void(llvm::Function *, llvm::BasicBlock &)>;
+  InlineListener(llvm::Module &M, Observer Tell);
   InlineListener(const InlineListener &) = delete;
   InlineListener &operator=(const InlineListener &) = delete;
   ~InlineListener();
@@ -29,6 +31,7 @@ public:
 private:
   struct Handler;
   llvm::LLVMContext &Ctx;
+  Observer Tell;
   Handler *Installed;
 };
 

@@ -37,10 +37,8 @@ public:
   bool hasVisited(BasicBlock &BB) const { return Tallies.contains(&BB); }
 
   void run(BasicBlock &Guard) {
-    auto [Trips, Entries] = oldLoopAfter(Guard);
-    if (Entries)
-      for (auto [Drawn, Chance] : likelyTrips(Trips, Entries))
-        walk(Guard, Drawn, Chance);
+    for (auto [Drawn, Chance] : tripsAfter(Guard))
+      walk(Guard, Drawn, Chance);
   }
 
   void writeTallies() const {
@@ -60,8 +58,8 @@ private:
     bool RemainderIsNext = false;
   };
 
-  /// The trips and entries of the loop whose exit test is the first copied one.
-  std::pair<uint64_t, uint64_t> oldLoopAfter(BasicBlock &Guard) const {
+  /// The trips of the loop whose exit test is the first copied one.
+  SmallVector<Draw> tripsAfter(BasicBlock &Guard) const {
     constexpr unsigned MaxBlocks = 24;
     SmallSetVector<BasicBlock *, 16> Ahead;
     Ahead.insert(&Guard);
@@ -76,10 +74,10 @@ private:
         continue;
       if (const Test *Was = C.testCopiedTo(*Stay->From);
           Was && Was->Ways.size() == 2)
-        return {Was->total().valueOr(0), Was->Ways[1 - Stay->Index].valueOr(0)};
+        return likelyTrips(C, *Was, 1 - Stay->Index);
       Ahead.insert(Edge{Stay->From, 1 - Stay->Index}.target());
     }
-    return {0, 0};
+    return {};
   }
 
   /// The successor that a guard takes, or nothing if \p BB ends in no guard.

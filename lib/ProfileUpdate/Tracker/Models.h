@@ -52,6 +52,10 @@ private:
       ByCondition;
 };
 
+/// For a new branch on several old conditions, the paths say how often they
+/// held together.
+void guessCombinedOdds(const Change &C);
+
 /// Sends the cases of a rewritten switch or compare chain through the new
 /// tests.
 bool replayCaseValues(const Change &C, Draft &D);
@@ -66,6 +70,17 @@ struct CountedLoop {
 /// trip count. Returns the loops whose trip count is a constant.
 std::vector<CountedLoop> modelLoops(const Change &C,
                                     llvm::FunctionAnalysisManager &FAM);
+
+/// Copies of a branch, each of which leads to the next by its way `Stay`.
+struct Row {
+  unsigned Stay;
+  /// The last is in a loop that the others are not in.
+  bool EndsInLoop;
+};
+/// Sorts \p Copies.
+std::optional<Row> findRow(llvm::SmallVectorImpl<llvm::BasicBlock *> &Copies,
+                           llvm::Function &F,
+                           llvm::FunctionAnalysisManager &FAM);
 
 /// Guesses the odds of the copies of an exit test that stand in front of a
 /// loop.

@@ -13,11 +13,10 @@ using namespace llvm;
 
 namespace flowkeep {
 
-/// The successor by which each of \p Copies leads on to the next, if they lie
-/// in a row with only the last in a loop of its own. Sorts them.
-static std::optional<unsigned> findRow(SmallVectorImpl<BasicBlock *> &Copies,
-                                       const DominatorTree &Dominators,
-                                       const LoopInfo &Loops) {
+std::optional<Row> findRow(SmallVectorImpl<BasicBlock *> &Copies, Function &F,
+                           FunctionAnalysisManager &FAM) {
+  const DominatorTree &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);
+  const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
   if (!all_of(Copies, [&](BasicBlock *BB) {
         return Dominators.isReachableFromEntry(BB);
       }))
@@ -34,14 +33,12 @@ static std::optional<unsigned> findRow(SmallVectorImpl<BasicBlock *> &Copies,
                  Dominators.dominates(
                      BasicBlockEdge(BB, Edge{BB, Stay}.target()), Next);
         }))
-      return Stay;
+      return Row{Stay, Loops.getLoopFor(Copies.back()) != Outer};
   return std::nullopt;
 }
 
-static void guessRow(const Test &Was, ArrayRef<BasicBlock *> Copies,
+static void guessRow(ArrayRef<Draw> Draws, ArrayRef<BasicBlock *> Copies,
                      unsigned Stay, bool EndsInLoop) {
-  uint64_t Exits = Was.Ways[1 - Stay].value();
-  SmallVector<Draw> Draws = likelyTrips(Was.total().value(), Exits);
   for (auto [Index, BB] : enumerate(Copies)) {
     bool IsLoop = EndsInLoop && BB == Copies.back();
     std::array<double, 2> Ways{};
@@ -74,13 +71,12 @@ void modelPeeling(const Change &C, FunctionAnalysisManager &FAM) {
     LoopInfo &Loops = FAM.getResult<LoopAnalysis>(C.F);
     auto Copies =
         map_to_vector(Found, [](Instruction *I) { return I->getParent(); });
-    std::optional<unsigned> Stay =
-        findRow(Copies, FAM.getResult<DominatorTreeAnalysis>(C.F), Loops);
-    if (!Stay)
+    std::optional<Row> Lined = findRow(Copies, C.F, FAM);
+    if (!Lined)
       continue;
     // With another way out, this test's odds are not those of the trip count.
     Loop *Last = Loops.getLoopFor(Copies.back());
-    bool EndsInLoop = Last != Loops.getLoopFor(Copies.front());
+    bool EndsInLoop = Lined->EndsInLoop;
     SmallVector<BasicBlock *, 4> Exiting;
     if (EndsInLoop && Last)
       Last->getExitingBlocks(Exiting);
@@ -95,7 +91,8 @@ void modelPeeling(const Change &C, FunctionAnalysisManager &FAM) {
     };
     if (none_of(Exiting, Leaves) &&
         (!EndsInLoop || is_contained(Exiting, Copies.back())))
-      guessRow(Was, Copies, *Stay, EndsInLoop);
+      guessRow(likelyTrips(C, Was, 1 - Lined->Stay), Copies, Lined->Stay,
+               EndsInLoop);
   }
 }
 

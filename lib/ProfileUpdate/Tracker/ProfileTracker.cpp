@@ -39,6 +39,7 @@ ProfileTracker::Tracked &ProfileTracker::track(Function &F) {
   M = F.getParent();
   T.Name = F.getName();
   T.IsLocal = F.hasLocalLinkage();
+  T.IsBorrowed = F.hasAvailableExternallyLinkage();
   RecoveredProfile Recovered = recoverProfile(F, Options.Solver);
   T.P = std::move(Recovered.Profile);
   if (!T.P.hasCounts())
@@ -121,10 +122,28 @@ void ProfileTracker::before(ArrayRef<Function *> Functions, PassTraits Traits) {
         if (auto *Callee = cast_or_null<Function>(S.Callee);
             Callee && Callee != F && !Callee->isDeclaration())
           remember(track(*Callee));
+    if (Evidence *Known = Pass.Inlines ? Evidence::of(*F, FAM) : nullptr)
+      T.Inlining =
+          std::make_unique<InlinedOrigins>(*F, T.Before, T.Tags, *Known);
   }
   if (Pass.Inlines && !Watched.empty())
     Listener = std::make_unique<InlineListener>(
-        *Watched.front()->function()->getParent());
+        *Watched.front()->function()->getParent(),
+        [this](Function *Callee, BasicBlock &Block) {
+          extendOrigins(Callee, Block);
+        });
+}
+
+void ProfileTracker::extendOrigins(Function *Callee, BasicBlock &Block) {
+  Tracked *T = find(*Block.getParent()),
+          *Source = Callee ? find(*Callee) : nullptr;
+  if (!T || !T->Inlining)
+    return;
+  Instance Body = Callee ? Instance::of(*Callee) : Instance();
+  bool IsKnown = Source && Source->IsRemembered;
+  T->Inlining->extend(Block, IsKnown ? &Source->Before : nullptr,
+                      (Source ? Source : T)->Tags,
+                      Body || !Source ? Body : Source->Before.Body);
 }
 
 void ProfileTracker::update(Tracked &T,
@@ -164,7 +183,7 @@ void ProfileTracker::update(Tracked &T,
   std::optional<Unseen> Hidden;
   if (Options.OnlyWatch)
     Hidden.emplace(F, FAM);
-  Change C(F, T.Before, T.Tags, Pass);
+  Change C(F, T.Before, T.Tags, Pass, Evidence::of(F, FAM));
   Imported Known;
   SmallVector<std::pair<Tracked *, InlinedCallee>, 2> Callees;
   // In a cycle of calls, a callee may have been inlined into as well. Its tags
@@ -212,11 +231,16 @@ void ProfileTracker::update(Tracked &T,
              << " left: its branches and side effects cannot all have kept "
                 "their counts";
     });
+  carryOrigins(C, T.P, FAM);
   append_range(Disturbed, findDisturbedCallees(C, T.P));
   T.IsPending = false;
   for (auto &Entry : Callees) {
     Tracked &Source = *Entry.first;
     Count Gone = Entry.second.calls(T.P);
+    if (Count Seen = T.Inlining ? T.Inlining->callsOf(Source.Before.Body)
+                                : Count::unknown();
+        Seen.isKnown() && !Gone.isExact())
+      Gone = Seen;
     bool WasSteady = TagsHold && IsSteady(Source);
     takeCalls(Source, &Source == &T ? Gone.demoted() : Gone, [&] {
       if (WasSteady)
@@ -257,6 +281,8 @@ void ProfileTracker::after(bool Changed, Module *Scope) {
     noteDeletions();
   }
   Listener.reset();
+  for (Tracked *T : Watched)
+    T->Inlining.reset();
   if (Changed && Scope)
     for (Function &F : *Scope)
       if (!F.isDeclaration() && !find(F) && none_of(Watched, [&](Tracked *T) {
@@ -299,6 +325,8 @@ void ProfileTracker::flush() {
     if (T->Mode == Tracked::NeverRan)
       fillWithZeros(T->P);
     storeProfile(T->P);
+    if (Evidence *Known = T->WasInlined ? Evidence::of(*F, FAM) : nullptr)
+      Known->store(*F);
     if (T->Mode == Tracked::NeverRan)
       T->P = FunctionProfile(*F);
     FAM.invalidate(*F, PreservedAnalyses::all().abandon<ProfileAnalysis>());

@@ -57,6 +57,7 @@ private:
   Tracked &track(llvm::Function &F);
   void remember(Tracked &T);
   void update(Tracked &T, llvm::ArrayRef<InlineListener::Event> Inlined);
+  void extendOrigins(llvm::Function *Callee, llvm::BasicBlock &Block);
   void takeCalls(Tracked &Callee, Count Calls,
                  llvm::function_ref<void()> Refine = nullptr);
   void publish(Tracked &T);

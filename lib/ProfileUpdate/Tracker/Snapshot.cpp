@@ -176,6 +176,8 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
 
 Snapshot::Snapshot(FunctionProfile &P, TagPool &Tags) : Calls(P.entryCount()) {
   Function &F = P.function();
+  Body = Instance::of(F);
+  unsigned OriginKind = Body ? originKind(F.getContext()) : 0;
   Epoch = F.getBlockNumberEpoch();
   EntryBlock = F.getEntryBlock().getNumber();
   NextTests = findNextTests(F);
@@ -196,11 +198,13 @@ Snapshot::Snapshot(FunctionProfile &P, TagPool &Tags) : Calls(P.entryCount()) {
       } else if (isSite(I)) {
         Tags.write(I, Sites.size());
         Sites.push_back(siteOf(I, P, Counts, IsSealed));
+        Sites.back().Origin = Body ? I.getMetadata(OriginKind) : nullptr;
       }
     }
     if (isTest(*BB.getTerminator())) {
       Sites.back().TestIndex = TestOfBlock[BB.getNumber()] = Tests.size();
       Tests.push_back(testOf(*BB.getTerminator(), Counts));
+      Tests.back().Origin = Sites.back().IsCall ? nullptr : Sites.back().Origin;
     }
   }
 }

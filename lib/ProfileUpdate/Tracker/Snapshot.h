@@ -8,6 +8,7 @@
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_SNAPSHOT_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_SNAPSHOT_H
 
+#include "ProfileUpdate/Evidence/Origin.h"
 #include "ProfileUpdate/Sites.h"
 #include "llvm/IR/ValueHandle.h"
 
@@ -77,6 +78,7 @@ struct Test : Decision {
   /// successor its constant, or null for the default.
   llvm::WeakVH Compared;
   llvm::SmallVector<llvm::ConstantInt *, 2> Constants;
+  llvm::MDNode *Origin = nullptr;
 };
 
 /// How far a pass must respect the number of times an instruction runs.
@@ -98,6 +100,7 @@ struct Site {
   /// The block's net flow is lost, or gained, here.
   bool Leaks = false;
   bool Gains = false;
+  llvm::MDNode *Origin = nullptr;
 };
 
 struct Snapshot {
@@ -110,6 +113,7 @@ struct Snapshot {
   }
 
   Count Calls;
+  Instance Body;
   /// Block numbers mean nothing once this changes.
   unsigned Epoch = 0;
   unsigned EntryBlock = 0;

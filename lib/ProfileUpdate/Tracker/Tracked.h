@@ -4,6 +4,8 @@
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_TRACKED_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_TRACKED_H
 
+#include "ProfileUpdate/Network.h"
+#include "ProfileUpdate/Tracker/Origins.h"
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
 
 namespace flowkeep {
@@ -29,12 +31,16 @@ struct ProfileTracker::Tracked {
   FunctionProfile P;
   TagPool Tags;
   Snapshot Before;
+  /// While the inliner runs, if there is evidence.
+  std::unique_ptr<InlinedOrigins> Inlining;
   /// Its calls from other functions of the module, from itself, and the rest.
   double DirectCalls = 0;
   double RecursiveCalls = 0;
   std::optional<double> OtherCalls;
   ModeT Mode = Unprofiled;
   bool IsLocal = false;
+  /// Its body is here only to be inlined.
+  bool IsBorrowed = false;
   /// `Before` describes the function and its counts as they are.
   bool IsRemembered = false;
   bool IsTagged = false;

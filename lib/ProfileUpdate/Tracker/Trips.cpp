@@ -6,8 +6,15 @@ using namespace llvm;
 
 namespace flowkeep {
 
-SmallVector<Draw> likelyTrips(uint64_t Trips, uint64_t Entries) {
+SmallVector<Draw> likelyTrips(const Change &C, const Test &Was, unsigned Exit) {
   constexpr unsigned NumDraws = 48;
+  uint64_t Trips = Was.total().valueOr(0), Entries = Was.Ways[Exit].valueOr(0);
+  if (!Entries)
+    return {};
+  if (C.Known)
+    if (SmallVector<Draw> Counted = C.Known->trips(originOf(Was, Exit));
+        !Counted.empty())
+      return Counted;
   double Mean = std::clamp(double(Trips) / double(Entries), 1.0, 1e15);
   double Whole = std::floor(Mean), Fraction = Mean - Whole;
   // A whole mean is seldom chance: such a loop nearly always runs just that

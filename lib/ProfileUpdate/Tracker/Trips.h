@@ -1,10 +1,11 @@
 /// \file
-/// An edge profile gives only a loop's mean trip count. This guesses the rest.
+/// An edge profile gives only a loop's mean trip count. Unless the trips
+/// were counted too, this guesses the rest.
 
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_TRIPS_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_TRIPS_H
 
-#include "flowkeep/ProfileUpdate/FunctionProfile.h"
+#include "ProfileUpdate/Tracker/Origins.h"
 
 namespace llvm {
 class Loop;
@@ -12,14 +13,10 @@ class Loop;
 
 namespace flowkeep {
 
-struct Draw {
-  uint64_t Trips; ///< At least one.
-  double Chance;
-};
-
-/// Likely trip counts of a loop that made \p Trips in \p Entries, which is not
-/// zero.
-llvm::SmallVector<Draw> likelyTrips(uint64_t Trips, uint64_t Entries);
+/// The trip counts of the loop that \p Was left by its way \p Exit. Empty if it
+/// never did.
+llvm::SmallVector<Draw> likelyTrips(const Change &C, const Test &Was,
+                                    unsigned Exit);
 
 /// The edge by which the latch of \p L stays in it, if that is an exit test.
 std::optional<Edge> stayEdgeOf(const llvm::Loop &L);

@@ -8,10 +8,11 @@ using namespace llvm;
 namespace flowkeep {
 
 void insertEdgeProbes(Prober &Probe, ArrayRef<BasicBlock *> Blocks,
-                      const CounterPlan &Plan, uint64_t First) {
+                      const CounterPlan &Plan, Counters Passages,
+                      uint64_t FirstSelect) {
   // Where an edge cannot be split, a phi in its target picks the counter.
   MapVector<BasicBlock *, DenseMap<BasicBlock *, uint64_t>> Unsplittable;
-  uint64_t Next = First;
+  uint64_t Next = Passages.First;
   for (auto [Index, P] : enumerate(Plan.passages())) {
     if (!Plan.Counted[Index])
       continue;
@@ -27,9 +28,10 @@ void insertEdgeProbes(Prober &Probe, ArrayRef<BasicBlock *> Blocks,
         Unsplittable[E.target()][&BB] = Counter;
       continue;
     }
-    Probe.increment(Probe.getInt64(Counter));
+    Probe.increment(Passages.Base, Probe.getInt64(Counter));
   }
 
+  Next = FirstSelect;
   for (BasicBlock *BB : Blocks)
     for (SelectInst &Select : countedSelects(*BB)) {
       Probe.SetInsertPoint(&Select);
@@ -44,7 +46,7 @@ void insertEdgeProbes(Prober &Probe, ArrayRef<BasicBlock *> Blocks,
       return Join.second.lookup(Pred);
     });
     Probe.SetInsertPoint(Join.first->getFirstInsertionPt());
-    Probe.increment(Counter);
+    Probe.increment(Passages.Base, Counter);
   }
 }
 

@@ -38,6 +38,28 @@ void admitSideEffects(Function &F) {
   }
 }
 
+void gatherAllocas(Function &F) {
+  BasicBlock::iterator Top = F.front().getFirstNonPHIOrDbgOrAlloca();
+  for (Instruction &I : make_early_inc_range(make_range(Top, F.front().end())))
+    if (auto *Alloca = dyn_cast<AllocaInst>(&I);
+        Alloca && Alloca->isStaticAlloca())
+      Alloca->moveBefore(Top);
+}
+
+DenseSet<const Function *> findEarlyFunctions(const Module &M) {
+  DenseSet<const Function *> Early;
+  SmallVector<const Function *> Work;
+  for (const GlobalIFunc &Chosen : M.ifuncs())
+    Work.push_back(Chosen.getResolverFunction());
+  while (!Work.empty())
+    if (const Function *F = Work.pop_back_val(); F && Early.insert(F).second)
+      for (const Instruction &I : instructions(F))
+        if (const auto *Call = dyn_cast<CallBase>(&I))
+          Work.push_back(dyn_cast<Function>(
+              Call->getCalledOperand()->stripPointerCastsAndAliases()));
+  return Early;
+}
+
 Prober::Prober(UnitBuilder &Unit, bool IsAtomic)
     : IRBuilder<>(Unit.data().getContext()), Unit(Unit), IsAtomic(IsAtomic) {
   // A type beside `char` aliases nothing of the program's, whose values can
@@ -49,17 +71,15 @@ Prober::Prober(UnitBuilder &Unit, bool IsAtomic)
   }
 }
 
-void Prober::increment(Value *Word) {
-  Value *Address = CreateGEP(getInt64Ty(), &Unit.data(), Word);
+void Prober::increment(Value *Base, Value *Word) {
+  Value *Address = CreateGEP(getInt64Ty(), Base, Word);
   if (IsAtomic) {
     CreateAtomicRMW(AtomicRMWInst::Add, Address, getInt64(1), Align(8),
                     AtomicOrdering::Monotonic);
     return;
   }
-  LoadInst *Old = CreateLoad(getInt64Ty(), Address);
-  StoreInst *New = CreateStore(CreateAdd(Old, getInt64(1)), Address);
-  Old->setMetadata(LLVMContext::MD_tbaa, AliasTag);
-  New->setMetadata(LLVMContext::MD_tbaa, AliasTag);
+  LoadInst *Old = own(CreateLoad(getInt64Ty(), Address));
+  own(CreateStore(CreateAdd(Old, getInt64(1)), Address));
 }
 
 void Prober::countInTable(StringRef Name, uint64_t Word, Value *Key) {

@@ -4,11 +4,17 @@
 #ifndef FLOWKEEP_LIB_TRANSFORMS_INSTRUMENT_PROBES_H
 #define FLOWKEEP_LIB_TRANSFORMS_INSTRUMENT_PROBES_H
 
+#include "ProfileData/ContextRecords.h"
 #include "ProfileData/PathRecords.h"
 #include "Transforms/Instrument/Unit.h"
 #include "flowkeep/ProfileUpdate/FunctionProfile.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PassManager.h"
+
+namespace llvm {
+class LoopInfo;
+class TargetLibraryInfo;
+} // namespace llvm
 
 namespace flowkeep {
 
@@ -17,8 +23,14 @@ class Prober : public llvm::IRBuilder<> {
 public:
   Prober(UnitBuilder &Unit, bool IsAtomic);
 
-  /// Adds one to a word of the unit's data.
-  void increment(llvm::Value *Word);
+  /// Adds one to a word of the unit's data, or to one after \p Base.
+  void increment(llvm::Value *Word) { increment(&Unit.data(), Word); }
+  void increment(llvm::Value *Base, llvm::Value *Word);
+  /// Marks an access as touching nothing of the program's.
+  template <typename AccessT> AccessT *own(AccessT *Access) const {
+    Access->setMetadata(llvm::LLVMContext::MD_tbaa, AliasTag);
+    return Access;
+  }
   /// Has the runtime's function \p Name count \p Key in the table at \p Word.
   void countInTable(llvm::StringRef Name, uint64_t Word, llvm::Value *Key);
 
@@ -43,10 +55,52 @@ private:
 /// it could be merged or hoisted, and its counts would be false.
 void admitSideEffects(llvm::Function &F);
 
-/// \p Blocks are those that the function had when the plan was made. \p First
-/// is the word of its first counter.
+/// The resolvers of ifuncs, and what they call. These run before thread-local
+/// storage is set up.
+llvm::DenseSet<const llvm::Function *>
+findEarlyFunctions(const llvm::Module &M);
+
+/// An alloca is static only while it is in the entry block. After this, that
+/// can be split below them.
+void gatherAllocas(llvm::Function &F);
+
+/// A row of counters. Word 0 after `Base` takes increments that are not wanted.
+struct Counters {
+  llvm::Value *Base;
+  uint64_t First;
+};
+
+/// \p Blocks are those that the function had when the plan was made.
 void insertEdgeProbes(Prober &Probe, llvm::ArrayRef<llvm::BasicBlock *> Blocks,
-                      const CounterPlan &Plan, uint64_t First);
+                      const CounterPlan &Plan, Counters Passages,
+                      uint64_t FirstSelect);
+
+std::vector<LoopPlan> planLoops(llvm::Function &F, llvm::LoopInfo &Loops);
+/// No edge may have been split yet.
+void insertTripProbes(Prober &Probe, llvm::ArrayRef<llvm::BasicBlock *> Blocks,
+                      llvm::ArrayRef<LoopPlan> Loops, Counters Bins);
+
+struct ContextUsers {
+  explicit ContextUsers(llvm::Module &M);
+
+  /// They neither have contexts nor pass them on.
+  llvm::DenseSet<const llvm::Function *> Early;
+  /// They have contexts, or may in another module.
+  llvm::DenseSet<const llvm::Function *> Inlinable;
+};
+
+/// Without \p Users, no call gets a slot.
+std::vector<ContextPlan::Call> planCalls(llvm::Function &F,
+                                         const llvm::TargetLibraryInfo &Library,
+                                         const ContextUsers *Users);
+/// No call may have been added yet.
+void insertCallProbes(Prober &Probe, llvm::ArrayRef<llvm::BasicBlock *> Blocks,
+                      const ContextPlan &Plan, llvm::Value *Node);
+/// Returns the node to count in, which has \p Words after its header. It splits
+/// the entry block, so it comes last.
+llvm::Value *insertNodeLookup(Prober &Probe, llvm::Function &F,
+                              llvm::Value *Root, uint64_t Key, uint64_t Words,
+                              bool HasContexts);
 
 /// \p Heat is a guess at how often an edge is taken.
 void insertPathProbes(

@@ -22,8 +22,12 @@ struct ProfileGenOptions {
   /// Besides edges, which are always counted or follow from paths.
   bool Paths = false;
   bool Values = false;
+  bool Contexts = false;
+  bool Trips = false;
   /// The code is optimised, and only its layout will use the counts.
   bool Late = false;
+  /// Run the bodies that a library lends for inlining, in place of its own.
+  bool RunsOwnCopies = false;
 };
 
 /// Returns a warning for each function that cannot be instrumented.

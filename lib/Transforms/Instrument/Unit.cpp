@@ -21,9 +21,19 @@ bool UnitBuilder::isInstrumented(const Module &M) {
 uint64_t UnitBuilder::addSource(unsigned Kind, unsigned Storage,
                                 StringRef Descriptor, uint64_t Size) {
   append_values(Sources, Kind, Storage, Descriptors.size() / 8,
-                Descriptor.size() / 8, NumWords, Size);
+                Descriptor.size() / 8, NumWords, Size, 0, 0, 0);
   Descriptors += Descriptor;
   return std::exchange(NumWords, NumWords + Size);
+}
+
+uint64_t UnitBuilder::addRoot(StringRef Descriptor, uint64_t NumSlots,
+                              uint64_t NumCounters, uint64_t NumEdgeCounters,
+                              uint64_t EdgeOffset) {
+  uint64_t First =
+      addSource(FlowKeepRootRecord, FlowKeepNodes, Descriptor, NumCounters);
+  copy(std::array{NumSlots, NumEdgeCounters, EdgeOffset}, Sources.end() - 3);
+  NumWords += (sizeof(FlowKeepNode) / 8) + NumSlots;
+  return First;
 }
 
 void UnitBuilder::addTarget(Constant *Address, uint64_t Key) {

@@ -28,11 +28,14 @@ public:
   llvm::GlobalVariable &data() const { return *Data; }
 
   /// Adds a record, and returns the first of its words. ProfileFormat.h
-  /// explains
-  /// \p Storage and \p Size.
+  /// explains \p Storage and \p Size.
   uint64_t addSource(unsigned Kind, unsigned Storage,
                      llvm::StringRef Descriptor,
                      uint64_t Size = FlowKeepTableWords);
+  /// The same for a function's root node.
+  uint64_t addRoot(llvm::StringRef Descriptor, uint64_t NumSlots,
+                   uint64_t NumCounters, uint64_t NumEdgeCounters,
+                   uint64_t EdgeOffset);
   void addTarget(llvm::Constant *Address, uint64_t Key);
 
   /// Gives the array its size, and registers the unit from a constructor.

@@ -238,7 +238,7 @@ void inventProfile(Module &M, uint64_t Seed) {
       Walks.walkFrom(F);
   for (Function &F : M)
     if (!F.isDeclaration())
-      adoptProfile(*Walks.Profiles[&F]);
+      storeProfile(*Walks.Profiles[&F]);
   completeProfile(M, {});
 }
 

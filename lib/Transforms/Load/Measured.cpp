@@ -3,6 +3,7 @@
 
 #include "ProfileUpdate/Measured.h"
 #include "ProfileUpdate/Consistency.h"
+#include "ProfileUpdate/Evidence/Evidence.h"
 #include "ProfileUpdate/Labels.h"
 #include "ProfileUpdate/Metadata.h"
 #include "ProfileUpdate/Network.h"
@@ -64,6 +65,9 @@ Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
   if (!Records)
     return Records.takeError();
   ValueLoader Values(M, std::move(*Records));
+  if (Error E = ContextRecords::read(Profile.file()).takeError())
+    return E;
+  bool HasEvidence = Evidence::isIn(Profile.file());
   for_each(M, clearProfile);
 
   Warnings Notes;
@@ -71,7 +75,7 @@ Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
     FunctionProfile P(F);
     std::optional<BlockMatch> Match = carryOver(Measured, P, Options);
     if (Match) {
-      adoptProfile(P);
+      storeProfile(P);
       Values.annotate(F, Measured, &*Match);
     }
     return Match;
@@ -86,7 +90,9 @@ Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
       append_range(Notes, ProfileNetwork(P).solveOrRepair(Options));
     restoreCall(P);
     balanceSelects(P);
-    adoptProfile(P);
+    storeProfile(P);
+    if (HasEvidence)
+      assignOrigins(P, functionId(Measured, Measured.CFG.digest()));
     Values.annotate(P.function(), Measured, nullptr);
   };
   auto Changed = [&](Function &F, const MeasuredFunction &Measured) {

@@ -3,19 +3,12 @@
 #include "ProfileUpdate/Import.h"
 #include "ProfileUpdate/Measured.h"
 #include "ProfileUpdate/Metadata.h"
-#include "ProfileUpdate/Origin.h"
 #include "Transforms/Load/Sources.h"
 #include "Transforms/Load/Summary.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace flowkeep {
-
-void adoptProfile(const FunctionProfile &P) {
-  storeProfile(P);
-  assignOrigins(P);
-}
 
 static Warnings complete(Module &M, const SolverOptions &Options,
                          bool KeepSummary) {
@@ -30,7 +23,7 @@ static Warnings complete(Module &M, const SolverOptions &Options,
       continue;
     }
     if (!Recovered.IsStored)
-      adoptProfile(P);
+      storeProfile(P);
     Summary.addFunction(
         map_range(F, [&](BasicBlock &BB) { return P.counts(BB); }));
   }
@@ -71,30 +64,15 @@ Expected<Warnings> loadProfile(Module &M, ModuleAnalysisManager &MAM,
 
 Expected<Warnings> loadForBuild(Module &M, ArrayRef<std::string> Paths,
                                 bool Late, const SolverOptions &Options) {
-  SmallVector<StringRef> Used;
-  std::vector<RecordFile> Files;
-  for (const std::string &Path : Paths) {
-    Expected<RecordFile> File = readRecordFile(Path);
-    if (!File)
-      return File.takeError();
-    if (File->has(Late ? FlowKeepLateRecord : FlowKeepEdgeRecord)) {
-      Used.push_back(Path);
-      Files.push_back(std::move(*File));
-    }
-  }
-  if (Files.empty())
+  Expected<SummedProfiles> Sum =
+      sumProfiles(Paths, Late ? FlowKeepLateRecord : FlowKeepEdgeRecord);
+  if (!Sum)
+    return Sum.takeError();
+  StringRef Name = Sum->Names;
+  if (Name.empty())
     return Warnings();
-  ProfileSum Sum(/*AllowsOtherBuilds=*/true);
-  if (Files.size() > 1) {
-    for (auto [Path, File] : zip(Used, Files))
-      if (Error E = inFile(Path, Sum.add(File, 1)))
-        return E;
-    Files = {cantFail(RecordFile::open(MemoryBuffer::getMemBuffer(
-        Sum.bytes(), "", /*RequiresNullTerminator=*/false)))};
-  }
-  std::string Name = join(Used, ", ");
   Expected<MeasuredProfile> Profile =
-      inFile(Name, MeasuredProfile::read(Files.front(), Late));
+      inFile(Name, MeasuredProfile::read(Sum->File, Late));
   if (!Profile)
     return Profile.takeError();
   Expected<Warnings> Found = Late ? loadLate(M, *Profile, Options)

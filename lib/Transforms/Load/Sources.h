@@ -12,9 +12,6 @@
 
 namespace flowkeep {
 
-/// Stores \p P, which is complete, as the counts that a function starts from.
-void adoptProfile(const FunctionProfile &P);
-
 /// Completes \p P, as estimates, from what was measured before its function was
 /// edited. Returns nothing if too little of that is left.
 std::optional<BlockMatch> carryOver(const MeasuredFunction &Old,

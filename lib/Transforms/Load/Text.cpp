@@ -214,7 +214,7 @@ Expected<Warnings> loadText(Module &M, const TextProfile &Profile,
       return inFile(Path, std::move(E));
     for (const std::string &Conflict : Stated.solve(Options))
       Warn(Text.Name.error(Conflict));
-    adoptProfile(Stated.profile());
+    storeProfile(Stated.profile());
     Matched = true;
   }
   if (!Matched)

@@ -1,4 +1,6 @@
 #include "Transforms/SimplifyCFG/SimplifyCFG.h"
+#include "ProfileUpdate/Evidence/Fit.h"
+#include "ProfileUpdate/Metadata.h"
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
 #include "Transforms/SimplifyCFG/Folds.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
@@ -68,6 +70,12 @@ static bool runFolds(Function &F, FunctionAnalysisManager &FAM,
   for (const std::string &Conflict : Editor.commit())
     F.getContext().diagnose(
         DiagnosticInfoGeneric("flowkeep: " + Conflict, DS_Warning));
+  if (FunctionProfile &P = FAM.getResult<ProfileAnalysis>(F);
+      Changed && P.hasCounts())
+    if (Evidence *Known = Evidence::of(F, FAM)) {
+      refineEdited(P, *Known);
+      storeProfile(P);
+    }
   return Changed;
 }
 

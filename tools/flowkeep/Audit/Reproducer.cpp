@@ -31,7 +31,8 @@ static void removeOwnMetadata(Module &M) {
     dropStoredCounts(F);
     for (Instruction &I : instructions(F))
       for (StringRef Kind :
-           {"flowkeep", "flowkeep.origin", "flowkeep.site", "flowkeep.choice"})
+           {"flowkeep", "flowkeep.origin", "flowkeep.inlined.by",
+            "flowkeep.site", "flowkeep.choice"})
         I.setMetadata(Kind, nullptr);
   }
 }

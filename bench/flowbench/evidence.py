@@ -1,0 +1,68 @@
+"""What each kind of evidence buys at the end of -O2, and what it costs."""
+
+from concurrent.futures import ThreadPoolExecutor
+from os import cpu_count
+from pathlib import Path
+from statistics import mean
+from typing import Dict, List, Sequence
+
+from .accuracy import measure
+from .collection import ratio_rows
+from .corpus import FLAGS, WORKLOADS, Program
+from .cost import compare
+from .table import print_table
+from .tools import Accuracy, Failure, Word, run
+
+KINDS = ["contexts", "trips", "paths", "values"]
+PROFILES = {
+    "edges": "edges", **{kind: kind for kind in KINDS},
+    **{f"all but {kind}": ",".join(k for k in KINDS if k != kind)
+       for kind in KINDS}, "all": "all"}
+
+
+def use_command(p: Program, kinds: str, target: Path) -> List[Word]:
+    return [p.tools.flowkeep, "cc", f"--use={p.trained(kinds)}", *FLAGS, "-c",
+            p.source, "-o", target]
+
+
+def judge(p: Program) -> Dict[str, Dict[str, Accuracy]]:
+    module = p.path("evidence.bc")
+    results = {"stock PGO": measure(p, p.pgo_module(keep=False))}
+    run(*p.compile_command(module, f"-fprofile-use={p.second_profile}",
+                           "-emit-llvm"))
+    results["context-sensitive PGO"] = measure(p, module)
+    for name, kinds in PROFILES.items():
+        run(*use_command(p, kinds, module), "-emit-llvm")
+        results[name] = measure(p, module)
+        if false_exact := results[name]["train"].false_exact:
+            raise Failure(f"{p.name}, {name}: " + "\n".join(false_exact[:20]))
+    return results
+
+
+def report_evidence(programs: Sequence[Program]) -> None:
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        results = list(pool.map(judge, programs))
+    print_table(
+        "Misdirected and overlap at the end of -O2",
+        ["profile", *(p.name for p in programs), "all", "overlap",
+         "other input", "overlap"],
+        [[name, *(f"{r[name]['train'].misdirected:.2f}%" for r in results),
+          *(figure for w in WORKLOADS for figure in (
+              f"{mean(r[name][w].misdirected for r in results):.2f}%",
+              f"{mean(r[name][w].overlap for r in results):.1f}%"))]
+         for name in results[0]])
+
+
+def report_evidence_cost(programs: Sequence[Program]) -> None:
+    ratios = []
+    for p in programs:
+        target = p.path("timed.o")
+        stock, *ours = compare(
+            [p.compile_command(target, *p.pgo_flags(keep=False)),
+             *(use_command(p, kinds, target) for kinds in ("edges", "all"))],
+            3)
+        ratios.append([own[part] / stock[part]
+                       for part in (0, 1) for own in ours])
+    print_table("Compiling with --use, as a ratio to -fprofile-use",
+                ["program", "time: edges", "all", "memory: edges", "all"],
+                ratio_rows(programs, ratios))

@@ -1,0 +1,177 @@
+#include "ProfileUpdate/Evidence/Fit.h"
+#include "ProfileUpdate/Network.h"
+#include "ProfileUpdate/Sites.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+/// A share of a rare edge must not round to nothing: it may be a loop's only
+/// way out.
+static Count rounded(double Value) {
+  constexpr double Noise = 1e-3;
+  return Count::estimated(
+      uint64_t(std::clamp(Value + 0.5, Value > Noise ? 1.0 : 0.0, 1e18)));
+}
+
+static bool isGuessed(const BasicBlock &BB, const BlockCounts &Counts) {
+  return Counts.Edges.size() > 1 && !isa<CallBase>(BB.getTerminator()) &&
+         !all_of(Counts.Edges, std::mem_fn(&Count::isExact));
+}
+
+/// The ways that are still open divide what is left as they did before.
+static void fillIn(BlockCounts &Now, const BlockCounts &Before) {
+  double Given = 0, WasGiven = 0, WasOpen = 0;
+  for (auto [Way, Was] : zip(Now.Edges, Before.Edges)) {
+    Given += double(Way.valueOr(0));
+    (Way.isKnown() ? WasGiven : WasOpen) += double(Was.value());
+  }
+  double Scale = WasGiven > 0 ? Given / WasGiven : 1;
+  if (Now.Executions.isKnown() && WasOpen > 0)
+    Scale = (double(Now.Executions.value()) - Given) / WasOpen;
+  for (auto [Way, Was] : zip(Now.Edges, Before.Edges))
+    if (!Way.isKnown())
+      Way = rounded(Scale * double(Was.value()));
+}
+
+/// What the evidence says of each count, which need not balance.
+static std::optional<FunctionProfile> guess(FunctionProfile &P,
+                                            Evidence &Known) {
+  FunctionProfile Guess(P.function());
+  SmallVector<std::pair<Count *, double>> Loose;
+  bool HasNews = false;
+  for (BasicBlock &BB : P.function()) {
+    BlockCounts &Counts = Guess.at(BB) = P.at(BB);
+    Counts.forEach([&](Count &C) {
+      bool IsKept =
+          C.isExact() || (&C == &Counts.Executions && BB.isEntryBlock()) ||
+          &C == &Counts.Gained || (&C == &Counts.Leaked && !succ_empty(&BB));
+      C = IsKept ? Count::estimated(C.value()) : Count::unknown();
+    });
+    // Nothing says how often a call throws, and it seldom does.
+    if (isa<InvokeInst>(BB.getTerminator()))
+      Counts.Edges[1] = P.at(BB).Edges[1].demoted();
+    if (!isGuessed(BB, P.at(BB)))
+      continue;
+    for (auto [Way, From, Was] :
+         zip(Counts.Edges, originsOf(*BB.getTerminator()), P.at(BB).Edges))
+      if (std::optional<double> Taken =
+              Way.isKnown() ? std::nullopt : Known.count(From)) {
+        HasNews |= rounded(*Taken).value() != Was.value();
+        if (From.IsFirm)
+          Way = rounded(*Taken);
+        else
+          Loose.emplace_back(&Way, *Taken);
+      }
+  }
+  if (!HasNews)
+    return std::nullopt;
+
+  ProfileNetwork(Guess).spread();
+  for (auto [Way, Taken] : Loose)
+    if (!Way->isKnown())
+      *Way = rounded(Taken);
+  ProfileNetwork(Guess).spread();
+  for (BasicBlock &BB : P.function())
+    fillIn(Guess.at(BB), P.at(BB));
+  return Guess;
+}
+
+static double heatOf(const FunctionProfile &P) {
+  double Heat = 0;
+  for (const BasicBlock &BB : P.function())
+    Heat += double(P.count(BB).value());
+  return Heat;
+}
+
+void fitToEvidence(FunctionProfile &P, Evidence &Known) {
+  std::optional<FunctionProfile> Guess = guess(P, Known);
+  if (!Guess)
+    return;
+  for (BasicBlock &BB : P.function())
+    forEachPair(Guess->at(BB), P.at(BB), [](Count &New, Count Old) {
+      New = Old.isExact()
+                ? Old
+                : Count::estimated(New.valueOr(Old.value()), Old.floor());
+    });
+  Guess->at(P.function().front()).Executions =
+      Count::exact(P.entryCount().value());
+  // Guesses that disagree can lead flow into a loop that they give no way out
+  // of.
+  constexpr double MaxGrowth = 2;
+  double Expected = std::max(heatOf(*Guess), heatOf(P));
+  if (!ProfileNetwork(*Guess).solve(WithoutZ3) ||
+      heatOf(*Guess) > MaxGrowth * Expected)
+    return;
+  takeValues(P, *Guess);
+  balanceSelects(P);
+}
+
+/// The nearest edge of the same instance that all flow to \p BB has taken.
+static std::optional<unsigned> historyOf(const BasicBlock &BB, Instance In) {
+  constexpr unsigned MaxSteps = 8;
+  const BasicBlock *At = &BB;
+  for (unsigned Step = 0; Step != MaxSteps; ++Step) {
+    const BasicBlock *Pred = At->getSinglePredecessor();
+    if (!Pred)
+      break;
+    if (!isa<CallBase>(Pred->getTerminator()))
+      for (auto [From, Succ] :
+           zip(originsOf(*Pred->getTerminator()), successors(Pred)))
+        if (Succ == At && From.In == In)
+          return From.Index;
+    At = Pred;
+  }
+  return std::nullopt;
+}
+
+bool narrowByPaths(const BasicBlock &BB, Count Runs, Origins &Ways,
+                   Evidence &Known) {
+  const Origin *Any = find_if(Ways, [](const Origin &O) { return bool(O.In); });
+  std::optional<unsigned> Above =
+      Any == Ways.end() ? std::nullopt : historyOf(BB, Any->In);
+  if (!Above)
+    return false;
+  Origins Narrowed = Ways;
+  double Total = 0;
+  for (Origin &Way : Narrowed) {
+    if (!(Way.In == Any->In))
+      continue;
+    auto All = Known.countPaths(
+        Way.In, [&](Evidence::Path Takes) { return Takes(Way.Index); });
+    auto Those = Known.countPaths(Way.In, [&](Evidence::Path Takes) {
+      return Takes(Way.Index) && Takes(*Above);
+    });
+    if (!All || !Those || *All == 0)
+      return false;
+    Way.Share *= float(*Those / *All);
+    Total += Known.count(Way).value_or(0);
+  }
+  // Otherwise that branch is not what sets this copy apart.
+  constexpr double Tolerance = 0.1;
+  if (std::abs(Total - double(Runs.value())) > Tolerance * Total)
+    return false;
+  Ways = std::move(Narrowed);
+  return true;
+}
+
+void refineEdited(FunctionProfile &P, Evidence &Known) {
+  bool IsNarrowed = false;
+  for (BasicBlock &BB : P.function()) {
+    if (succ_size(&BB) < 2 || isa<CallBase>(BB.getTerminator()))
+      continue;
+    const BlockCounts &Counts = P.at(BB);
+    Origins Ways = originsOf(*BB.getTerminator());
+    if (isGuessed(BB, Counts) &&
+        narrowByPaths(BB, Counts.Executions, Ways, Known))
+      IsNarrowed = true;
+    else
+      for (auto [Way, Taken] : zip(Ways, Counts.Edges))
+        Way.rescale(Known.count(Way).value_or(0), Taken);
+    setOrigins(*BB.getTerminator(), Ways);
+  }
+  if (IsNarrowed)
+    fitToEvidence(P, Known);
+}
+
+} // namespace flowkeep

@@ -1,0 +1,32 @@
+#include "Arena.h"
+#include <errno.h>
+#include <sys/mman.h>
+
+enum { ChunkSize = 1 << 20, HeaderSize = 16 };
+
+static void *map(size_t Size) {
+  int SavedError = errno;
+  void *Bytes = mmap(NULL, Size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  errno = SavedError;
+  return Bytes == MAP_FAILED ? NULL : Bytes;
+}
+
+/* Small pieces share a chunk, whose first word says how much is taken. */
+void *__flowkeep_allocate(size_t Size) {
+  static size_t *Current;
+  if (Size > ChunkSize / 8)
+    return map(Size);
+  for (;;) {
+    size_t *Chunk = __atomic_load_n(&Current, __ATOMIC_ACQUIRE);
+    size_t Taken =
+        Chunk ? __atomic_fetch_add(Chunk, Size, __ATOMIC_RELAXED) : ChunkSize;
+    if (Taken + Size <= ChunkSize)
+      return (char *)Chunk + Taken;
+    Chunk = map(ChunkSize);
+    if (!Chunk)
+      return NULL;
+    *Chunk = HeaderSize;
+    __atomic_store_n(&Current, Chunk, __ATOMIC_RELEASE);
+  }
+}

@@ -2,6 +2,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/LLVMContext.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Pass.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
@@ -28,6 +30,20 @@ static void fail(LLVMContext &Ctx, const Twine &Message) {
 
 void reportBadInput(LLVMContext &Ctx, Error E) {
   fail(Ctx, toString(std::move(E)));
+}
+
+Pass *createRefusal(std::string Message) {
+  static char ID;
+  struct Refusal : ImmutablePass {
+    explicit Refusal(std::string Message)
+        : ImmutablePass(ID), Message(std::move(Message)) {}
+    bool doInitialization(Module &M) override {
+      reportBadInput(M.getContext(), createStringError(Message));
+      return false;
+    }
+    std::string Message;
+  };
+  return new Refusal(std::move(Message));
 }
 
 void reportFaults(LLVMContext &Ctx, ArrayRef<std::string> Faults) {

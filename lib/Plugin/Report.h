@@ -10,6 +10,7 @@
 
 namespace llvm {
 class LLVMContext;
+class Pass;
 } // namespace llvm
 
 namespace flowkeep {
@@ -19,6 +20,10 @@ void reportWarnings(llvm::LLVMContext &Ctx,
 
 /// Fails the run because an input is bad.
 void reportBadInput(llvm::LLVMContext &Ctx, llvm::Error E);
+
+/// A pass for the back end that does so. When its pipeline is built there is no
+/// context yet, and clang takes a fatal error for a crash.
+llvm::Pass *createRefusal(std::string Message);
 
 /// Fails the run because a check found \p Faults, if there are any.
 void reportFaults(llvm::LLVMContext &Ctx, llvm::ArrayRef<std::string> Faults);

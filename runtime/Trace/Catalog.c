@@ -1,6 +1,6 @@
 #include "Trace/Catalog.h"
 #include "Buffer.h"
-#include <errno.h>
+#include "Output.h"
 #include <string.h>
 
 static struct FlowKeepListing Nothing;
@@ -25,32 +25,67 @@ static int makeRoom(void) {
   return 1;
 }
 
-int __flowkeep_add_tables(const char *Start, const char *End) {
-  /* It is made when a table is new, and then kept for good. */
-  struct FlowKeepBuffer Copy = {0};
-  int Error = 0;
-  for (const char *At = Start; At < End;) {
-    const struct FlowKeepSiteTable *Table = (const void *)At;
-    /* The linker may have left padding. */
-    if (!Table->Key) {
-      At += sizeof Table->Key;
-      continue;
-    }
-    if (!makeRoom())
-      return ENOMEM;
-    struct FlowKeepListing *Slot =
-        flowkeepListing(&__flowkeep_catalog, Table->Key);
-    if (!Slot->Key) {
-      if (!Copy.Bytes && !__flowkeep_grow(&Copy, (size_t)(End - Start)))
-        return ENOMEM;
-      Slot->Table = memcpy(Copy.Bytes + (At - Start), At, Table->Bytes);
-      Slot->Key = Table->Key;
-      ++__flowkeep_catalog.NumTables;
-    } else if (Slot->Table->Bytes != Table->Bytes ||
-               memcmp(Slot->Table, Table, Table->Bytes) != 0) {
-      Error = EEXIST;
-    }
-    At += Table->Bytes;
+struct Copy {
+  struct Copy *Next;
+  struct FlowKeepBuffer Memory;
+};
+static struct Copy *Queue;
+
+static void complain(const char *Cause) {
+  __flowkeep_complain("the trace",
+                      "some sites will be missing or wrong: ", Cause);
+}
+
+void __flowkeep_queue_tables(const char *Start, const char *End) {
+  if (Start == End)
+    return;
+  struct FlowKeepBuffer Memory = {0};
+  struct Copy *New =
+      __flowkeep_grow(&Memory, sizeof *New + (size_t)(End - Start));
+  if (!New) {
+    complain("out of memory");
+    return;
   }
-  return Error;
+  *New = (struct Copy){__atomic_load_n(&Queue, __ATOMIC_RELAXED), Memory};
+  memcpy(New + 1, Start, (size_t)(End - Start));
+  while (!__atomic_compare_exchange_n(&Queue, &New->Next, New, 0,
+                                      __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+    ;
+}
+
+/* Returns whether it is new. */
+static int list(const struct FlowKeepSiteTable *Table) {
+  if (!makeRoom()) {
+    complain("out of memory");
+    return 0;
+  }
+  struct FlowKeepListing *Slot =
+      flowkeepListing(&__flowkeep_catalog, Table->Key);
+  if (!Slot->Key) {
+    *Slot = (struct FlowKeepListing){.Key = Table->Key, .Table = Table};
+    ++__flowkeep_catalog.NumTables;
+    return 1;
+  }
+  if (Slot->Table->Bytes != Table->Bytes ||
+      memcmp(Slot->Table, Table, Table->Bytes) != 0)
+    complain("two functions have the same hash");
+  return 0;
+}
+
+void __flowkeep_list_tables(void) {
+  for (struct Copy *Each = __atomic_exchange_n(&Queue, NULL, __ATOMIC_ACQUIRE);
+       Each;) {
+    struct Copy Own = *Each;
+    int IsNeeded = 0;
+    for (const char *At = (const char *)(Each + 1);
+         At < Own.Memory.Bytes + Own.Memory.Size;) {
+      const struct FlowKeepSiteTable *Table = (const void *)At;
+      /* The linker may have left padding. */
+      IsNeeded |= Table->Key && list(Table);
+      At += Table->Key ? Table->Bytes : sizeof Table->Key;
+    }
+    if (!IsNeeded)
+      __flowkeep_free(&Own.Memory);
+    Each = Own.Next;
+  }
 }

@@ -23,8 +23,10 @@ struct FlowKeepCatalog {
 };
 extern struct FlowKeepCatalog __flowkeep_catalog;
 
-/* Returns 0, ENOMEM, or EEXIST if two different tables have one key. */
-int __flowkeep_add_tables(const char *Start, const char *End);
+/* Copies the tables of an executable or library. It takes no lock. */
+void __flowkeep_queue_tables(const char *Start, const char *End);
+/* Puts those in the catalog. */
+void __flowkeep_list_tables(void);
 
 /* The slot that has Key, or else an empty one. */
 static inline struct FlowKeepListing *

@@ -29,11 +29,12 @@ static void fail(int Error) {
 }
 
 /* A high number, so that the program gets the descriptors that it would have.
- */
+   It stays open across an exec, and its lock keeps the next program off the
+   file. */
 static int openAside(int Flags) {
   enum { Aside = 900 };
-  int Low = open(File.Path, O_WRONLY | O_CLOEXEC | Flags, 0666);
-  int High = Low < 0 ? Low : fcntl(Low, F_DUPFD_CLOEXEC, Aside);
+  int Low = open(File.Path, O_WRONLY | Flags, 0666);
+  int High = Low < 0 ? Low : fcntl(Low, F_DUPFD, Aside);
   if (High < 0)
     return Low;
   close(Low);
@@ -71,6 +72,7 @@ static void addProcessId(void) {
 }
 
 static void create(void) {
+  enum { MaxTries = 16 };
   int Error = __flowkeep_output_path(&Output, File.Path);
   if (Error) {
     fail(Error);
@@ -83,14 +85,15 @@ static void create(void) {
   }
   if (File.IsChild && !strstr(Output.Pattern, "%p"))
     addProcessId();
-  File.Descriptor = openAside(O_CREAT);
-  /* Another process is still writing there. */
-  if (File.Descriptor >= 0 && !fstat(File.Descriptor, &Found) &&
-      !S_ISCHR(Found.st_mode) && flock(File.Descriptor, LOCK_EX | LOCK_NB) &&
-      errno == EWOULDBLOCK) {
+  /* Another process may still be writing there, or this one has before an exec.
+   */
+  for (int Tries = 0;
+       (File.Descriptor = openAside(O_CREAT)) >= 0 && Tries != MaxTries &&
+       !fstat(File.Descriptor, &Found) && !S_ISCHR(Found.st_mode) &&
+       flock(File.Descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+       ++Tries) {
     close(File.Descriptor);
     addProcessId();
-    File.Descriptor = openAside(O_CREAT);
   }
   if (File.Descriptor < 0 || fstat(File.Descriptor, &File.Identity) ||
       (S_ISREG(File.Identity.st_mode) && ftruncate(File.Descriptor, 0))) {
@@ -125,6 +128,11 @@ void __flowkeep_open_trace(void) {
   __flowkeep_choose_output(&Output, "FLOWKEEP_TRACE", EXTENSION);
   readLimit();
   create();
+}
+
+void __flowkeep_release_trace(void) {
+  if (File.State != Unopened && isOwn(File.Descriptor))
+    flock(File.Descriptor, LOCK_UN);
 }
 
 void __flowkeep_fork_trace(void) {

@@ -12,6 +12,9 @@ void __flowkeep_open_trace(void);
    there is something to put in it. */
 void __flowkeep_fork_trace(void);
 
+/* At exit. What the program has spawned may hold the descriptor for longer. */
+void __flowkeep_release_trace(void);
+
 /* How large the contents of the next chunk may be. */
 uint64_t __flowkeep_trace_room(void);
 void __flowkeep_write_chunk(unsigned Kind, uint32_t Thread,

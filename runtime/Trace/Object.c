@@ -24,10 +24,10 @@ __attribute__((weak)) void __wrap__exit(int Status) {
 }
 __attribute__((weak)) void __wrap__Exit(int Status) { __wrap__exit(Status); }
 
-/* What a probe in IR calls. The call brings this file into the link. */
+/* Probes call __flowkeep_trace_refill, which brings this file into the link. */
+#ifndef __x86_64__
 void __flowkeep_trace_refill(void) { __flowkeep_trace_flush(); }
-
-#ifdef __x86_64__
+#else
 #include <cpuid.h>
 
 __attribute__((used)) static int HasXsave;
@@ -37,14 +37,14 @@ __attribute__((constructor(0))) static void askProcessor(void) {
   HasXsave = __get_cpuid(1, &A, &B, &C, &D) && (C & bit_OSXSAVE);
 }
 
-/* What a machine probe calls. It changes only the flags, and takes a stack of
+/* It changes only the flags, and takes a stack of
    any alignment. 0xe7 selects the x87, SSE, AVX and AVX-512 state, which takes
    under 2752 bytes, with a header at 512 that must start as zeros. */
 __asm__(".pushsection .text\n"
-        ".globl __flowkeep_trace_refill_all\n"
-        ".hidden __flowkeep_trace_refill_all\n"
-        ".type __flowkeep_trace_refill_all, @function\n"
-        "__flowkeep_trace_refill_all:\n"
+        ".globl __flowkeep_trace_refill\n"
+        ".hidden __flowkeep_trace_refill\n"
+        ".type __flowkeep_trace_refill, @function\n"
+        "__flowkeep_trace_refill:\n"
         "  .cfi_startproc\n"
         "  push %rbp\n"
         "  .cfi_def_cfa_offset 16\n"
@@ -65,14 +65,14 @@ __asm__(".pushsection .text\n"
         "  je 1f\n"
         "  xsave64 (%rsp)\n"
         "  emms\n"
-        "  call __flowkeep_trace_refill\n"
+        "  call *__flowkeep_trace_flush@GOTPCREL(%rip)\n"
         "  xor %edx, %edx\n"
         "  mov $0xe7, %eax\n"
         "  xrstor64 (%rsp)\n"
         "  jmp 2f\n"
         "1:fxsave64 (%rsp)\n"
         "  emms\n"
-        "  call __flowkeep_trace_refill\n"
+        "  call *__flowkeep_trace_flush@GOTPCREL(%rip)\n"
         "  fxrstor64 (%rsp)\n"
         "2:lea -72(%rbp), %rsp\n"
         "  .irp r, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbp\n"
@@ -81,6 +81,6 @@ __asm__(".pushsection .text\n"
         "  .cfi_def_cfa %rsp, 8\n"
         "  ret\n"
         "  .cfi_endproc\n"
-        ".size __flowkeep_trace_refill_all, . - __flowkeep_trace_refill_all\n"
+        ".size __flowkeep_trace_refill, . - __flowkeep_trace_refill\n"
         ".popsection");
 #endif

@@ -3,11 +3,14 @@
 #include "Trace/Runtime.h"
 #include "Output.h"
 #include "Trace/Catalog.h"
+#include "Trace/File.h"
 #include "Trace/Sink.h"
 #include "Trace/Thread.h"
 #include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* It looks full, so that the first probe of a thread calls for a buffer. */
@@ -26,6 +29,7 @@ static pthread_key_t Farewell;
 static struct FlowKeepThread *Threads;
 static uint32_t NumThreads;
 static pid_t Process;
+static char *IsParent;
 
 struct Visit {
   struct FlowKeepShelter Shelter;
@@ -42,13 +46,26 @@ static void enter(struct Visit *V) {
   V->Cursor = __flowkeep_trace_cursor;
   __flowkeep_trace_cursor = __flowkeep_idle_cursor();
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &V->CancelState);
+  /* _Fork() and a bare clone() run no handlers. The kernel clears this page for
+     them, but not for vfork(), whose child shares the parent's memory. */
+  if (IsParent && !*IsParent) {
+    startChild();
+    V->Cursor = NoBuffer;
+    __flowkeep_trace_cursor = __flowkeep_idle_cursor();
+  }
   pthread_mutex_lock(&Lock);
   if (!Process) {
+    char *Page = mmap(NULL, 1, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (Page != MAP_FAILED && !madvise(Page, 1, MADV_WIPEONFORK))
+      *(IsParent = Page) = 1;
     Process = getpid();
     pthread_key_create(&Farewell, endThread);
     pthread_atfork(NULL, NULL, startChild);
+    (void)at_quick_exit(__flowkeep_trace_finish);
     __flowkeep_open_sink();
   }
+  __flowkeep_list_tables();
 }
 
 static void leave(const struct Visit *V) {
@@ -59,7 +76,24 @@ static void leave(const struct Visit *V) {
   pthread_setcancelstate(V->CancelState, NULL);
 }
 
+/* libc frees memory after the last destructor of a thread, and a traced free()
+   then starts it again. */
+static void sweepThreads(void) {
+  for (struct FlowKeepThread **Link = &Threads; *Link;) {
+    struct FlowKeepThread *Each = *Link;
+    if (Each->EndingTask && tgkill(Process, Each->EndingTask, 0)) {
+      __flowkeep_drain_thread(Each);
+      *Link = Each->Next;
+      __flowkeep_free_thread(Each);
+    } else {
+      Link = &Each->Next;
+    }
+  }
+}
+
 static uintptr_t startThread(void) {
+  const int IsEnding = Own.Number != 0;
+  sweepThreads();
   if (!Own.Number)
     Own.Number = ++NumThreads;
   Own.Thread = __flowkeep_new_thread(Own.Number);
@@ -67,6 +101,7 @@ static uintptr_t startThread(void) {
     __flowkeep_count_lost(1);
     return __flowkeep_idle_cursor();
   }
+  Own.Thread->EndingTask = IsEnding ? gettid() : 0;
   Own.Thread->Next = Threads;
   Threads = Own.Thread;
   pthread_setspecific(Farewell, Own.Thread);
@@ -100,6 +135,8 @@ static void endThread(void *Unused) {
 static void startChild(void) {
   pthread_mutex_init(&Lock, NULL);
   Process = getpid();
+  if (IsParent)
+    *IsParent = 1;
   Threads = Own.Thread = NULL;
   NumThreads = Own.Number = 0;
   __flowkeep_trace_cursor = NoBuffer;
@@ -126,17 +163,14 @@ void __flowkeep_trace_flush(void) {
 }
 
 void __flowkeep_trace_register(const char *Tables, const char *End) {
-  /* What a handler loads is not traced. */
-  if (Own.IsInside)
-    return;
-  struct Visit V;
-  enter(&V);
-  const int Error = __flowkeep_add_tables(Tables, End);
-  if (Error)
-    __flowkeep_complain("the trace", "some sites will be missing or wrong: ",
-                        Error == EEXIST ? "two functions have the same hash"
-                                        : strerror(Error));
-  leave(&V);
+  /* The loader holds its lock here. A handler may be waiting for that, with
+   * ours. */
+  __flowkeep_queue_tables(Tables, End);
+  if (!Process && !Own.IsInside) {
+    struct Visit V;
+    enter(&V);
+    leave(&V);
+  }
 }
 
 void __flowkeep_trace_enable(int IsOn) {
@@ -161,6 +195,7 @@ void __flowkeep_trace_finish(void) {
   for (unsigned I = 0; Own.Thread && I != FlowKeepNumBuffers; ++I)
     __flowkeep_count_lost(Own.Thread->Owed[I] != 0);
   __flowkeep_close_sink();
+  __flowkeep_release_trace();
   leave(&V);
 }
 

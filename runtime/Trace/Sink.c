@@ -33,7 +33,7 @@ static size_t NumChanges;
 
 void __flowkeep_open_sink(void) {
   const char *Start = secure_getenv("FLOWKEEP_TRACE_STOPPED");
-  IsOn = !Start || !*Start || strcmp(Start, "0") == 0;
+  IsOn = !Start || strcmp(Start, "1") != 0;
   if (!flowkeep_trace_handler)
     __flowkeep_open_trace();
 }

@@ -14,6 +14,8 @@ enum { FlowKeepNumBuffers = 4 };
 struct FlowKeepThread {
   struct FlowKeepThread *Next;
   uint32_t Number;
+  /* Its id, if it may end without notice. */
+  int EndingTask;
   unsigned Current;
   /* How much of the current buffer has gone to the sink. */
   size_t Drained;

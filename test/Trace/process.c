@@ -24,11 +24,14 @@ enum { Size = 1024 };
 #ifdef LIBRARY
 WALKER(inLibrary)
 #else
+#define _GNU_SOURCE // NOLINT
 #include <dlfcn.h>
+#include <flowkeep/Trace.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -103,6 +106,31 @@ static void child(void) {
   inMain(5);
 }
 
+static void rawChild(void) {
+  if (!_Fork()) {
+    inMain(50000);
+    _exit(0);
+  }
+  wait(NULL);
+  inMain(5);
+  quick_exit(0);
+}
+
+static void again(void) {
+  inMain(Size);
+  flowkeep_trace_stop();
+  execl("./app", "./app", "once", NULL);
+}
+
+static volatile int Choice;
+__attribute__((noinline)) static int choose(void) { return Choice; }
+static void first(void) { inMain(7); }
+__attribute__((used)) static void (*resolve(void))(void) {
+  return choose() ? NULL : first;
+}
+static void chosen(void) __attribute__((ifunc("resolve")));
+static void once(void) { chosen(); }
+
 static void library(void) {
   for (int Round = 0; Round != 2; ++Round) {
     void *Library = dlopen("./libstep.so", RTLD_NOW);
@@ -116,11 +144,9 @@ int main(int Argc, char **Argv) {
   static const struct {
     const char *Name;
     void (*Run)(void);
-  } Cases[] = {{"threads", threads},
-               {"signals", signals},
-               {"jumps", jumps},
-               {"child", child},
-               {"library", library}};
+  } Cases[] = {{"threads", threads}, {"signals", signals}, {"jumps", jumps},
+               {"child", child},     {"raw", rawChild},    {"again", again},
+               {"once", once},       {"library", library}};
   for (size_t I = 0; I != sizeof Cases / sizeof *Cases; ++I)
     if (strcmp(Argv[Argc - 1], Cases[I].Name) == 0)
       Cases[I].Run();

@@ -240,7 +240,12 @@ SmallVector<MachineAccess, 2> X86Tracing::accessesOf(MachineInstr &MI) {
   // linker may rewrite.
   bool IsHiddenCall =
       (MI.isCall() && !MI.isReturn()) || Name.starts_with("TLS_");
-  if (Found.empty() && (MI.mayLoadOrStore() || IsHiddenCall))
+  if (Found.empty() &&
+      (MI.mayLoadOrStore() || IsHiddenCall || MI.isInlineAsm()))
+    Found.push_back({FlowKeepUnrecorded});
+  // A retpoline makes a call and a return of its own, and has no probes.
+  if (MI.isCall() && MI.getNumOperands() && MI.getOperand(0).isSymbol() &&
+      StringRef(MI.getOperand(0).getSymbolName()).contains("retpoline"))
     Found.push_back({FlowKeepUnrecorded});
   return Found;
 }

@@ -202,7 +202,7 @@ private:
   void refill(MachineBasicBlock &Reserve) {
     if (!depth())
       growStack(RedZone);
-    emit("CALL64pcrel32").addExternalSymbol("__flowkeep_trace_refill_all");
+    emit("CALL64pcrel32").addExternalSymbol("__flowkeep_trace_refill");
     if (!depth())
       growStack(-RedZone);
     emit("JMP_1").addMBB(&Reserve);

@@ -198,7 +198,7 @@ private:
 
   void describeCall(CallBase &Call) {
     if (auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
-        Asm && !Asm->getAsmString().empty() && Call.mayReadOrWriteMemory())
+        Asm && !Asm->getAsmString().empty())
       addUnrecorded();
     for (unsigned Index : seq(Call.arg_size()))
       if (Call.isByValArgument(Index))

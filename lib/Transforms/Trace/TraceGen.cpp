@@ -158,16 +158,6 @@ private:
 
 } // namespace
 
-/// An alloca is static only while it is in the entry block, which will be
-/// split.
-static void gatherAllocas(Function &F) {
-  BasicBlock::iterator Top = F.front().getFirstNonPHIOrDbgOrAlloca();
-  for (Instruction &I : make_early_inc_range(make_range(Top, F.front().end())))
-    if (auto *Alloca = dyn_cast<AllocaInst>(&I);
-        Alloca && Alloca->isStaticAlloca())
-      Alloca->moveBefore(Top);
-}
-
 Error traceModule(Module &M, const TraceGenOptions &Options) {
   if (Error E = checkTraceTarget(M.getTargetTriple()))
     return E;

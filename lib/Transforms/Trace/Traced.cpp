@@ -1,4 +1,5 @@
 #include "Transforms/Trace/Traced.h"
+#include "Transforms/Instrument/Probes.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -26,11 +27,15 @@ Expected<TraceFilter> TraceFilter::create(ArrayRef<std::string> Only,
 }
 
 bool TraceFilter::accepts(const Function &F) const {
-  // A resolver runs before thread-local storage is set up.
+  // A static program calls these as it sets thread-local storage up.
+  constexpr StringRef Primitives[] = {"memcpy", "memmove", "memset", "sbrk",
+                                      "brk"};
   if (F.isDeclarationForLinker() || F.hasFnAttribute(TracedAttribute) ||
       F.hasFnAttribute(Attribute::Naked) ||
       F.hasFnAttribute(Attribute::NoProfile) || F.isPresplitCoroutine() ||
-      any_of(F.users(), IsaPred<GlobalIFunc>))
+      is_contained(Primitives, F.getName()) ||
+      (!F.getParent()->ifunc_empty() &&
+       findEarlyFunctions(*F.getParent()).contains(&F)))
     return false;
   if (Only.empty() && Skip.empty())
     return true;

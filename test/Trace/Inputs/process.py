@@ -42,6 +42,17 @@ assert walks() == {(1, "inMain"): 1029}
 assert walks(child) == {(1, "inMain"): 30000}
 child.unlink()
 
+run("./app", "raw")
+assert walks() == {(1, "inMain"): 5}
+assert tools.json("trace", "app.fktrace")["ending"] == "complete"
+next(Path().glob("app.*.fktrace")).unlink()
+
+run("./app", "again")
+[child] = Path().glob("app.*.fktrace")
+assert walks() == {(1, "inMain"): 1024}
+assert walks(child) == {(1, "inMain"): 7}
+child.unlink()
+
 run("./app", "library")
 assert [(name, len(list(own))) for name, own in groupby(
     function for _, function, _ in steps("app.fktrace"))] == [

@@ -229,10 +229,11 @@ std::vector<std::string> traceWarnings(StringRef Path, TraceEnding Ending) {
         (Path + ": the trace reached its size limit, and the program ran on")
             .str());
   if (Ending.Reason == TraceEnding::CutShort)
-    Found.push_back(
-        (Path + ": the trace was cut short, as when a program is killed or "
-                "a disk is full; it is read up to its last whole chunk")
-            .str());
+    Found.push_back((Path +
+                     ": the trace was cut short, as when a program is killed, "
+                     "calls exec, or "
+                     "a disk is full; it is read up to its last whole chunk")
+                        .str());
   if (Ending.LostGroups)
     Found.push_back(
         formatv("{0}: at least {1} groups of accesses were lost, as when a "

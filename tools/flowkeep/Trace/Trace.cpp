@@ -101,7 +101,7 @@ static Expected<TraceEnding>
 readChosen(const TraceOptions &Options,
            function_ref<void(const FlowKeepAccess &)> Visit) {
   DenseMap<const char *, bool> IsChosen;
-  bool HasFunction = Options.Function.empty();
+  bool HasAny = false, HasFunction = Options.Function.empty();
   Expected<TraceEnding> Ending =
       readTrace(Options.Path, [&](const FlowKeepAccess &Access) {
         if (!Options.Function.empty()) {
@@ -113,8 +113,11 @@ readChosen(const TraceOptions &Options,
             return true;
           HasFunction = true;
         }
-        if (!Options.Thread || Access.Thread == Options.Thread)
+        if (!Options.Thread.getNumOccurrences() ||
+            Access.Thread == Options.Thread) {
+          HasAny = true;
           Visit(Access);
+        }
         return true;
       });
   if (Ending)
@@ -122,6 +125,11 @@ readChosen(const TraceOptions &Options,
   if (Ending && !HasFunction)
     return createStringError(Options.Path + ": no function named '" +
                              Options.Function + "' has accesses");
+  if (Ending && !HasAny)
+    printWarnings(Options.Path +
+                  (Options.Thread.getNumOccurrences()
+                       ? ": that thread has no accesses; threads count from 1"
+                       : ": it has no accesses"));
   return Ending;
 }
 

@@ -6,6 +6,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
@@ -18,8 +19,10 @@ endif()
 # What a user of the public headers needs.
 add_library(FlowKeepHeaders INTERFACE)
 separate_arguments(llvm_definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
-target_compile_options(FlowKeepHeaders INTERFACE ${llvm_definitions} -fno-exceptions)
-target_include_directories(FlowKeepHeaders INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(FlowKeepHeaders INTERFACE ${llvm_definitions})
+target_compile_features(FlowKeepHeaders INTERFACE cxx_std_17)
+target_include_directories(FlowKeepHeaders INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_include_directories(FlowKeepHeaders SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(FlowKeepHeaders INTERFACE LLVM)
 
@@ -29,7 +32,7 @@ target_include_directories(FlowKeepInternals INTERFACE
   ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/runtime)
 target_compile_definitions(FlowKeepInternals INTERFACE
   FLOWKEEP_VERSION="${PROJECT_VERSION}")
-target_compile_options(FlowKeepInternals INTERFACE -fno-semantic-interposition
+target_compile_options(FlowKeepInternals INTERFACE -fno-exceptions -fno-semantic-interposition
   # Without this, ccache misses whenever a precompiled header is rebuilt.
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 target_link_libraries(FlowKeepInternals INTERFACE FlowKeepHeaders)

@@ -1,13 +1,21 @@
 #include "Arena.h"
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { ChunkSize = 1 << 20, HeaderSize = 16 };
 
 static void *map(size_t Size) {
   int SavedError = errno;
-  void *Bytes = mmap(NULL, Size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  /* The program's own mmap() may be counted, and so come back here. */
+#ifdef __LP64__
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  void *Bytes = (void *)syscall(SYS_mmap, NULL, Size, (long)(PROT_READ | PROT_WRITE),
+                     (long)(MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
+#else
+  void *Bytes = mmap(NULL, Size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+#endif
   errno = SavedError;
   return Bytes == MAP_FAILED ? NULL : Bytes;
 }

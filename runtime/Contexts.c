@@ -17,9 +17,10 @@ static uint64_t limit(void) {
   if (!BytesAndOne) {
     const char *Text = secure_getenv("FLOWKEEP_CONTEXT_MEGABYTES");
     uint64_t Megabytes = 0;
-    for (const char *At = Text; At && *At >= '0' && *At <= '9'; ++At)
+    const char *At = Text;
+    for (; At && *At >= '0' && *At <= '9'; ++At)
       Megabytes = (uint32_t)((10 * Megabytes) + (uint64_t)(*At - '0'));
-    BytesAndOne = 1 + ((Text && *Text ? Megabytes : DefaultMegabytes) << 20);
+    BytesAndOne = 1 + ((At != Text ? Megabytes : DefaultMegabytes) << 20);
   }
   return BytesAndOne - 1;
 }

@@ -1,6 +1,8 @@
 import os
 import platform
 import shlex
+import shutil
+import subprocess
 import sys
 
 import lit.formats
@@ -26,6 +28,16 @@ if platform.machine() == "x86_64":
     with open("/proc/cpuinfo") as processor:
         config.available_features |= {"avx2"} & set(processor.read().split())
 
+rustc = shutil.which("rustc")
+if rustc and "LLVM version: 22." in subprocess.run(
+        [rustc, "-vV"], capture_output=True, text=True).stdout:
+    config.available_features.add("rustc")
+    config.environment.update({name: os.environ[name] for name in
+                               ("HOME", "RUSTUP_HOME") if name in os.environ})
+else:
+    globals()["lit_config"].note(
+        "skipping the Rust recipe: there is no rustc whose LLVM is 22")
+
 config.substitutions += [(name, shlex.join(words)) for name, words in [
     ("%plugin", [f"{build}/lib/FlowKeep.so"]),
     ("%runtime", [f"{build}/lib/libflowkeep_rt.a"]),
@@ -38,6 +50,8 @@ config.substitutions += [(name, shlex.join(words)) for name, words in [
     ("%tracer", [f"{build}/lib/libflowkeep_trace.a"]),
     ("%replay", [sys.executable, f"{tests}/support/replay.py"]),
     ("%browse", [sys.executable, f"{tests}/support/browse.py"]),
+    ("%guide", [sys.executable, f"{tests}/support/guide.py"]),
+    ("%build", [build]),
     ("%root", [root]),
     ("%bench", [sys.executable, "-m", "flowbench", "--build", build]),
     ("%recount", [sys.executable, f"{tests}/support/recount.py"]),

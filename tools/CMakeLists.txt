@@ -5,7 +5,10 @@ add_executable(flowkeep
   flowkeep/Audit/Pipeline.cpp
   flowkeep/Audit/Reproducer.cpp
   flowkeep/Audit/Summary.cpp
-  flowkeep/Compile.cpp
+  flowkeep/Compile/Compile.cpp
+  flowkeep/Compile/Markers.cpp
+  flowkeep/Compile/Request.cpp
+  flowkeep/Compile/ThinBackend.cpp
   flowkeep/Diff.cpp
   flowkeep/DiffProfiles.cpp
   flowkeep/Icount/Icount.cpp

@@ -31,7 +31,8 @@ ON_CORPUS = {
     "keeping-cost": cost.report_keeping_cost,
     "placement-cost": cost.report_placement_cost,
 }
-USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "objdump"]
+USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "objdump",
+         "binutils"]
 RANDOM = ["csmith", "csmith-traced"]
 
 
@@ -77,6 +78,8 @@ def main() -> int:
             elif part == "objdump":
                 placement.report_placement(
                     [binutils.objdump(tools, work / part)])
+            elif part == "binutils":
+                binutils.report_binutils(tools, work / part)
             elif part == "large":
                 collection.report_large(tools, work / part)
             elif part == "csmith":

@@ -3,10 +3,12 @@
 import os
 import shlex
 import shutil
+import time
 from pathlib import Path
-from typing import Sequence
+from typing import Dict, List, Sequence
 
 from .corpus import DRIVERS, Program
+from .table import print_table
 from .tools import Failure, Toolchain, Word, run
 
 # What is left out needs libraries, or tools to make parsers and manuals.
@@ -37,6 +39,49 @@ def configure(tools: Toolchain, folder: Path, compiler: Sequence[Word],
         "LDFLAGS=-fuse-ld=lld", f"AR={tools.llvm('llvm-ar')}",
         f"RANLIB={tools.llvm('llvm-ranlib')}")
     return build
+
+
+TOOLS = {"objdump": ["-dCrT", "--dwarf=frames"], "readelf": ["-aW"],
+         "nm-new": ["-DC", "--size-sort"], "size": ["-A"], "strings": []}
+
+
+def use_tools(build: Path, library: Path, assembly: Path) -> List[str]:
+    """All that a build's tools print or write."""
+    results = [run(build / "binutils" / name, *options, library)
+               for name, options in TOOLS.items()]
+    target = build.parent / "written.o"
+    for command in ([build / "gas" / "as-new", assembly, "-o", target],
+                    [build / "binutils" / "strip-new", library, "-o", target]):
+        run(*command)
+        results.append(target.read_bytes().hex())
+    return results
+
+
+def report_binutils(tools: Toolchain, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    counts, assembly = folder / "binutils.fkprof", folder / "input.s"
+    run(tools.llvm("clang"), "-O2", "-g", "-S", "-fno-addrsig", "-gdwarf-4",
+        DRIVERS / "stb_image.c", "-o", assembly)
+    compilers: Dict[str, List[Word]] = {
+        "plain": [tools.llvm("clang")],
+        "generate": [tools.flowkeep, "cc", "--generate=all"],
+        "use": [tools.flowkeep, "cc", f"--use={counts}"]}
+    outputs, rows = [], []
+    for name, compiler in compilers.items():
+        start = time.perf_counter()
+        build = configure(tools, folder, compiler, "-O2 -w")
+        make(build, "all-binutils", "all-gas")
+        rows.append([name, f"{time.perf_counter() - start:.0f} s"])
+        os.environ["FLOWKEEP_PROFILE"] = str(counts)
+        if name == "generate":
+            counts.unlink(missing_ok=True)
+        outputs.append([use_tools(build, library, assembly) for library in (
+            tools.build / "lib" / "libflowkeep_tracer.so", tools.plugin)])
+        del os.environ["FLOWKEEP_PROFILE"]
+        if outputs[-1] != outputs[0]:
+            raise Failure(f"the tools of the '{name}' build differ")
+    print_table("binutils gives the same output from each build",
+                ["build", "configure and make"], rows)
 
 
 def objdump(tools: Toolchain, folder: Path) -> Program:

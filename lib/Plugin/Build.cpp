@@ -2,6 +2,7 @@
 #include "Plugin/Passes.h"
 #include "ProfileData/ProfileFile.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/IPO/Inliner.h"
 #include "llvm/Transforms/Instrumentation/PGOInstrumentation.h"
@@ -50,6 +51,29 @@ static void addLate(ModulePassManager &Passes, const BuildOptions &Options) {
                   [](StringRef Path) { return has(Path, FlowKeepLateRecord); }))
     Passes.addPass(
         ProfileUsePass{{}, Options.Use, /*Late=*/true, Options.Solver});
+}
+
+namespace {
+
+struct PrefixMapPass : RequiredPass<PrefixMapPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const {
+    SmallString<128> Path(M.getSourceFileName());
+    for (StringRef Map : reverse(Maps))
+      if (sys::path::replace_path_prefix(Path, Map.split('=').first, Map.split('=').second))
+        break;
+    M.setSourceFileName(Path);
+    return PreservedAnalyses::all();
+  }
+  std::vector<std::string> Maps;
+};
+
+} // namespace
+
+void registerPrefixMaps(PassBuilder &Builder, const std::vector<std::string> &Maps) {
+  if (!Maps.empty())
+    Builder.registerPipelineStartEPCallback([Maps](ModulePassManager &Passes, OptimizationLevel) {
+      Passes.addPass(PrefixMapPass{{}, Maps});
+    });
 }
 
 static bool isBeforeLink(ThinOrFullLTOPhase Phase) {

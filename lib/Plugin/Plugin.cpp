@@ -14,11 +14,13 @@
 #include "Transforms/SimplifyCFG/SimplifyCFG.h"
 #include "flowkeep/ProfileUpdate/PathAnalysis.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
+#include "llvm-c/Core.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
+#include <dlfcn.h>
 
 using namespace llvm;
 
@@ -37,6 +39,9 @@ static cl::opt<std::string>
 static cl::list<std::string>
     Use("flowkeep-use", cl::cat(Category), cl::Hidden,
         cl::desc("For `flowkeep cc`: a profile to optimise with"));
+
+static cl::list<std::string> PrefixMaps("flowkeep-prefix-map", cl::cat(Category), cl::Hidden,
+        cl::desc("For `flowkeep cc`: OLD=NEW, for the source's path"));
 
 static cl::opt<cl::boolOrDefault> Keep(
     "flowkeep-keep", cl::cat(Category), cl::ValueOptional,
@@ -196,6 +201,7 @@ static void registerCallbacks(PassBuilder &Builder) {
   if (Generate.getNumOccurrences())
     Counting =
         match("profile-gen<" + Generate + ">", "profile-gen", parseProfileGen);
+  registerPrefixMaps(Builder, PrefixMaps);
   registerBuild(Builder, {Counting, Use, solverOptions()});
   if (Trace == TraceLevel::IR || Trace == TraceLevel::Values)
     registerTracing(Builder, {traceFilter(), Trace == TraceLevel::Values});
@@ -223,6 +229,12 @@ static void registerCallbacks(PassBuilder &Builder) {
 } // namespace flowkeep
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  // Another LLVM would say only that the plugin's interface has changed.
+  if (void *Hosts = dlsym(RTLD_DEFAULT, "LLVMContextCreate"); Hosts && Hosts != reinterpret_cast<void *>(&LLVMContextCreate)) {
+    errs() << "flowkeep: this plugin is for LLVM " LLVM_VERSION_STRING ", and the program that loaded it has another; "
+              "use clang-22 or opt-22, or `flowkeep cc` and `flowkeep opt`\n";
+    return {0, "FlowKeep", FLOWKEEP_VERSION, nullptr};
+  }
   return {LLVM_PLUGIN_API_VERSION, "FlowKeep", FLOWKEEP_VERSION,
           flowkeep::registerCallbacks};
 }

@@ -1,6 +1,7 @@
 #include "ProfileData/ProfileFile.h"
 #include "ProfileFormat.h"
 #include "llvm/ProfileData/InstrProfReader.h"
+#include "llvm/ProfileData/SampleProfReader.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -50,6 +51,15 @@ static bool isMeasured(const MemoryBuffer &File) {
       .starts_with(File.getBuffer().take_front(FlowKeepMagicSize));
 }
 
+static bool isSampled(StringRef Bytes) {
+  // The tests read up to a terminator, and only the start matters.
+  constexpr size_t Enough = 1 << 16;
+  auto Start = MemoryBuffer::getMemBufferCopy(Bytes.take_front(Enough));
+  return sampleprof::SampleProfileReaderExtBinary::hasFormat(*Start) ||
+         sampleprof::SampleProfileReaderRawBinary::hasFormat(*Start) ||
+         (sampleprof::SampleProfileReaderText::hasFormat(*Start) && !Bytes.starts_with("function ") && !Bytes.starts_with(";"));
+}
+
 static Expected<ProfileFile> parse(std::unique_ptr<MemoryBuffer> File) {
   StringRef Bytes = File->getBuffer();
   if (isMeasured(*File)) {
@@ -65,6 +75,8 @@ static Expected<ProfileFile> parse(std::unique_ptr<MemoryBuffer> File) {
       Bytes.starts_with("# IR level") || Bytes.starts_with(":ir"))
     return createStringError(
         "this LLVM profile is not indexed; run 'llvm-profdata merge' on it");
+  if (isSampled(Bytes))
+    return SampledProfile{File->getBufferIdentifier().str()};
   return parseText(Bytes);
 }
 

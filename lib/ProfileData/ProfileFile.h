@@ -12,7 +12,12 @@
 
 namespace flowkeep {
 
-using ProfileFile = std::variant<MeasuredProfile, TextProfile, IndexedProfile>;
+/// One of LLVM's sample profiles, which LLVM reads.
+struct SampledProfile {
+  std::string Path;
+};
+
+using ProfileFile = std::variant<MeasuredProfile, TextProfile, IndexedProfile, SampledProfile>;
 
 /// Errors name the file.
 llvm::Expected<ProfileFile> readProfileFile(llvm::StringRef Path);

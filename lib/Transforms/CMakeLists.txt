@@ -10,12 +10,12 @@ flowkeep_layer(FlowKeepTransforms USES_IR
   Instrument/Unit.cpp
   Instrument/ValueProbes.cpp
   Load/Hints.cpp
-  Load/Indexed.cpp
   Load/Invent.cpp
   Load/Late.cpp
   Load/Measured.cpp
   Load/ProfileLoad.cpp
   Load/Stale.cpp
+  Load/Stock.cpp
   Load/Text.cpp
   Load/Values.cpp
   SimplifyCFG/CommonDestination.cpp

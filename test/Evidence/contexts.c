@@ -44,6 +44,10 @@
 // Runs add up, however they are merged.
 // RUN: flowkeep merge app.fkprof app.fkprof -o sum.fkprof && ./app && cmp sum.fkprof app.fkprof
 // RUN: flowkeep show --contexts --function=sort sum.fkprof | grep ' 6000  sort'
+// A short run with contexts does not overrule a long one without.
+// RUN: flowkeep merge --weighted-input=1000,edges.fkprof app.fkprof -o mixed.fkprof
+// RUN: %{cc} --use=mixed.fkprof -S -emit-llvm %s -o - | not grep flowkeep.origin
+// RUN: %{cc} --use=app.fkprof -S -emit-llvm %s -o - | grep -q flowkeep.origin
 // RUN: %status 2 flowkeep show --trips edges.fkprof | grep 'build with --generate=trips'
 
 #include <pthread.h>

@@ -8,7 +8,6 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Program.h"
 
 using namespace llvm;
 
@@ -33,17 +32,31 @@ static std::string *findOutput(std::vector<std::string> &Args) {
 }
 
 static Expected<Status> execute(ArrayRef<std::string> Args) {
-  std::string Problem;
-  int Code = sys::ExecuteAndWait(Args.front(), SmallVector<StringRef>(Args),
-                                 std::nullopt, {}, 0, 0, &Problem);
-  if (Code < 0)
-    return createStringError(Args.front() + ": " + Problem);
+  int Code = runAndWait(Args);
   if (Code == FaultStatus)
     return Status::Fault;
   return Code ? Status::BadInput : Status::Fine;
 }
 
+constexpr StringRef Help = R"(usage: flowkeep opt OPT-ARGUMENTS
+
+Runs LLVM's opt with these passes added: profile-gen, profile-load,
+profile-repair, profile-verify, simplifycfg-pu, block-placement, trace-gen,
+print<profile> and print<paths>. `flowkeep opt --help-list` lists all options.
+
+  -flowkeep-profile=FILE  The profile that profile-load reads
+  -flowkeep-keep          Keep the profile through every other pass
+
+  flowkeep opt -passes=profile-gen app.bc -o counted.bc
+  flowkeep opt -passes=profile-load,simplifycfg-pu,block-placement \
+    -flowkeep-profile=app.fkprof app.bc -o out.bc
+)";
+
 Expected<Status> runOpt(Arguments Args) {
+  if (Args.size() == 2 && StringRef(Args[1]) == "--help") {
+    outs() << Help;
+    return Status::Fine;
+  }
   std::vector<std::string> Command{
       llvmProgram("opt"), "-load-pass-plugin=" + pluginPath(),
       "-flowkeep-fault-status=" + std::to_string(FaultStatus)};

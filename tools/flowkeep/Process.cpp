@@ -4,7 +4,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/raw_ostream.h"
+#include "llvm/Support/WithColor.h"
 #include <csignal>
 #include <thread>
 #include <unistd.h>
@@ -29,6 +29,15 @@ std::string pluginPath() { return libraryPath("FlowKeep.so"); }
 
 std::string llvmProgram(StringRef Name) {
   return (FLOWKEEP_LLVM_BIN "/" + Name).str();
+}
+
+int runAndWait(ArrayRef<std::string> Words) {
+  std::string Problem;
+  int Code = sys::ExecuteAndWait(Words.front(), SmallVector<StringRef>(Words), std::nullopt, {}, 0, 0, &Problem);
+  if (Code >= 0)
+    return Code;
+  WithColor::error(errs(), "flowkeep") << Words.front() << ": " << Problem << '\n';
+  return 2;
 }
 
 /// A stream that is destroyed with an error ends the process.

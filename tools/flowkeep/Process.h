@@ -4,6 +4,7 @@
 #ifndef FLOWKEEP_TOOLS_FLOWKEEP_PROCESS_H
 #define FLOWKEEP_TOOLS_FLOWKEEP_PROCESS_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 #include <atomic>
@@ -25,6 +26,10 @@ llvm::Error
 writeFile(llvm::StringRef Path,
           llvm::function_ref<llvm::Error(llvm::raw_pwrite_stream &)> Write);
 llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Contents);
+
+/// Runs a program on this process's own streams. Returns its status, or that of a
+/// failure after saying why, if it crashed or could not start.
+int runAndWait(llvm::ArrayRef<std::string> Words);
 
 struct Command {
   std::vector<std::string> Words;

@@ -52,14 +52,10 @@ static void rank(std::vector<T> &Items, Top Limit, HeatT Heat) {
 static Expected<std::vector<const FunctionContexts *>>
 functionsNamed(ContextRecords &All, StringRef Name, StringRef Kind) {
   std::vector<const FunctionContexts *> Found;
-  bool HasKind = false;
-  for (uint64_t Id : All.functions()) {
-    const FunctionContexts *F = All.find(Id);
-    HasKind |= Kind == "trips" ? F->Plan.numBins() : F->Plan.numSlots();
-    if (isNamed(F->Plan.Function, Name))
+  for (uint64_t Id : All.functions())
+    if (const FunctionContexts *F = All.find(Id); isNamed(F->Plan.Function, Name))
       Found.push_back(F);
-  }
-  if (!HasKind)
+  if (All.functions().empty())
     return createStringError("it has no " + Kind +
                              "; build with --generate=" + Kind);
   if (Found.empty())
@@ -151,6 +147,8 @@ Error showTrips(const RecordFile &File, StringRef OnlyFunction, Top Limit,
   std::vector<LoopExit> Exits;
   for (const FunctionContexts *F : *Functions)
     addExits(*F, Exits);
+  if (Exits.empty())
+    printWarnings(std::string("no loop ran there, or --generate did not have trips"));
   rank(Exits, Limit, [](const LoopExit &Own) { return sum_of(Own.Bins); });
 
   if (AsJSON) {

@@ -49,6 +49,7 @@ static FunctionContexts asOneContext(const MeasuredFunction &F) {
 Expected<std::unique_ptr<Evidence>> Evidence::read(const RecordFile &File) {
   auto All = std::make_unique<Evidence>();
   All->File = File;
+  All->HasContexts = File.has(FlowKeepContextRecord);
   if (Error E = ContextRecords::read(File).moveInto(All->Contexts))
     return E;
   if (Error E = PathRecords::read(File).moveInto(All->Paths))
@@ -97,12 +98,11 @@ std::optional<double> Evidence::countPaths(Instance Copy,
             Entry->second.emplace_back(WalkedPath{{}, double(Ran->Count)});
         for (auto [Block, Way] : zip(Steps.Blocks, Steps.Ways))
           Own.Edges.push_back(Layout.FirstEdge[Block] + Way);
-        sort(Own.Edges);
       }
   }
   double Total = 0;
   for (const WalkedPath &P : Entry->second)
-    if (Fits([&](unsigned Edge) { return binary_search(P.Edges, Edge); }))
+    if (Fits(P.Edges))
       Total += P.Runs;
   return Total;
 }

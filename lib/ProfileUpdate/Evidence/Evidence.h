@@ -32,8 +32,7 @@ public:
   /// \name Contexts
   /// @{
 
-  /// Whether it knows how often each call was made.
-  bool hasCalls() const { return Plain.empty(); }
+  bool hasContexts() const { return HasContexts; }
   /// How often an edge with this origin is taken.
   std::optional<double> count(const Origin &Edge);
   /// How often it was entered, with all that was later inlined elsewhere.
@@ -60,8 +59,8 @@ public:
   /// \name Paths
   /// @{
 
-  /// Says whether a path takes an edge.
-  using Path = llvm::function_ref<bool(unsigned Edge)>;
+  /// Its edges, in order.
+  using Path = llvm::ArrayRef<unsigned>;
   /// How often paths ran that \p Fits, in all contexts.
   std::optional<double> countPaths(Instance Copy,
                                    llvm::function_ref<bool(Path)> Fits);
@@ -86,7 +85,6 @@ private:
     size_t NumApplied = 0;
   };
   struct WalkedPath {
-    /// Sorted.
     llvm::SmallVector<unsigned, 8> Edges;
     double Runs;
   };
@@ -100,6 +98,7 @@ private:
                       unsigned Edge, unsigned Trips);
 
   RecordFile File;
+  bool HasContexts = false;
   ContextRecords Contexts;
   PathRecords Paths;
   ValueRecords Values;

@@ -138,10 +138,8 @@ bool narrowByPaths(const BasicBlock &BB, Count Runs, Origins &Ways,
     if (!(Way.In == Any->In))
       continue;
     auto All = Known.countPaths(
-        Way.In, [&](Evidence::Path Takes) { return Takes(Way.Index); });
-    auto Those = Known.countPaths(Way.In, [&](Evidence::Path Takes) {
-      return Takes(Way.Index) && Takes(*Above);
-    });
+        Way.In, [&](Evidence::Path Edges) { return is_contained(Edges, Way.Index); });
+    auto Those = Known.countPaths(Way.In, [&](Evidence::Path Edges) { return is_contained(make_range(find(Edges, *Above), Edges.end()), Way.Index); });
     if (!All || !Those || *All == 0)
       return false;
     Way.Share *= float(*Those / *All);
@@ -155,20 +153,39 @@ bool narrowByPaths(const BasicBlock &BB, Count Runs, Origins &Ways,
   return true;
 }
 
+/// Makes the origins of the test that ends \p BB stand for its present counts.
+static void adoptCounts(BasicBlock &BB, const BlockCounts &Counts, Evidence &Known) {
+  Origins Ways = originsOf(*BB.getTerminator());
+  for (auto [Way, Taken] : zip(Ways, Counts.Edges))
+    Way.rescale(Known.count(Way).value_or(0), Taken);
+  setOrigins(*BB.getTerminator(), Ways);
+}
+
+static bool endsInBranch(const BasicBlock &BB) {
+  return succ_size(&BB) > 1 && !isa<CallBase>(BB.getTerminator());
+}
+
+void refineInlined(FunctionProfile &P, Evidence &Known) {
+  // Without contexts the tracker knows more, such as what a copy has had pruned.
+  if (Known.hasContexts())
+    fitToEvidence(P, Known);
+  else
+    for (BasicBlock &BB : make_filter_range(P.function(), endsInBranch))
+      adoptCounts(BB, P.at(BB), Known);
+}
+
 void refineEdited(FunctionProfile &P, Evidence &Known) {
   bool IsNarrowed = false;
-  for (BasicBlock &BB : P.function()) {
-    if (succ_size(&BB) < 2 || isa<CallBase>(BB.getTerminator()))
-      continue;
+  for (BasicBlock &BB : make_filter_range(P.function(), endsInBranch)) {
     const BlockCounts &Counts = P.at(BB);
     Origins Ways = originsOf(*BB.getTerminator());
     if (isGuessed(BB, Counts) &&
-        narrowByPaths(BB, Counts.Executions, Ways, Known))
+        narrowByPaths(BB, Counts.Executions, Ways, Known)) {
+      setOrigins(*BB.getTerminator(), Ways);
       IsNarrowed = true;
-    else
-      for (auto [Way, Taken] : zip(Ways, Counts.Edges))
-        Way.rescale(Known.count(Way).value_or(0), Taken);
-    setOrigins(*BB.getTerminator(), Ways);
+    } else {
+      adoptCounts(BB, Counts, Known);
+    }
   }
   if (IsNarrowed)
     fitToEvidence(P, Known);

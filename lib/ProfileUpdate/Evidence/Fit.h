@@ -17,6 +17,9 @@ void fitToEvidence(FunctionProfile &P, Evidence &Known);
 bool narrowByPaths(const llvm::BasicBlock &BB, Count Runs, Origins &Ways,
                    Evidence &Known);
 
+/// After inlining into the function, or of it.
+void refineInlined(FunctionProfile &P, Evidence &Known);
+
 /// After edits that kept origins without knowing what they say.
 void refineEdited(FunctionProfile &P, Evidence &Known);
 

@@ -38,7 +38,7 @@ void ProfileTracker::takeCalls(Tracked &Callee, Count Calls,
       Refine();
     rebalance(Callee.P, Callee.P.entryCount());
     if (Evidence *Known = Evidence::of(Callee.P.function(), FAM))
-      fitToEvidence(Callee.P, *Known);
+      refineInlined(Callee.P, *Known);
     publish(Callee);
     // Other callers in this pass will read its tags, which stay as they are.
     if (WasRemembered)

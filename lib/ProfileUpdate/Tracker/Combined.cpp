@@ -44,9 +44,9 @@ public:
   std::optional<double> countPaths(bool Wanted) const {
     if (Terms.size() < 3 || !In)
       return std::nullopt;
-    return Known.countPaths(In, [&](Evidence::Path Takes) {
+    return Known.countPaths(In, [&](Evidence::Path Edges) {
       const Term *Next = Terms.data();
-      return evaluate(Next, Takes) == Wanted;
+      return evaluate(Next, Edges) == Wanted;
     });
   }
 
@@ -76,16 +76,14 @@ private:
   }
 
   /// Nothing, if the path does not make the tests that would decide it.
-  static std::optional<bool> evaluate(const Term *&Next, Evidence::Path Takes) {
+  static std::optional<bool> evaluate(const Term *&Next, Evidence::Path Edges) {
     const Term &Own = *Next++;
     if (Own.Kind == Term::Leaf)
-      return Takes(Own.Edges[0]) || Takes(Own.Edges[1])
-                 ? std::optional(Takes(Own.Edges[1]))
-                 : std::nullopt;
-    std::optional<bool> Left = evaluate(Next, Takes);
+      return is_contained(Edges, Own.Edges[0]) || is_contained(Edges, Own.Edges[1]) ? std::optional(is_contained(Edges, Own.Edges[1])) : std::nullopt;
+    std::optional<bool> Left = evaluate(Next, Edges);
     if (Own.Kind == Term::Not)
       return Left ? std::optional(!*Left) : std::nullopt;
-    std::optional<bool> Right = evaluate(Next, Takes);
+    std::optional<bool> Right = evaluate(Next, Edges);
     bool Deciding = Own.Kind == Term::Or;
     return !Left || Left == Deciding ? Left : Right;
   }

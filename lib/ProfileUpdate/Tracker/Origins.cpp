@@ -91,19 +91,45 @@ private:
                      all_of(Copies, [&](BasicBlock *BB) {
                        return succ_size(BB) == Ways.size();
                      });
-    if (AreClones && divideTrips(Copies, Ways))
+    if (AreClones && (divideTrips(Copies, Ways) || dividePaths(Copies, Was, Ways)))
       return;
-    for (BasicBlock *BB : Copies) {
-      Origins Own = Ways;
-      if (!AreClones || isCombined(*BB, Was)) {
+    for (BasicBlock *BB : Copies)
+      if (!AreClones || isCombined(*BB, Was))
         inheritByCount(*BB);
-      } else if (narrowByPaths(*BB, P.count(*BB), Own, Known)) {
-        setOrigins(*BB->getTerminator(), Own);
-        HasNews = true;
-      } else {
+      else
         Guesses.push_back({BB, Ways, Was.Ways});
-      }
+  }
+
+  /// A path is one trip, so it cannot tell the trips of a loop apart.
+  bool canUsePaths() const { return !C.Pass.Unrolls && !C.Pass.Vectorises; }
+
+  /// The paths must decide all copies but one, which gets the rest.
+  bool dividePaths(ArrayRef<BasicBlock *> Copies, const Test &Was, Origins Rest) {
+    if (!canUsePaths())
+      return false;
+    SmallVector<Origins, 2> Parts(Copies.size(), Rest);
+    Origins *Open = nullptr;
+    for (auto [BB, Own] : zip(Copies, Parts)) {
+      if (isCombined(*BB, Was))
+        return false;
+      if (narrowByPaths(*BB, P.count(*BB), Own, Known))
+        for (auto [Left, Taken] : zip(Rest, Own))
+          Left.Share -= Left.In == Taken.In ? Taken.Share : 0;
+      else if (std::exchange(Open, &Own))
+        return false;
     }
+    // Otherwise two copies have claimed the same paths.
+    constexpr float Rounding = 1e-3F;
+    for (Origin &Left : Rest) {
+      if (Left.In && (Left.Share < -Rounding || (!Open && Left.Share > Rounding)))
+        return false;
+      Left.Share = std::max(Left.Share, 0.0F);
+    }
+    if (Open)
+      *Open = Rest;
+    for (auto [BB, Own] : zip(Copies, Parts))
+      setOrigins(*BB->getTerminator(), Own);
+    return HasNews = true;
   }
 
   /// Whether another test has been folded into this copy.
@@ -131,7 +157,7 @@ private:
                  return std::get<0>(Pair).valueOr(0) ==
                         std::get<1>(Pair).value();
                })) {
-      if (narrowByPaths(BB, P.count(BB), Ways, Known))
+      if (canUsePaths() && !C.Pass.RunsLoopPasses && narrowByPaths(BB, P.count(BB), Ways, Known))
         HasNews = true;
       else
         Guesses.push_back({&BB, Ways, T.counts()});
@@ -244,7 +270,7 @@ private:
 void carryOrigins(const Change &C, FunctionProfile &P,
                   FunctionAnalysisManager &FAM) {
   if (C.Known && C.Pass.Inlines)
-    fitToEvidence(P, *C.Known);
+    refineInlined(P, *C.Known);
   else if (C.Known)
     Carrier(C, P, *C.Known, FAM).run();
 }
@@ -279,15 +305,11 @@ void InlinedOrigins::extend(BasicBlock &Block, const Snapshot *Callee,
   Origin Call = Erased ? Erased->From : Origin();
   if (!Call.In)
     Call = {Instance::of(Caller), Instance::UnknownCall};
-  if (CalleeBody && Call.In) {
+  if (CalleeBody && Call.In && Known.hasContexts()) {
     // With no context of its own, a copy has a share of some larger one.
     Count Runs = Erased ? Erased->Runs : Count::unknown();
-    if (Call.Index == Instance::UnknownCall || !Known.hasCalls()) {
-      Call.Share = 1;
-      Call.rescale(
-          Known.entries(CalleeBody.inlinedBy(Call.In, Call.Index)).value_or(0),
-          Runs);
-    }
+    if (Call.Index == Instance::UnknownCall)
+      Call.rescale(Known.entries(CalleeBody.inlinedBy(Call.In, Call.Index)).value_or(0), Runs);
     Count &Total =
         Taken.try_emplace(CalleeBody.node(), Count::zero()).first->second;
     Total =

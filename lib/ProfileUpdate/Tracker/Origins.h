@@ -33,7 +33,7 @@ public:
 
   /// How often the inlined calls of \p Callee ran, by the evidence.
   Count callsOf(Instance Callee) const {
-    return Known.hasCalls() ? Taken.lookup(Callee.node()) : Count::unknown();
+    return Taken.lookup(Callee.node());
   }
 
 private:

@@ -49,6 +49,8 @@ void gatherAllocas(Function &F) {
 DenseSet<const Function *> findEarlyFunctions(const Module &M) {
   DenseSet<const Function *> Early;
   SmallVector<const Function *> Work;
+  for (StringRef Name : {"memcpy", "memmove", "memset", "sbrk", "brk"})
+    Work.push_back(M.getFunction(Name));
   for (const GlobalIFunc &Chosen : M.ifuncs())
     Work.push_back(Chosen.getResolverFunction());
   while (!Work.empty())

@@ -55,8 +55,8 @@ private:
 /// it could be merged or hoisted, and its counts would be false.
 void admitSideEffects(llvm::Function &F);
 
-/// The resolvers of ifuncs, and what they call. These run before thread-local
-/// storage is set up.
+/// What may run before thread-local storage is set up: the resolvers of ifuncs,
+/// the functions that a static libc sets it up with, and what these call.
 llvm::DenseSet<const llvm::Function *>
 findEarlyFunctions(const llvm::Module &M);
 

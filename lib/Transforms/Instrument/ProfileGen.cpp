@@ -130,10 +130,11 @@ static void runOwnCopies(Module &M) {
   for (Function &F : M) {
     if (!F.hasAvailableExternallyLinkage() ||
         F.hasFnAttribute(Attribute::AlwaysInline) ||
-        F.hasFnAttribute(Attribute::NoInline))
+        F.hasFnAttribute(Attribute::NoInline) ||
+ // A call to itself may be how a wrapper reaches the real function.
+ any_of(F.users(), [&](User *U) { return isa<Instruction>(U) && cast<Instruction>(U)->getFunction() == &F; }))
       continue;
-    // Its address stays the library's. So does a call to itself, which is how a
-    // wrapper reaches the real function.
+    // Its address stays the library's.
     Function *Library =
         Function::Create(F.getFunctionType(), GlobalValue::ExternalLinkage,
                          F.getAddressSpace(), "", &M);
@@ -145,7 +146,7 @@ static void runOwnCopies(Module &M) {
     F.replaceUsesWithIf(Library, [&](Use &U) {
       auto *Call = dyn_cast<CallBase>(U.getUser());
       return !isa<BlockAddress>(U.getUser()) &&
-             (!Call || !Call->isCallee(&U) || Call->getFunction() == &F);
+             (!Call || !Call->isCallee(&U));
     });
     F.setName(Library->getName() + ".counted");
     F.setLinkage(GlobalValue::InternalLinkage);

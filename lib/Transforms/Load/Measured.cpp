@@ -56,6 +56,17 @@ static const MeasuredFunction *formThatRan(const MeasuredProfile &Profile,
   return nullptr;
 }
 
+/// A sum of profiles may have contexts for only some of its runs.
+static bool covers(const FunctionContexts *Nodes, const MeasuredFunction &F) {
+  constexpr double Enough = 0.9;
+  if (!Nodes)
+    return false;
+  double Heat = 0;
+  for (ArrayRef<double> Counts : make_second_range(Nodes->Contexts))
+    Heat += sum_of(Counts.take_front(Nodes->firstBin()).drop_front(Nodes->blockAt(0)));
+  return Heat >= Enough * F.heat();
+}
+
 Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
                                 const SolverOptions &Options) {
   // As many as LLVM's passes will use.
@@ -65,9 +76,10 @@ Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
   if (!Records)
     return Records.takeError();
   ValueLoader Values(M, std::move(*Records));
-  if (Error E = ContextRecords::read(Profile.file()).takeError())
-    return E;
-  bool HasEvidence = Evidence::isIn(Profile.file());
+  Expected<ContextRecords> Contexts = ContextRecords::read(Profile.file());
+  if (!Contexts)
+    return Contexts.takeError();
+  bool HasEvidence = Evidence::isIn(Profile.file()), HasNodes = Profile.file().has(FlowKeepRootRecord);
   for_each(M, clearProfile);
 
   Warnings Notes;
@@ -91,8 +103,9 @@ Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
     restoreCall(P);
     balanceSelects(P);
     storeProfile(P);
-    if (HasEvidence)
-      assignOrigins(P, functionId(Measured, Measured.CFG.digest()));
+    if (uint64_t Id = HasEvidence ? functionId(Measured, Measured.CFG.digest()) : 0;
+   Id && (!HasNodes || covers(Contexts->find(Id), Measured)))
+      assignOrigins(P, Id);
     Values.annotate(P.function(), Measured, nullptr);
   };
   auto Changed = [&](Function &F, const MeasuredFunction &Measured) {

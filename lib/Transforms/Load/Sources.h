@@ -45,9 +45,11 @@ llvm::Expected<Warnings> loadText(llvm::Module &M, const TextProfile &Profile,
                                   const SolverOptions &Options);
 
 /// Leaves the profile as `!prof`, and the CFG as it was.
-llvm::Expected<Warnings> annotateFromIndexed(llvm::Module &M,
+llvm::Expected<Warnings> annotateFrom(llvm::Module &M,
                                              llvm::ModuleAnalysisManager &MAM,
                                              const IndexedProfile &Profile);
+/// The same, but it may inline what was inlined when the samples were taken.
+llvm::Expected<Warnings> annotateFrom(llvm::Module &M, llvm::ModuleAnalysisManager &MAM, const SampledProfile &Profile);
 
 } // namespace flowkeep
 

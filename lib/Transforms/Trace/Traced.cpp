@@ -27,15 +27,11 @@ Expected<TraceFilter> TraceFilter::create(ArrayRef<std::string> Only,
 }
 
 bool TraceFilter::accepts(const Function &F) const {
-  // A static program calls these as it sets thread-local storage up.
-  constexpr StringRef Primitives[] = {"memcpy", "memmove", "memset", "sbrk",
-                                      "brk"};
+  
   if (F.isDeclarationForLinker() || F.hasFnAttribute(TracedAttribute) ||
       F.hasFnAttribute(Attribute::Naked) ||
       F.hasFnAttribute(Attribute::NoProfile) || F.isPresplitCoroutine() ||
-      is_contained(Primitives, F.getName()) ||
-      (!F.getParent()->ifunc_empty() &&
-       findEarlyFunctions(*F.getParent()).contains(&F)))
+      findEarlyFunctions(*F.getParent()).contains(&F))
     return false;
   if (Only.empty() && Skip.empty())
     return true;

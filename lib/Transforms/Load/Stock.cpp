@@ -1,6 +1,6 @@
 /// \file
-/// Applies a .profdata through LLVM's `pgo-instr-use`, which alone knows where
-/// LLVM put its counters.
+/// Applies LLVM's own profiles through LLVM's passes, which alone know where it
+/// put its counters, and how it matches samples.
 
 #include "ProfileUpdate/Measured.h"
 #include "ProfileUpdate/Metadata.h"
@@ -8,6 +8,7 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/VirtualFileSystem.h"
+#include "llvm/Transforms/IPO/SampleProfile.h"
 #include "llvm/Transforms/Instrumentation/PGOInstrumentation.h"
 
 using namespace llvm;
@@ -22,6 +23,11 @@ struct Collector : DiagnosticHandler {
     if (const auto *Message = dyn_cast<DiagnosticInfoPGOProfile>(&Info)) {
       (Info.getSeverity() == DS_Error ? Errors : Found)
           .push_back(Message->getMsg().str());
+      return true;
+    }
+    if (const auto *Message = dyn_cast<DiagnosticInfoSampleProfile>(&Info)) {
+      std::string Line = Message->getLineNum() ? "line " + utostr(Message->getLineNum()) + ": " : "";
+      (Info.getSeverity() == DS_Error ? Errors : Found).push_back(Line + Message->getMsg().str());
       return true;
     }
     return Next->handleDiagnostics(Info);
@@ -47,33 +53,41 @@ static void rejoinEdges(Function &F, unsigned FirstNewBlock) {
   }
 }
 
-Expected<Warnings> annotateFromIndexed(Module &M, ModuleAnalysisManager &MAM,
-                                       const IndexedProfile &Profile) {
-  std::vector<std::pair<Function *, unsigned>> Defined;
-  for (Function &F : M)
-    if (!F.isDeclaration()) {
-      clearProfile(F);
-      Defined.emplace_back(&F, F.getMaxBlockNumber());
-    }
-
+template <typename PassT>
+static Expected<Warnings> annotate(Module &M, ModuleAnalysisManager &MAM, PassT Loader) {
+  for_each(M, clearProfile);
   LLVMContext &Ctx = M.getContext();
   auto Handler = std::make_unique<Collector>();
   Collector &Messages = *Handler;
   Messages.Next = Ctx.getDiagnosticHandler();
   Ctx.setDiagnosticHandler(std::move(Handler));
-  MAM.invalidate(M, PGOInstrumentationUse(Profile.Path).run(M, MAM));
+  MAM.invalidate(M, Loader.run(M, MAM));
   Warnings Found = std::move(Messages.Found),
            Errors = std::move(Messages.Errors);
   Ctx.setDiagnosticHandler(std::move(Messages.Next));
   if (!Errors.empty())
     return createStringError(Errors.front());
-
-  for (auto [F, FirstNewBlock] : Defined)
-    rejoinEdges(*F, FirstNewBlock);
-  if (!Defined.empty() &&
-      none_of(Defined, [](auto Entry) { return Entry.first->getEntryCount(); }))
+  if (!all_of(M, std::mem_fn(&Function::isDeclaration)) &&
+      none_of(M, [](Function &F) { return F.getEntryCount(); }))
     return matchesNothing(M, Found);
   return Found;
+}
+
+Expected<Warnings> annotateFrom(Module &M, ModuleAnalysisManager &MAM, const IndexedProfile &Profile) {
+  std::vector<std::pair<Function *, unsigned>> Defined;
+  for (Function &F : M)
+    Defined.emplace_back(&F, F.getMaxBlockNumber());
+  Expected<Warnings> Found = annotate(M, MAM, PGOInstrumentationUse(Profile.Path));
+  for (auto [F, FirstNewBlock] : Defined)
+    rejoinEdges(*F, FirstNewBlock);
+  return Found;
+}
+
+Expected<Warnings> annotateFrom(Module &M, ModuleAnalysisManager &MAM, const SampledProfile &Profile) {
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      F.addFnAttr("use-sample-profile");
+  return annotate(M, MAM, SampleProfileLoaderPass(Profile.Path));
 }
 
 } // namespace flowkeep

@@ -1,0 +1,87 @@
+# flowkeep_profile(TARGET [GENERATE [KIND...]] [USE FILE...] [TRACE LEVEL])
+#
+# Builds TARGET as `flowkeep cc` would with those options. The project's compiler
+# must be the clang of FlowKeep's LLVM. Call it after LTO has been chosen.
+
+# One option that CMake neither splits nor thins out.
+function(_flowkeep_as_option lines result)
+  string(REGEX REPLACE "([\\\"])" "\\\\\\1" lines "${lines}")
+  string(REPLACE ";" "$<SEMICOLON>" lines "${lines}")
+  string(REPLACE "," "$<COMMA>" lines "${lines}")
+  string(STRIP "${lines}" lines)
+  string(REPLACE "\n" "\" \"" lines "${lines}")
+  if(NOT lines STREQUAL "")
+    set(${result} "SHELL:\"${lines}\"" PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(flowkeep_profile target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" TRACE "GENERATE;USE")
+  set(options)
+  if(arg_GENERATE)
+    list(JOIN arg_GENERATE , kinds)
+    list(APPEND options --generate=${kinds})
+  elseif(GENERATE IN_LIST arg_KEYWORDS_MISSING_VALUES)
+    list(APPEND options --generate)
+  endif()
+  foreach(profile IN LISTS arg_USE)
+    get_filename_component(profile "${profile}" ABSOLUTE)
+    list(APPEND options "--use=${profile}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${profile}")
+  endforeach()
+  if(arg_TRACE)
+    list(APPEND options --trace=${arg_TRACE})
+  endif()
+  if(NOT options OR arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "flowkeep_profile: expected GENERATE [KIND...], USE FILE... or TRACE LEVEL")
+  endif()
+
+  # The package enables C, so C++ decides wherever there is any.
+  set(language C)
+  if(CMAKE_CXX_COMPILER_LOADED)
+    set(language CXX)
+  endif()
+  get_target_property(tool FlowKeep::flowkeep LOCATION)
+  if(NOT "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}" MATCHES "^Clang 22\\.")
+    message(FATAL_ERROR "flowkeep_profile: FlowKeep works with clang 22, and this project uses "
+      "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
+  endif()
+
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
+  separate_arguments(flags NATIVE_COMMAND
+    "${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${config}} ${CMAKE_EXE_LINKER_FLAGS}")
+  foreach(property INTERPROCEDURAL_OPTIMIZATION INTERPROCEDURAL_OPTIMIZATION_${config})
+    get_target_property(has_lto ${target} ${property})
+    if(has_lto)
+      list(APPEND flags -flto)
+    endif()
+  endforeach()
+  execute_process(COMMAND "${tool}" cc --print-flags ${options} ${flags}
+    OUTPUT_VARIABLE printed ERROR_VARIABLE problem RESULT_VARIABLE failed)
+  if(failed)
+    message(FATAL_ERROR "flowkeep_profile: ${problem}")
+  endif()
+
+  string(FIND "${printed}" "\n\n" gap)
+  string(SUBSTRING "${printed}" 0 ${gap} for_compiling)
+  string(SUBSTRING "${printed}" ${gap} -1 for_linking)
+  _flowkeep_as_option("${for_compiling}" compile)
+  _flowkeep_as_option("${for_linking}" link)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${compile}>")
+
+  # A library of objects is linked by whoever uses it.
+  get_target_property(type ${target} TYPE)
+  set(scope PRIVATE)
+  if(type MATCHES "STATIC|OBJECT")
+    set(scope INTERFACE)
+  endif()
+  if(link)
+    target_link_options(${target} ${scope} "${link}")
+  endif()
+  # Options come before the objects, and an archive must follow them.
+  string(REGEX MATCHALL "[^\n]*libflowkeep_[a-z]*\\.a" archives "${for_linking}")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${archives})
+  if(scope STREQUAL INTERFACE)
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${archives})
+  endif()
+endfunction()

@@ -1,0 +1,161 @@
+#include "Compile/Request.h"
+#include "Plugin/Parameters.h"
+#include "Process.h"
+#include "ProfileData/ProfileFile.h"
+#include "Profiles.h"
+#include "Transforms/Trace/Traced.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+Error Request::addProfile(StringRef Path) {
+  if (!looksLikeProfile(Path)) {
+    Expected<ProfileFile> File = readProfileFile(Path);
+    if (File && !std::holds_alternative<TextProfile>(*File)) {
+      StockProfile = Path;
+      StockFlag = std::holds_alternative<SampledProfile>(*File) ? "-fprofile-sample-use=" : "-fprofile-use=";
+      return Error::success();
+    }
+    if (!File && Path.ends_with(".profdata"))
+      return File.takeError();
+    consumeError(File.takeError());
+  }
+  Profiles.push_back(Path);
+  return readRecordFile(Path).takeError();
+}
+
+Error Request::take(StringRef Arg) {
+  auto [Name, Value] = Arg.split('=');
+  if (Name == "--generate") {
+    append_range(Kinds, split(Arg == Name ? "edges" : Value, ','));
+  } else if (Name == "--use") {
+    return Value.empty() ? createStringError("--use needs a file, as in --use=app.fkprof") : addProfile(Value);
+  } else if (Name == "--trace") {
+    if (!is_contained({"ir", "values", "machine"}, Value))
+      return createStringError("--trace needs a level: ir, values or machine");
+    Trace = Value;
+  } else if (Name == "--trace-only" || Name == "--trace-skip") {
+    if (Error E = TraceFilter::create(Value.str(), {}).takeError())
+      return createStringError(Name + ": " + toString(std::move(E)));
+    TraceFilters.push_back(Arg.drop_front());
+  } else if (Arg == "--print-flags") {
+    PrintsFlags = true;
+  } else {
+    Given.push_back(Arg.str());
+  }
+  return Error::success();
+}
+
+Error Request::parse(Arguments Args) {
+  for (StringRef Arg : Args)
+    if (Error E = take(Arg))
+      return E;
+  if (Trace.empty() && !TraceFilters.empty())
+    return createStringError("--trace-only and --trace-skip need --trace");
+  Expected<ProfileGenOptions> Counting = parseProfileGen(join(Kinds, ";"));
+  if (!Counting)
+    return createStringError("--generate: " + toString(Counting.takeError()));
+  if (!Kinds.empty() && !Counting->Late && (!Profiles.empty() || !StockProfile.empty()))
+    return createStringError("--use goes only with --generate=late");
+
+  SmallVector<const char *> All = map_to_vector<0>(Given, std::mem_fn(&std::string::c_str));
+  // Clang will say what is wrong with a response file.
+  consumeError(cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine).expandResponseFiles(All));
+  Expanded.assign(All.begin(), All.end());
+
+  // Autoconf takes any warning for a failure, and no profile fits its tests.
+  if (any_of(Expanded, [](StringRef Arg) { return sys::path::stem(Arg) == "conftest"; })) {
+    Profiles.clear();
+    StockProfile = "";
+  }
+  return Error::success();
+}
+
+bool Request::has(StringRef Flag) const { return is_contained(Expanded, Flag); }
+
+StringRef Request::last(std::initializer_list<StringRef> Prefixes) const {
+  for (StringRef Arg : reverse(Expanded))
+    if (any_of(Prefixes, [&](StringRef Prefix) { return Arg.starts_with(Prefix); }))
+      return Arg;
+  return "";
+}
+
+Words Request::hiddenInputs() const {
+  Words Files(Profiles.begin(), Profiles.end());
+  if (!Files.empty() || !Kinds.empty() || !Trace.empty() || !StockProfile.empty())
+    Files.push_back(pluginPath());
+  if (!StockProfile.empty())
+    Files.push_back(StockProfile.str());
+  return Files;
+}
+
+Words Request::pluginOptions() const {
+  Words Options;
+  bool IsAtomic = has("-fprofile-update=atomic") || has("-fprofile-update=prefer-atomic");
+  if (!Kinds.empty())
+    Options.push_back("-flowkeep-generate=" + join(Kinds, ";") + (IsAtomic ? ";atomic" : ""));
+  for (StringRef Path : Profiles)
+    Options.push_back(("-flowkeep-use=" + Path).str());
+  if (!Trace.empty())
+    Options.push_back(("-flowkeep-trace=" + Trace).str());
+  for (StringRef Filter : TraceFilters)
+    Options.push_back(("-flowkeep" + Filter).str());
+  return Options;
+}
+
+Words Request::compileFlags() const {
+  Words Flags{"-fpass-plugin=" + pluginPath(), "-Wno-error=backend-plugin", "-idirafter",
+              libraryPath("../include")};
+  Words Options = pluginOptions();
+  // Probes record the source's path, which clang does not remap.
+  for (StringRef Arg : Expanded)
+    if (!Options.empty() && StockProfile.empty() && Arg.consume_front("-ffile-prefix-map="))
+      Options.push_back(("-flowkeep-prefix-map=" + Arg).str());
+  // The assembler would refuse a plain -mllvm.
+  for (const std::string &Option : Options)
+    append_values(Flags, "-Xclang", "-mllvm", "-Xclang", Option);
+  for (StringRef Path : Profiles)
+    append_values(Flags, "-Xclang", ("-fdepfile-entry=" + Path).str());
+  if (!StockProfile.empty())
+    Flags.push_back((StockFlag + StockProfile).str());
+  return Flags;
+}
+
+void Request::addTraceRuntime(Words &Flags) const {
+  append_values(Flags, "--wrap=_exit", "--wrap=_Exit", "--undefined=__flowkeep_trace_refill");
+  if (!has("-static") && !has("--static") && !has("-static-pie"))
+    append_values(Flags, "--push-state", "--no-as-needed", "-Bdynamic",
+                  libraryPath("libflowkeep_tracer.so"), "--pop-state", "-rpath",
+                  sys::path::parent_path(pluginPath()).str());
+  Flags.push_back(libraryPath("libflowkeep_trace.a"));
+}
+
+Words Request::linkFlags() const {
+  Words Flags, ForLinker;
+  if (!Trace.empty())
+    addTraceRuntime(ForLinker);
+  if (!Kinds.empty())
+    ForLinker.push_back(libraryPath("libflowkeep_rt.a"));
+
+  // Only lld can load the plugin.
+  bool HasLTO = last({"-flto", "-fno-lto"}).starts_with("-flto");
+  StringRef Linker = last({"-fuse-ld=", "--ld-path="});
+  if (HasLTO && (Linker.empty() || Linker.contains("lld"))) {
+    if (Linker.empty())
+      Flags.emplace_back("-fuse-ld=lld");
+    append_values(ForLinker, "--load-pass-plugin=" + pluginPath(), "-mllvm", "-load=" + pluginPath());
+    for (const std::string &Option : pluginOptions())
+      append_values(ForLinker, "-mllvm", Option);
+  } else if (HasLTO && (!Profiles.empty() || !Trace.empty() || is_contained(Kinds, "late"))) {
+    printWarnings(("with " + Linker + ", nothing is kept, counted, traced or placed at link time; use lld").str());
+  }
+  for (const std::string &Flag : ForLinker)
+    append_values(Flags, "-Xlinker", Flag);
+  return Flags;
+}
+
+} // namespace flowkeep

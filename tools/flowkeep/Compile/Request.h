@@ -1,0 +1,67 @@
+/// \file
+/// What `flowkeep cc` has been asked for, and the flags that that takes.
+
+#ifndef FLOWKEEP_TOOLS_FLOWKEEP_COMPILE_REQUEST_H
+#define FLOWKEEP_TOOLS_FLOWKEEP_COMPILE_REQUEST_H
+
+#include "Verb.h"
+#include <string>
+#include <vector>
+
+namespace flowkeep {
+
+using Words = std::vector<std::string>;
+
+class Request {
+public:
+  explicit Request(std::string Driver) : Driver(std::move(Driver)) {}
+
+  llvm::Error parse(Arguments Args);
+
+  /// These look into response files too.
+  bool has(llvm::StringRef Flag) const;
+  llvm::StringRef last(std::initializer_list<llvm::StringRef> Prefixes) const;
+
+  /// Without their `-mllvm`.
+  Words pluginOptions() const;
+  Words compileFlags() const;
+  Words linkFlags() const;
+  /// The files that the result depends on, and clang does not know of.
+  Words hiddenInputs() const;
+
+  std::string Driver;
+  /// Clang's own arguments.
+  Words Given;
+  /// The same, with the contents of response files.
+  std::vector<llvm::StringRef> Expanded;
+  bool PrintsFlags = false;
+
+private:
+  llvm::Error take(llvm::StringRef Arg);
+  llvm::Error addProfile(llvm::StringRef Path);
+  void addTraceRuntime(Words &Flags) const;
+
+  llvm::BumpPtrAllocator Memory;
+  std::vector<llvm::StringRef> Kinds;
+  std::vector<llvm::StringRef> Profiles;
+  /// A profile of LLVM's, and clang's flag for it.
+  llvm::StringRef StockProfile;
+  llvm::StringRef StockFlag;
+  llvm::StringRef Trace;
+  /// Each from its second dash on.
+  std::vector<llvm::StringRef> TraceFilters;
+};
+
+/// Clang ignores plugins in a distributed ThinLTO back end, so this takes the
+/// steps of one apart. Returns the status to exit with, or nothing if the module
+/// must be left to clang.
+llvm::Expected<std::optional<int>> runThinBackend(const Request &Asked);
+
+/// Compiler caches go by preprocessed text, and the files that it names. This
+/// gives a line marker for each hidden input, with its hash for a line number.
+llvm::Expected<std::string> markersFor(const Request &Asked);
+llvm::Expected<uint64_t> hashOfFile(llvm::StringRef Path);
+
+} // namespace flowkeep
+
+#endif

@@ -6,7 +6,6 @@
 # One option that CMake neither splits nor thins out.
 function(_flowkeep_as_option lines result)
   string(REGEX REPLACE "([\\\"])" "\\\\\\1" lines "${lines}")
-  string(REPLACE ";" "$<SEMICOLON>" lines "${lines}")
   string(REPLACE "," "$<COMMA>" lines "${lines}")
   string(STRIP "${lines}" lines)
   string(REPLACE "\n" "\" \"" lines "${lines}")

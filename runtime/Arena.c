@@ -11,10 +11,12 @@ static void *map(size_t Size) {
   /* The program's own mmap() may be counted, and so come back here. */
 #ifdef __LP64__
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  void *Bytes = (void *)syscall(SYS_mmap, NULL, Size, (long)(PROT_READ | PROT_WRITE),
-                     (long)(MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
+  void *Bytes =
+      (void *)syscall(SYS_mmap, NULL, Size, (long)(PROT_READ | PROT_WRITE),
+                      (long)(MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
 #else
-  void *Bytes = mmap(NULL, Size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void *Bytes = mmap(NULL, Size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 #endif
   errno = SavedError;
   return Bytes == MAP_FAILED ? NULL : Bytes;

@@ -67,6 +67,15 @@ static struct FlowKeepNode *add(const struct FlowKeepNode *Wanted,
   return Node;
 }
 
+/* Whether that call is made by a function that is further in as well. LLVM does
+   not inline round a cycle twice, so what lies beyond is of no use. */
+static int closesCycle(const struct FlowKeepNode *Node, int Call) {
+  int Found = (Node->Calls[Call] ^ Node->Key) < FlowKeepMaxSlots;
+  for (int I = 0; I != Call; ++I)
+    Found |= (Node->Calls[Call] ^ Node->Calls[I]) < FlowKeepMaxSlots;
+  return Found;
+}
+
 /* For when Slot does not yet lead to a node of Root's function. That has Key,
    and Words of slots and counters. */
 struct FlowKeepNode *__flowkeep_enter(struct FlowKeepNode **Slot,
@@ -87,7 +96,8 @@ struct FlowKeepNode *__flowkeep_enter(struct FlowKeepNode **Slot,
       (const struct FlowKeepNode *)(Slot - Index) - 1;
   struct FlowKeepNode Wanted = {.Root = Root, .Key = Key | 1};
   Wanted.Calls[0] = Caller->Key - 1 + Index;
-  for (int I = 1; I != FlowKeepContextDepth; ++I)
+  for (int I = 1; I != FlowKeepContextDepth && !closesCycle(&Wanted, I - 1);
+       ++I)
     Wanted.Calls[I] = Caller->Calls[I - 1];
 
   /* When memory runs short, contexts get shorter. The last quarter is kept for

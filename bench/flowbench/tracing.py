@@ -100,7 +100,7 @@ def check_by_icount(tools: Toolchain, module: Path, program: Path,
     traced = tools.opt("trace-gen", module, program.with_suffix(".bc"))
     run(tools.link(traced, tools.build / "lib" / "libflowkeep_trace.a"),
         *arguments, env={"FLOWKEEP_TRACE": trace})
-    sites = tools.json("trace", "--top=1000000000", trace)["sites"]
+    sites = tools.json("trace", "--top=all", trace)["sites"]
     trace.unlink()
     opcodes = tools.json("icount", module, "--", *arguments)["opcodes"]
     total = 0

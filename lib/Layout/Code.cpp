@@ -9,9 +9,8 @@ using namespace llvm;
 
 namespace flowkeep {
 
-/// A block that falls into neither successor also runs an added jump, which
-/// costs
-/// \p JumpCost more than a taken branch that was there anyway.
+/// A block that falls into neither successor also runs an added jump, whose
+/// cost is \p JumpCost more than that of a taken branch that was there anyway.
 static std::vector<Fall> fallsOf(const Code &Blocks, double JumpCost) {
   std::vector<Fall> Edges;
   for (auto [From, B] : enumerate(Blocks)) {

@@ -8,7 +8,7 @@
 #ifndef FLOWKEEP_LIB_LAYOUT_LAYOUT_H
 #define FLOWKEEP_LIB_LAYOUT_LAYOUT_H
 
-#include "flowkeep/Layout/LayoutAlgorithm.h"
+#include "Layout/LayoutAlgorithm.h"
 #include "llvm/Transforms/Utils/CodeLayout.h"
 #include <vector>
 

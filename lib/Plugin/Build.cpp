@@ -59,7 +59,8 @@ struct PrefixMapPass : RequiredPass<PrefixMapPass> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const {
     SmallString<128> Path(M.getSourceFileName());
     for (StringRef Map : reverse(Maps))
-      if (sys::path::replace_path_prefix(Path, Map.split('=').first, Map.split('=').second))
+      if (sys::path::replace_path_prefix(Path, Map.split('=').first,
+                                         Map.split('=').second))
         break;
     M.setSourceFileName(Path);
     return PreservedAnalyses::all();
@@ -69,11 +70,13 @@ struct PrefixMapPass : RequiredPass<PrefixMapPass> {
 
 } // namespace
 
-void registerPrefixMaps(PassBuilder &Builder, const std::vector<std::string> &Maps) {
+void registerPrefixMaps(PassBuilder &Builder,
+                        const std::vector<std::string> &Maps) {
   if (!Maps.empty())
-    Builder.registerPipelineStartEPCallback([Maps](ModulePassManager &Passes, OptimizationLevel) {
-      Passes.addPass(PrefixMapPass{{}, Maps});
-    });
+    Builder.registerPipelineStartEPCallback(
+        [Maps](ModulePassManager &Passes, OptimizationLevel) {
+          Passes.addPass(PrefixMapPass{{}, Maps});
+        });
 }
 
 static bool isBeforeLink(ThinOrFullLTOPhase Phase) {

@@ -22,8 +22,10 @@ struct BuildOptions {
   SolverOptions Solver;
 };
 
-/// Rewrites the source's path before anything records it. Each map is `OLD=NEW`.
-void registerPrefixMaps(llvm::PassBuilder &Builder, const std::vector<std::string> &Maps);
+/// Rewrites the source's path before anything records it. Each map is
+/// `OLD=NEW`.
+void registerPrefixMaps(llvm::PassBuilder &Builder,
+                        const std::vector<std::string> &Maps);
 
 /// Traces the IR once nothing is left to optimise.
 void registerTracing(llvm::PassBuilder &Builder,

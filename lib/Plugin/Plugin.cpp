@@ -32,16 +32,17 @@ static cl::opt<std::string> ProfilePath(
     "flowkeep-profile", cl::cat(Category), cl::value_desc("file"),
     cl::desc("The .fkprof, .profdata or text profile that profile-load reads"));
 
-static cl::opt<std::string>
-    Generate("flowkeep-generate", cl::cat(Category), cl::Hidden,
-             cl::desc("For `flowkeep cc`: the parameters of profile-gen"));
+static cl::opt<std::string> Generate(
+    "flowkeep-generate", cl::cat(Category), cl::Hidden,
+    cl::desc("For `flowkeep cc`: the parameters of profile-gen, with commas"));
 
 static cl::list<std::string>
     Use("flowkeep-use", cl::cat(Category), cl::Hidden,
         cl::desc("For `flowkeep cc`: a profile to optimise with"));
 
-static cl::list<std::string> PrefixMaps("flowkeep-prefix-map", cl::cat(Category), cl::Hidden,
-        cl::desc("For `flowkeep cc`: OLD=NEW, for the source's path"));
+static cl::list<std::string>
+    PrefixMaps("flowkeep-prefix-map", cl::cat(Category), cl::Hidden,
+               cl::desc("For `flowkeep cc`: OLD=NEW, for the source's path"));
 
 static cl::opt<cl::boolOrDefault> Keep(
     "flowkeep-keep", cl::cat(Category), cl::ValueOptional,
@@ -128,8 +129,8 @@ static std::optional<T> match(StringRef Text, StringRef Pass,
 static bool addFunctionPass(StringRef Name, FunctionPassManager &Passes) {
   if (auto Options = match(Name, "simplifycfg-pu", parseSimplifyCFG))
     Passes.addPass(ProfileSimplifyCFGPass(
-        *Options,
-        {solverOptions(), VerifyEachEdit ? verifyAfterEdit : nullptr}));
+        *Options, {solverOptions(), VerifyEachEdit ? verifyAfterEdit : nullptr},
+        reportWarnings));
   else if (auto Algorithm = match(Name, "block-placement", parseBlockPlacement))
     Passes.addPass(BlockPlacementPass(*Algorithm));
   else if (auto OnlyWarn = match(Name, "profile-verify", parseProfileVerify))
@@ -199,8 +200,8 @@ static void registerCallbacks(PassBuilder &Builder) {
       Builder, {shouldKeep(), VerifyEachEdit, Audit, Seed, solverOptions()});
   std::optional<ProfileGenOptions> Counting;
   if (Generate.getNumOccurrences())
-    Counting =
-        match("profile-gen<" + Generate + ">", "profile-gen", parseProfileGen);
+    Counting = match("profile-gen<" + join(split(Generate, ','), ";") + ">",
+                     "profile-gen", parseProfileGen);
   registerPrefixMaps(Builder, PrefixMaps);
   registerBuild(Builder, {Counting, Use, solverOptions()});
   if (Trace == TraceLevel::IR || Trace == TraceLevel::Values)
@@ -230,8 +231,10 @@ static void registerCallbacks(PassBuilder &Builder) {
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
   // Another LLVM would say only that the plugin's interface has changed.
-  if (void *Hosts = dlsym(RTLD_DEFAULT, "LLVMContextCreate"); Hosts && Hosts != reinterpret_cast<void *>(&LLVMContextCreate)) {
-    errs() << "flowkeep: this plugin is for LLVM " LLVM_VERSION_STRING ", and the program that loaded it has another; "
+  if (void *Hosts = dlsym(RTLD_DEFAULT, "LLVMContextCreate");
+      Hosts && Hosts != reinterpret_cast<void *>(&LLVMContextCreate)) {
+    errs() << "flowkeep: this plugin is for LLVM " LLVM_VERSION_STRING
+              ", and the program that loaded it has another; "
               "use clang-22 or opt-22, or `flowkeep cc` and `flowkeep opt`\n";
     return {0, "FlowKeep", FLOWKEEP_VERSION, nullptr};
   }

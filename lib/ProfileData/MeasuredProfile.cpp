@@ -88,6 +88,14 @@ static Expected<MeasuredFunction> expand(CounterPlan Plan, StringRef &Counters,
   return fromPassages(std::move(Plan), Arcs, Selects, Raced);
 }
 
+static void cancelLeakAndGain(BlockCounts &B) {
+  Count Both = B.Leaked.valueOr(0) < B.Gained.valueOr(0) ? B.Leaked : B.Gained;
+  if (Both.valueOr(0) == 0)
+    return;
+  B.Leaked = B.Leaked.minus(Both).value_or(Count::unknown());
+  B.Gained = B.Gained.minus(Both).value_or(Count::unknown());
+}
+
 static bool accumulate(MeasuredFunction &Total, const MeasuredFunction &More) {
   bool Fits = true;
   auto Add = [&](Count &To, Count Amount) {
@@ -100,7 +108,7 @@ static bool accumulate(MeasuredFunction &Total, const MeasuredFunction &More) {
     Add(To.Exits, From.Exits);
     Add(To.Leaked, From.Leaked);
     Add(To.Gained, From.Gained);
-    To.cancelLeakAndGain();
+    cancelLeakAndGain(To);
     for (auto [Edge, Amount] : zip(To.Edges, From.Edges))
       Add(Edge, Amount);
   }

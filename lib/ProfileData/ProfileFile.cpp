@@ -57,7 +57,8 @@ static bool isSampled(StringRef Bytes) {
   auto Start = MemoryBuffer::getMemBufferCopy(Bytes.take_front(Enough));
   return sampleprof::SampleProfileReaderExtBinary::hasFormat(*Start) ||
          sampleprof::SampleProfileReaderRawBinary::hasFormat(*Start) ||
-         (sampleprof::SampleProfileReaderText::hasFormat(*Start) && !Bytes.starts_with("function ") && !Bytes.starts_with(";"));
+         (sampleprof::SampleProfileReaderText::hasFormat(*Start) &&
+          !Bytes.starts_with("function ") && !Bytes.starts_with(";"));
 }
 
 static Expected<ProfileFile> parse(std::unique_ptr<MemoryBuffer> File) {

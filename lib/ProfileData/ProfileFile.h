@@ -17,7 +17,8 @@ struct SampledProfile {
   std::string Path;
 };
 
-using ProfileFile = std::variant<MeasuredProfile, TextProfile, IndexedProfile, SampledProfile>;
+using ProfileFile =
+    std::variant<MeasuredProfile, TextProfile, IndexedProfile, SampledProfile>;
 
 /// Errors name the file.
 llvm::Expected<ProfileFile> readProfileFile(llvm::StringRef Path);

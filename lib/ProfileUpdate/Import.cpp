@@ -1,4 +1,5 @@
 #include "ProfileUpdate/Import.h"
+#include "ProfileUpdate/Arithmetic.h"
 #include "ProfileUpdate/Consistency.h"
 #include "ProfileUpdate/Leaks.h"
 #include "ProfileUpdate/Metadata.h"
@@ -12,9 +13,8 @@ using namespace llvm;
 namespace flowkeep {
 
 /// Empty if the weights of \p I cannot be counts: `llvm.expect` invented them,
-/// or they are so large that they may have been scaled to fit, and do not add
-/// up to
-/// \p Confirmed. In a loop, scaled weights can balance.
+/// or they are so large that they may have been scaled to fit, and their sum
+/// is not \p Confirmed. In a loop, scaled weights can balance.
 static SmallVector<Count, 2> weightsAsCounts(const Instruction &I,
                                              Count Confirmed) {
   constexpr uint32_t LeastScaled = 1U << 30;

@@ -1,5 +1,5 @@
 /// \file
-/// What a profile records of a function besides its CFG.
+/// What a profile knows a module, a function and its blocks by.
 
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_LABELS_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_LABELS_H
@@ -10,11 +10,18 @@ namespace llvm {
 class BasicBlock;
 class Function;
 class Instruction;
+class Module;
 class Value;
 } // namespace llvm
 
 namespace flowkeep {
 
+/// Whether another module's function of the same name may be a different one.
+bool belongsToUnit(const llvm::Function &F);
+UnitName unitNameOf(const llvm::Module &M);
+
+/// Without labels.
+Shape shapeOf(llvm::Function &F);
 /// The shape of \p F, with labels.
 Shape labelledShapeOf(llvm::Function &F);
 

@@ -1,5 +1,6 @@
 #include "ProfileUpdate/Network.h"
 #include "Flow/Propagation.h"
+#include "ProfileUpdate/Arithmetic.h"
 #include "ProfileUpdate/Consistency.h"
 #include "ProfileUpdate/Sites.h"
 #include "ProfileUpdate/Weights.h"
@@ -231,6 +232,21 @@ std::string ProfileNetwork::describe(const Conflict &C,
     Items.push_back(formatv("and {0} more", Unnamed));
   return formatv("function '{0}': these counts cannot all be true: {1}",
                  P.function().getName(), join(Items, ", "));
+}
+
+std::vector<std::string> balanceMeasured(FunctionProfile &P,
+                                         const SolverOptions &Options) {
+  if (!findImbalances(P).empty())
+    return ProfileNetwork(P).solveOrRepair(Options);
+  balanceSelects(P);
+  return {};
+}
+
+FunctionProfile copyOf(const FunctionProfile &P) {
+  FunctionProfile Copy(P.function());
+  for (BasicBlock &BB : P.function())
+    Copy.at(BB) = P.counts(BB);
+  return Copy;
 }
 
 void takeValues(FunctionProfile &Labels, FunctionProfile &Values) {

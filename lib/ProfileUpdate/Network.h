@@ -80,6 +80,13 @@ private:
   std::vector<ArcId> BlockArcs; ///< By block number.
 };
 
+/// For measured counts, which need not balance if threads raced on them.
+/// Describes each conflict.
+std::vector<std::string> balanceMeasured(FunctionProfile &P,
+                                         const SolverOptions &Options);
+
+/// Without the selects.
+FunctionProfile copyOf(const FunctionProfile &P);
 /// Gives the counts of \p Labels that are not exact the values of \p Values.
 void takeValues(FunctionProfile &Labels, FunctionProfile &Values);
 

@@ -14,6 +14,8 @@ AnalysisKey PathAnalysis::Key;
 uint64_t PathProfile::size() const { return Own ? Own->numDistinct() : 0; }
 
 Error PathProfile::forEach(PathOrder Order, Visitor Visit) const {
+  if (!Problem.empty())
+    return createStringError(Problem);
   if (!Own)
     return Error::success();
   return PathRecords::forEach(
@@ -55,25 +57,29 @@ PathProfile PathAnalysis::run(Function &F, FunctionAnalysisManager &) {
   if (!All && !File.empty()) {
     Expected<PathRecords> Read = readPathRecords(File);
     if (!Read)
-      F.getContext().emitError("flowkeep: " + toString(Read.takeError()));
+      Problem = toString(Read.takeError());
     All =
         std::make_shared<PathRecords>(Read ? std::move(*Read) : PathRecords());
   }
   PathProfile Result;
+  Result.Problem = Problem;
   if (!All || F.isDeclaration())
     return Result;
   auto Namesake = partition_point(All->Functions, [&](const PathRecord &R) {
     return R.Plan.Function.Name < F.getName();
   });
-  unsigned BestScore = 0;
+  FunctionName Wanted = functionNameOf(F, unitNameOf(*F.getParent()));
+  Shape CFG = shapeOf(F);
+  // An inline function may have been measured in several forms.
+  std::pair<unsigned, bool> Best{0, true};
   for (; Namesake != All->Functions.end() &&
          Namesake->Plan.Function.Name == F.getName();
        ++Namesake)
-    if (unsigned Score = functionNameOf(F, unitNameOf(*F.getParent()))
-                             .likeness(Namesake->Plan.Function);
-        Score > BestScore) {
-      BestScore = Score;
-      Result.Own = Namesake->Plan.CFG == shapeOf(F) ? &*Namesake : nullptr;
+    if (std::pair Fit(Wanted.likeness(Namesake->Plan.Function),
+                      Namesake->Plan.CFG == CFG);
+        Fit > Best) {
+      Best = Fit;
+      Result.Own = Fit.second ? &*Namesake : nullptr;
     }
   Result.All = All;
   append_range(Result.Blocks, make_pointer_range(F));

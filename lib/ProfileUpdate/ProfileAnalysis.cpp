@@ -17,13 +17,18 @@ FunctionProfile ProfileAnalysis::run(Function &F,
 ProfileBounds::ProfileBounds(const FunctionProfile &Profile,
                              const SolverOptions &Options) {
   // A network fills in the blocks that it lacks, so it gets a copy.
-  FunctionProfile Copy(Profile.function());
-  for (BasicBlock &BB : Profile.function())
-    Copy.at(BB) = Profile.counts(BB);
+  FunctionProfile Copy = copyOf(Profile);
   ProfileNetwork Network(Copy);
   for (BasicBlock &BB : Profile.function())
     FirstArc[&BB] = Network.arcOf(BB);
   Ranges = Network.bounds(Options);
+}
+
+Bounds ProfileBounds::of(const BasicBlock &BB) const {
+  return Ranges[FirstArc.at(&BB)];
+}
+Bounds ProfileBounds::of(Edge E) const {
+  return Ranges[FirstArc.at(E.From) + 1 + E.Index];
 }
 
 } // namespace flowkeep

@@ -2,7 +2,6 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -46,52 +45,6 @@ BitVector reachableBlocks(const Function &F) {
         Work.push_back(Succ);
       }
   return Seen;
-}
-
-void describeTest(const Instruction &Terminator, raw_ostream &OS) {
-  OS << Terminator.getOpcodeName();
-  if (const auto *Switch = dyn_cast<SwitchInst>(&Terminator)) {
-    for (auto Case : Switch->cases())
-      OS << ' ' << Case.getCaseValue()->getValue();
-  } else if (const auto *Branch = dyn_cast<BranchInst>(&Terminator);
-             Branch && Branch->isConditional()) {
-    if (const auto *Compare = dyn_cast<CmpInst>(Branch->getCondition())) {
-      OS << CmpInst::getPredicateName(Compare->getPredicate());
-      for (const Value *Operand : Compare->operand_values())
-        if (const auto *Constant = dyn_cast<ConstantInt>(Operand))
-          OS << ' ' << Constant->getValue();
-    }
-  }
-}
-
-Shape shapeOf(Function &F) {
-  std::vector<unsigned> Position(F.getMaxBlockNumber());
-  for (auto [Index, BB] : enumerate(F))
-    Position[BB.getNumber()] = Index;
-
-  Shape Result;
-  SmallString<256> Tests;
-  raw_svector_ostream OS(Tests);
-  for (BasicBlock &BB : F) {
-    Shape::Block &Block = Result.Blocks.emplace_back();
-    for (BasicBlock *Succ : successors(&BB))
-      Block.Successors.push_back(Position[Succ->getNumber()]);
-    Block.Exits = isExit(BB);
-    unsigned NumSelects = count_if(BB, isCountedSelect);
-    Result.NumSelects += NumSelects;
-    Tests.append(NumSelects, '?');
-    describeTest(*BB.getTerminator(), OS);
-  }
-  Result.Checksum = xxh3_64bits(Tests);
-  return Result;
-}
-
-UnitName unitNameOf(const Module &M) {
-  UnitName Name{M.getSourceFileName(), 0};
-  for (const GlobalValue &GV : M.global_values())
-    if (GV.hasExternalLinkage() && !GV.isDeclaration())
-      Name.Fingerprint += xxh3_64bits(GV.getName());
-  return Name;
 }
 
 std::string SiteNames::of(const Value &V, const Function &F) {

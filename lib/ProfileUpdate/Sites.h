@@ -4,8 +4,8 @@
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_SITES_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_SITES_H
 
-#include "ProfileData/Shape.h"
 #include "flowkeep/ProfileUpdate/FunctionProfile.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/ModuleSlotTracker.h"
@@ -46,20 +46,6 @@ llvm::SmallVector<Edge, 4> edgesInto(llvm::BasicBlock &BB);
 
 /// The blocks that the entry reaches, as bits by block number.
 llvm::BitVector reachableBlocks(const llvm::Function &F);
-
-/// Whether another module's function of the same name may be a different one.
-inline bool belongsToUnit(const llvm::Function &F) {
-  return F.hasLocalLinkage() ||
-         llvm::GlobalValue::isInterposableLinkage(F.getLinkage());
-}
-
-/// Predicates and their constants, as text so that the checksum outlives LLVM's
-/// numbering of them.
-void describeTest(const llvm::Instruction &Terminator, llvm::raw_ostream &OS);
-
-/// Without labels.
-Shape shapeOf(llvm::Function &F);
-UnitName unitNameOf(const llvm::Module &M);
 
 /// Names values as text IR does, by number where they have no name.
 class SiteNames {

@@ -12,7 +12,7 @@ extern const char EndOfTables[] __asm__("__stop_" FLOWKEEP_TABLE_SECTION)
     __attribute__((weak, visibility("hidden")));
 
 __attribute__((constructor(1))) static void registerTables(void) {
-  __flowkeep_trace_register(FirstTable, EndOfTables);
+  __flowkeep_trace_register_v1(FirstTable, EndOfTables);
 }
 
 /* `flowkeep cc` links these in place of the calls that skip destructors, which
@@ -24,9 +24,10 @@ __attribute__((weak)) void __wrap__exit(int Status) {
 }
 __attribute__((weak)) void __wrap__Exit(int Status) { __wrap__exit(Status); }
 
-/* Probes call __flowkeep_trace_refill, which brings this file into the link. */
+/* Probes call __flowkeep_trace_refill_v1, which brings this file into the link.
+ */
 #ifndef __x86_64__
-void __flowkeep_trace_refill(void) { __flowkeep_trace_flush(); }
+void __flowkeep_trace_refill_v1(void) { __flowkeep_trace_flush(); }
 #else
 #include <cpuid.h>
 
@@ -41,10 +42,10 @@ __attribute__((constructor(0))) static void askProcessor(void) {
    any alignment. 0xe7 selects the x87, SSE, AVX and AVX-512 state, which takes
    under 2752 bytes, with a header at 512 that must start as zeros. */
 __asm__(".pushsection .text\n"
-        ".globl __flowkeep_trace_refill\n"
-        ".hidden __flowkeep_trace_refill\n"
-        ".type __flowkeep_trace_refill, @function\n"
-        "__flowkeep_trace_refill:\n"
+        ".globl __flowkeep_trace_refill_v1\n"
+        ".hidden __flowkeep_trace_refill_v1\n"
+        ".type __flowkeep_trace_refill_v1, @function\n"
+        "__flowkeep_trace_refill_v1:\n"
         "  .cfi_startproc\n"
         "  push %rbp\n"
         "  .cfi_def_cfa_offset 16\n"
@@ -81,6 +82,6 @@ __asm__(".pushsection .text\n"
         "  .cfi_def_cfa %rsp, 8\n"
         "  ret\n"
         "  .cfi_endproc\n"
-        ".size __flowkeep_trace_refill, . - __flowkeep_trace_refill\n"
+        ".size __flowkeep_trace_refill_v1, . - __flowkeep_trace_refill_v1\n"
         ".popsection");
 #endif

@@ -162,7 +162,7 @@ void __flowkeep_trace_flush(void) {
   leave(&V);
 }
 
-void __flowkeep_trace_register(const char *Tables, const char *End) {
+void __flowkeep_trace_register_v1(const char *Tables, const char *End) {
   /* The loader holds its lock here. A handler may be waiting for that, with
    * ours. */
   __flowkeep_queue_tables(Tables, End);

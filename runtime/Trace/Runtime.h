@@ -13,7 +13,7 @@
 extern _Thread_local uintptr_t __flowkeep_trace_cursor
     __attribute__((tls_model("initial-exec")));
 
-void __flowkeep_trace_register(const char *Tables, const char *End);
+void __flowkeep_trace_register_v1(const char *Tables, const char *End);
 /* Empties this thread's buffer, or gives it its first. */
 void __flowkeep_trace_flush(void);
 void __flowkeep_trace_finish(void);

@@ -10,8 +10,8 @@
 // CHECK-DAG: {{ 3000  sort$}}{{[[:space:]]+}}from call 0 of twice{{.*[[:space:]]+}}from call 0 of main
 // CHECK-DAG: {{ 500  sort$}}{{[[:space:]]+}}from call 0 of twice{{.*[[:space:]]+}}from call 1 of main
 // CHECK-DAG: {{ 70  sort$}}{{[[:space:]]+}}from call 4 of main
-// Past six calls, those of a recursion are alike.
-// CHECK-DAG: {{ 95  sort$}}{{[[:space:]]+}}from call 0 of deep
+// A context ends where a recursion closes.
+// CHECK-DAG: {{ 99  sort$}}{{[[:space:]]+}}from call 0 of deep
 
 // RUN: flowkeep show --trips --function=sort app.fkprof | FileCheck %s --check-prefix=TRIPS
 // TRIPS:      sort: the loop at

@@ -6,6 +6,7 @@
 #define FLOWKEEP_TEST_UNIT_EDITEDMODULE_H
 
 #include "Interpreter.h"
+#include "ProfileUpdate/Arithmetic.h"
 #include "ProfileUpdate/Metadata.h"
 #include "ProfileUpdate/Sites.h"
 #include "flowkeep/ProfileUpdate/CFGEditor.h"

@@ -6,8 +6,6 @@
 #include "Process.h"
 #include "Verb.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -31,7 +29,7 @@ static std::string *findOutput(std::vector<std::string> &Args) {
   return nullptr;
 }
 
-static Expected<Status> execute(ArrayRef<std::string> Args) {
+static Status execute(ArrayRef<std::string> Args) {
   int Code = runAndWait(Args);
   if (Code == FaultStatus)
     return Status::Fault;
@@ -62,27 +60,16 @@ Expected<Status> runOpt(Arguments Args) {
       "-flowkeep-fault-status=" + std::to_string(FaultStatus)};
   append_range(Command, Args.drop_front());
   std::string *Output = findOutput(Command);
-  if (!Output || *Output == "-" ||
-      (sys::fs::exists(*Output) && !sys::fs::is_regular_file(*Output)))
+  if (!Output)
     return execute(Command);
-
-  SmallString<128> Target, Temporary;
-  if (sys::fs::real_path(*Output, Target))
-    Target = *Output;
-  SmallString<32> Suffix;
-  sys::fs::createUniquePath(".tmp-%%%%%%%%", Suffix, /*MakeAbsolute=*/false);
-  Temporary = (Target + Suffix).str();
-  if (StringRef Folder = sys::path::parent_path(Target);
-      !Folder.empty() && !sys::fs::is_directory(Folder))
-    return createStringError(
-        *Output + ": cannot write the output: its folder does not exist");
-  FileRemover Cleanup(Temporary);
-  *Output = Temporary.str();
-  Expected<Status> Result = execute(Command);
-  // With -disable-output there is nothing to rename.
-  if (Result && *Result == Status::Fine && sys::fs::exists(Temporary))
-    if (std::error_code Failure = sys::fs::rename(Temporary, Target))
-      return createFileError(Target, Failure);
+  Status Result = Status::Fine;
+  if (Error E = replaceFile(std::string(*Output), [&](StringRef Temporary) {
+        *Output = Temporary;
+        Result = execute(Command);
+        // With -disable-output there is nothing to rename.
+        return Result == Status::Fine && sys::fs::exists(Temporary);
+      }))
+    return E;
   return Result;
 }
 

@@ -33,10 +33,12 @@ std::string llvmProgram(StringRef Name) {
 
 int runAndWait(ArrayRef<std::string> Words) {
   std::string Problem;
-  int Code = sys::ExecuteAndWait(Words.front(), SmallVector<StringRef>(Words), std::nullopt, {}, 0, 0, &Problem);
+  int Code = sys::ExecuteAndWait(Words.front(), SmallVector<StringRef>(Words),
+                                 std::nullopt, {}, 0, 0, &Problem);
   if (Code >= 0)
     return Code;
-  WithColor::error(errs(), "flowkeep") << Words.front() << ": " << Problem << '\n';
+  WithColor::error(errs(), "flowkeep")
+      << Words.front() << ": " << Problem << '\n';
   return 2;
 }
 
@@ -51,30 +53,39 @@ static Error fill(raw_fd_ostream &OS, StringRef Path,
                             : createFileError(Path, Failure);
 }
 
-Error writeFile(StringRef Path,
-                function_ref<Error(raw_pwrite_stream &)> Write) {
-  if (Path == "-" ||
-      (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path))) {
-    std::error_code Failure;
-    raw_fd_ostream OS(Path, Failure);
-    return Failure ? createFileError(Path, Failure) : fill(OS, Path, Write);
-  }
+Error replaceFile(StringRef Path,
+                  function_ref<Expected<bool>(StringRef)> Make) {
+  if (Path == "-" || (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path)))
+    return Make(Path).takeError();
   SmallString<128> Target;
   if (sys::fs::real_path(Path, Target))
     Target = Path;
+  if (StringRef Folder = sys::path::parent_path(Target);
+      !Folder.empty() && !sys::fs::is_directory(Folder))
+    return createStringError(
+        Path + ": cannot write the output: its folder does not exist");
   // The path may itself hold a `%`, which a model would replace.
   SmallString<32> Suffix;
   sys::fs::createUniquePath(".tmp-%%%%%%%%", Suffix, /*MakeAbsolute=*/false);
   std::string Temporary = (Target + Suffix).str();
-  std::error_code Failure;
-  raw_fd_ostream OS(Temporary, Failure, sys::fs::CD_CreateNew);
-  if (Failure)
-    return createFileError(Path, Failure);
   FileRemover Cleanup(Temporary);
-  if (Error E = fill(OS, Path, Write))
-    return E;
-  Failure = sys::fs::rename(Temporary, Target);
+  Expected<bool> IsMade = Make(Temporary);
+  if (!IsMade || !*IsMade)
+    return IsMade.takeError();
+  std::error_code Failure = sys::fs::rename(Temporary, Target);
   return Failure ? createFileError(Path, Failure) : Error::success();
+}
+
+Error writeFile(StringRef Path,
+                function_ref<Error(raw_pwrite_stream &)> Write) {
+  return replaceFile(Path, [&](StringRef Temporary) -> Expected<bool> {
+    std::error_code Failure;
+    raw_fd_ostream OS(Temporary, Failure);
+    if (Error E =
+            Failure ? createFileError(Path, Failure) : fill(OS, Path, Write))
+      return E;
+    return true;
+  });
 }
 
 Error writeFile(StringRef Path, StringRef Contents) {

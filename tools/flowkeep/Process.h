@@ -21,14 +21,20 @@ std::string libraryPath(llvm::StringRef Name);
 /// A program of the LLVM that FlowKeep was built for.
 std::string llvmProgram(llvm::StringRef Name);
 
+/// \p Make writes the file that it is given, and says whether that is to take
+/// the place of \p Path. A device or `-` is given as it is.
+llvm::Error
+replaceFile(llvm::StringRef Path,
+            llvm::function_ref<llvm::Expected<bool>(llvm::StringRef)> Make);
+
 /// Replaces \p Path only once all is written. `-` is standard output.
 llvm::Error
 writeFile(llvm::StringRef Path,
           llvm::function_ref<llvm::Error(llvm::raw_pwrite_stream &)> Write);
 llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Contents);
 
-/// Runs a program on this process's own streams. Returns its status, or that of a
-/// failure after saying why, if it crashed or could not start.
+/// Runs a program on this process's own streams. Returns its status, or that of
+/// a failure after saying why, if it crashed or could not start.
 int runAndWait(llvm::ArrayRef<std::string> Words);
 
 struct Command {

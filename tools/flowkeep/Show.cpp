@@ -84,7 +84,7 @@ Expected<Status> runShow(Arguments Args) {
     return M.takeError();
   SmallVector<Function *> Functions;
   for (Function &F : **M)
-    if (!F.isDeclaration() && (Only.empty() || F.getName() == Only))
+    if (!F.isDeclaration() && isNamed({F.getName().str(), std::nullopt}, Only))
       Functions.push_back(&F);
   if (Functions.empty() && !Only.empty())
     return createStringError(Path + ": the module defines no function '" +

@@ -53,7 +53,8 @@ static Expected<std::vector<const FunctionContexts *>>
 functionsNamed(ContextRecords &All, StringRef Name, StringRef Kind) {
   std::vector<const FunctionContexts *> Found;
   for (uint64_t Id : All.functions())
-    if (const FunctionContexts *F = All.find(Id); isNamed(F->Plan.Function, Name))
+    if (const FunctionContexts *F = All.find(Id);
+        isNamed(F->Plan.Function, Name))
       Found.push_back(F);
   if (All.functions().empty())
     return createStringError("it has no " + Kind +
@@ -148,7 +149,8 @@ Error showTrips(const RecordFile &File, StringRef OnlyFunction, Top Limit,
   for (const FunctionContexts *F : *Functions)
     addExits(*F, Exits);
   if (Exits.empty())
-    printWarnings(std::string("no loop ran there, or --generate did not have trips"));
+    printWarnings(
+        std::string("no loop ran there, or --generate did not have trips"));
   rank(Exits, Limit, [](const LoopExit &Own) { return sum_of(Own.Bins); });
 
   if (AsJSON) {

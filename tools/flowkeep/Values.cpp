@@ -65,7 +65,7 @@ Expected<Status> runValues(Arguments Args) {
   static cl::OptionCategory Category("Options");
   static cl::opt<std::string> Path(cl::Positional, cl::Required,
                                    cl::desc("PROFILE"), cl::cat(Category));
-  static cl::opt<unsigned> MaxValues(
+  static TopOption MaxValues(
       "top", cl::init(5), cl::desc("How many values for each site (default 5)"),
       cl::cat(Category));
   static cl::opt<std::string> Only("function", cl::desc("Only this function's"),

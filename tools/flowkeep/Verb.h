@@ -36,6 +36,19 @@ llvm::Expected<Status> runShow(Arguments Args);
 llvm::Expected<Status> runTrace(Arguments Args);
 llvm::Expected<Status> runValues(Arguments Args);
 
+/// For a `--top` that is a number, or `all`.
+struct HowMany : llvm::cl::parser<unsigned> {
+  using parser::parser;
+  bool
+  parse(llvm::cl::Option &O, llvm::StringRef Name, llvm::StringRef Text,
+        unsigned
+            &Value) { // NOLINT(bugprone-derived-method-shadowing-base-method)
+    Value = UINT_MAX;
+    return Text != "all" && parser::parse(O, Name, Text, Value);
+  }
+};
+using TopOption = llvm::cl::opt<unsigned, /*ExternalStorage=*/false, HowMany>;
+
 /// Parses the options of \p Category, and answers `--help` with \p Overview.
 llvm::Error parseOptions(Arguments Args, llvm::cl::OptionCategory &Category,
                          llvm::StringRef Overview);

@@ -5,7 +5,6 @@
 #define FLOWKEEP_FLOW_BLOCKCOUNTS_H
 
 #include "flowkeep/Flow/Count.h"
-#include "llvm/ADT/STLExtras.h"
 
 namespace flowkeep {
 
@@ -44,29 +43,9 @@ struct BlockCounts {
         .value_or(Count::unknown());
   }
 
-  /// Leaves only the net of `Leaked` and `Gained`.
-  void cancelLeakAndGain() {
-    Count Both = Leaked.valueOr(0) < Gained.valueOr(0) ? Leaked : Gained;
-    if (Both.valueOr(0) == 0)
-      return;
-    Leaked = Leaked.minus(Both).value_or(Count::unknown());
-    Gained = Gained.minus(Both).value_or(Count::unknown());
-  }
-
   /// Whether it is certain that what enters the block leaves by its terminator.
   bool isSealed() const { return Leaked.isExactZero() && Gained.isExactZero(); }
 };
-
-/// Calls \p Fn on each count of \p A and the same count of \p B.
-template <typename FnT>
-void forEachPair(BlockCounts &A, BlockCounts &B, FnT Fn) {
-  for (Count BlockCounts::*Field :
-       {&BlockCounts::Executions, &BlockCounts::Exits, &BlockCounts::Leaked,
-        &BlockCounts::Gained})
-    Fn(A.*Field, B.*Field);
-  for (auto [X, Y] : llvm::zip(A.Edges, B.Edges))
-    Fn(X, Y);
-}
 
 /// How often a select chose each operand.
 struct SelectCounts {

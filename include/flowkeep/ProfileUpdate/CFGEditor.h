@@ -92,10 +92,10 @@ public:
 
   /// Sends \p E to \p Target. The flow on \p E gets to \p Rejoin both before
   /// and after the edit, without passing the source of \p E again; if there is
-  /// no such block, pass null, and all counts downstream become estimates. Phis
-  /// in
-  /// \p Target take the values that they had through the old target; if that
-  /// was no predecessor of \p Target, the caller adds them.
+  /// no such block, pass null, and all counts downstream become estimates.
+  ///
+  /// The phis of the new target take the values that they had through the old
+  /// one; if that was not among their predecessors, the caller adds them.
   void redirectEdge(Edge E, llvm::BasicBlock &Target, llvm::BasicBlock *Rejoin);
 
   /// Makes \p Jump conditional. Both edges lead to its old target until one is

@@ -47,7 +47,8 @@ public:
   SelectCounts counts(const llvm::SelectInst &Select) const;
 
   /// \name Raw access
-  /// For code that makes a profile. Nothing is checked, or written to the IR.
+  /// For FlowKeep's own code: these may change in any release. Nothing is
+  /// checked, or written to the IR.
   /// @{
 
   /// The reference lasts until erase(). A block starts out with an unknown

@@ -74,12 +74,14 @@ public:
 private:
   friend class PathAnalysis;
   std::shared_ptr<const PathRecords> All;
+  /// Why the file could not be read.
+  std::string Problem;
   const PathRecord *Own = nullptr;
   std::vector<llvm::BasicBlock *> Blocks;
 };
 
-/// The plugin registers one for the file that `-flowkeep-profile` names. A file
-/// that cannot be read is reported as an error through the LLVMContext.
+/// The plugin registers one for the file that `-flowkeep-profile` names. If
+/// that cannot be read, every visit fails with the reason.
 class PathAnalysis : public llvm::AnalysisInfoMixin<PathAnalysis> {
 public:
   using Result = PathProfile;
@@ -91,6 +93,7 @@ private:
   friend llvm::AnalysisInfoMixin<PathAnalysis>;
   static llvm::AnalysisKey Key;
   std::string File;
+  std::string Problem;
   std::shared_ptr<const PathRecords> All;
 };
 

@@ -37,10 +37,8 @@ public:
   explicit ProfileBounds(const FunctionProfile &Profile,
                          const SolverOptions &Options = {});
 
-  Bounds of(const llvm::BasicBlock &BB) const {
-    return Ranges[FirstArc.at(&BB)];
-  }
-  Bounds of(Edge E) const { return Ranges[FirstArc.at(E.From) + 1 + E.Index]; }
+  Bounds of(const llvm::BasicBlock &BB) const;
+  Bounds of(Edge E) const;
 
 private:
   llvm::DenseMap<const llvm::BasicBlock *, unsigned> FirstArc;

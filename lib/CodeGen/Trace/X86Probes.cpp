@@ -202,7 +202,7 @@ private:
   void refill(MachineBasicBlock &Reserve) {
     if (!depth())
       growStack(RedZone);
-    emit("CALL64pcrel32").addExternalSymbol("__flowkeep_trace_refill");
+    emit("CALL64pcrel32").addExternalSymbol("__flowkeep_trace_refill_v1");
     if (!depth())
       growStack(-RedZone);
     emit("JMP_1").addMBB(&Reserve);

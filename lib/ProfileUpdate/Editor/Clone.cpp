@@ -1,6 +1,7 @@
 /// \file
 /// Edits that copy blocks, and give the copy part of their flow.
 
+#include "ProfileUpdate/Arithmetic.h"
 #include "ProfileUpdate/Editor/Edit.h"
 #include "ProfileUpdate/Leaks.h"
 #include "llvm/Analysis/DomTreeUpdater.h"

@@ -1,6 +1,8 @@
 #include "ProfileUpdate/Evidence/Fit.h"
+#include "ProfileUpdate/Arithmetic.h"
 #include "ProfileUpdate/Network.h"
 #include "ProfileUpdate/Sites.h"
+#include "llvm/Analysis/CFG.h"
 
 using namespace llvm;
 
@@ -84,6 +86,26 @@ static double heatOf(const FunctionProfile &P) {
   return Heat;
 }
 
+/// Where a loop is seldom left, a small error in the odds changes all its
+/// counts. Makes a fact of the guess for each header that \p Solved has far
+/// from it.
+static bool pinLoops(FunctionProfile &Guess, const FunctionProfile &Solved) {
+  constexpr double Tolerance = 0.02;
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(Guess.function(), BackEdges);
+  bool Found = false;
+  for (const BasicBlock *Header : make_second_range(BackEdges)) {
+    Count &Runs = Guess.at(*Header).Executions;
+    auto Wanted = double(Runs.value());
+    if (Wanted > 0 && std::abs(double(Solved.count(*Header).value()) - Wanted) >
+                          2 + (Tolerance * Wanted)) {
+      Runs = Count::exact(Runs.value());
+      Found = true;
+    }
+  }
+  return Found;
+}
+
 void fitToEvidence(FunctionProfile &P, Evidence &Known) {
   std::optional<FunctionProfile> Guess = guess(P, Known);
   if (!Guess)
@@ -96,14 +118,18 @@ void fitToEvidence(FunctionProfile &P, Evidence &Known) {
     });
   Guess->at(P.function().front()).Executions =
       Count::exact(P.entryCount().value());
+  double Expected = std::max(heatOf(*Guess), heatOf(P));
+  FunctionProfile Solved = copyOf(*Guess);
+  if (!ProfileNetwork(Solved).solve(WithoutZ3))
+    return;
+  if (pinLoops(*Guess, Solved) && ProfileNetwork(*Guess).solve(WithoutZ3))
+    Solved = std::move(*Guess);
   // Guesses that disagree can lead flow into a loop that they give no way out
   // of.
   constexpr double MaxGrowth = 2;
-  double Expected = std::max(heatOf(*Guess), heatOf(P));
-  if (!ProfileNetwork(*Guess).solve(WithoutZ3) ||
-      heatOf(*Guess) > MaxGrowth * Expected)
+  if (heatOf(Solved) > MaxGrowth * Expected)
     return;
-  takeValues(P, *Guess);
+  takeValues(P, Solved);
   balanceSelects(P);
 }
 
@@ -137,9 +163,13 @@ bool narrowByPaths(const BasicBlock &BB, Count Runs, Origins &Ways,
   for (Origin &Way : Narrowed) {
     if (!(Way.In == Any->In))
       continue;
-    auto All = Known.countPaths(
-        Way.In, [&](Evidence::Path Edges) { return is_contained(Edges, Way.Index); });
-    auto Those = Known.countPaths(Way.In, [&](Evidence::Path Edges) { return is_contained(make_range(find(Edges, *Above), Edges.end()), Way.Index); });
+    auto All = Known.countPaths(Way.In, [&](Evidence::Path Edges) {
+      return is_contained(Edges, Way.Index);
+    });
+    auto Those = Known.countPaths(Way.In, [&](Evidence::Path Edges) {
+      return is_contained(make_range(find(Edges, *Above), Edges.end()),
+                          Way.Index);
+    });
     if (!All || !Those || *All == 0)
       return false;
     Way.Share *= float(*Those / *All);
@@ -154,7 +184,8 @@ bool narrowByPaths(const BasicBlock &BB, Count Runs, Origins &Ways,
 }
 
 /// Makes the origins of the test that ends \p BB stand for its present counts.
-static void adoptCounts(BasicBlock &BB, const BlockCounts &Counts, Evidence &Known) {
+static void adoptCounts(BasicBlock &BB, const BlockCounts &Counts,
+                        Evidence &Known) {
   Origins Ways = originsOf(*BB.getTerminator());
   for (auto [Way, Taken] : zip(Ways, Counts.Edges))
     Way.rescale(Known.count(Way).value_or(0), Taken);
@@ -166,7 +197,8 @@ static bool endsInBranch(const BasicBlock &BB) {
 }
 
 void refineInlined(FunctionProfile &P, Evidence &Known) {
-  // Without contexts the tracker knows more, such as what a copy has had pruned.
+  // Without contexts the tracker knows more, such as what a copy has had
+  // pruned.
   if (Known.hasContexts())
     fitToEvidence(P, Known);
   else

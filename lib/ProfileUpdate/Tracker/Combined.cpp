@@ -79,7 +79,10 @@ private:
   static std::optional<bool> evaluate(const Term *&Next, Evidence::Path Edges) {
     const Term &Own = *Next++;
     if (Own.Kind == Term::Leaf)
-      return is_contained(Edges, Own.Edges[0]) || is_contained(Edges, Own.Edges[1]) ? std::optional(is_contained(Edges, Own.Edges[1])) : std::nullopt;
+      return is_contained(Edges, Own.Edges[0]) ||
+                     is_contained(Edges, Own.Edges[1])
+                 ? std::optional(is_contained(Edges, Own.Edges[1]))
+                 : std::nullopt;
     std::optional<bool> Left = evaluate(Next, Edges);
     if (Own.Kind == Term::Not)
       return Left ? std::optional(!*Left) : std::nullopt;

@@ -213,13 +213,6 @@ private:
     return all_of(Seen, [&](BasicBlock *BB) { return D.P.at(*BB).isSealed(); });
   }
 
-  static FunctionProfile copyOf(FunctionProfile &P) {
-    FunctionProfile Copy(P.function());
-    for (BasicBlock &BB : P.function())
-      Copy.at(BB) = P.at(BB);
-    return Copy;
-  }
-
   std::optional<FunctionProfile> complete(FunctionProfile &Facts) const {
     FunctionProfile Guess = copyOf(Facts);
     if (!ProfileNetwork(Guess).solve(WithoutZ3))

@@ -91,7 +91,8 @@ private:
                      all_of(Copies, [&](BasicBlock *BB) {
                        return succ_size(BB) == Ways.size();
                      });
-    if (AreClones && (divideTrips(Copies, Ways) || dividePaths(Copies, Was, Ways)))
+    if (AreClones &&
+        (divideTrips(Copies, Ways) || dividePaths(Copies, Was, Ways)))
       return;
     for (BasicBlock *BB : Copies)
       if (!AreClones || isCombined(*BB, Was))
@@ -101,10 +102,13 @@ private:
   }
 
   /// A path is one trip, so it cannot tell the trips of a loop apart.
-  bool canUsePaths() const { return !C.Pass.Unrolls && !C.Pass.Vectorises; }
+  bool canUsePaths() const {
+    return !C.Pass.Unrolls && !C.Pass.Vectorises && !C.Pass.RunsLoopPasses;
+  }
 
   /// The paths must decide all copies but one, which gets the rest.
-  bool dividePaths(ArrayRef<BasicBlock *> Copies, const Test &Was, Origins Rest) {
+  bool dividePaths(ArrayRef<BasicBlock *> Copies, const Test &Was,
+                   Origins Rest) {
     if (!canUsePaths())
       return false;
     SmallVector<Origins, 2> Parts(Copies.size(), Rest);
@@ -121,7 +125,8 @@ private:
     // Otherwise two copies have claimed the same paths.
     constexpr float Rounding = 1e-3F;
     for (Origin &Left : Rest) {
-      if (Left.In && (Left.Share < -Rounding || (!Open && Left.Share > Rounding)))
+      if (Left.In &&
+          (Left.Share < -Rounding || (!Open && Left.Share > Rounding)))
         return false;
       Left.Share = std::max(Left.Share, 0.0F);
     }
@@ -157,7 +162,7 @@ private:
                  return std::get<0>(Pair).valueOr(0) ==
                         std::get<1>(Pair).value();
                })) {
-      if (canUsePaths() && !C.Pass.RunsLoopPasses && narrowByPaths(BB, P.count(BB), Ways, Known))
+      if (canUsePaths() && narrowByPaths(BB, P.count(BB), Ways, Known))
         HasNews = true;
       else
         Guesses.push_back({&BB, Ways, T.counts()});
@@ -309,7 +314,9 @@ void InlinedOrigins::extend(BasicBlock &Block, const Snapshot *Callee,
     // With no context of its own, a copy has a share of some larger one.
     Count Runs = Erased ? Erased->Runs : Count::unknown();
     if (Call.Index == Instance::UnknownCall)
-      Call.rescale(Known.entries(CalleeBody.inlinedBy(Call.In, Call.Index)).value_or(0), Runs);
+      Call.rescale(
+          Known.entries(CalleeBody.inlinedBy(Call.In, Call.Index)).value_or(0),
+          Runs);
     Count &Total =
         Taken.try_emplace(CalleeBody.node(), Count::zero()).first->second;
     Total =

@@ -32,9 +32,7 @@ public:
               const TagPool &CalleeTags, Instance CalleeBody);
 
   /// How often the inlined calls of \p Callee ran, by the evidence.
-  Count callsOf(Instance Callee) const {
-    return Taken.lookup(Callee.node());
-  }
+  Count callsOf(Instance Callee) const { return Taken.lookup(Callee.node()); }
 
 private:
   /// The inliner erases a call just before it tells of it.

@@ -131,8 +131,11 @@ static void runOwnCopies(Module &M) {
     if (!F.hasAvailableExternallyLinkage() ||
         F.hasFnAttribute(Attribute::AlwaysInline) ||
         F.hasFnAttribute(Attribute::NoInline) ||
- // A call to itself may be how a wrapper reaches the real function.
- any_of(F.users(), [&](User *U) { return isa<Instruction>(U) && cast<Instruction>(U)->getFunction() == &F; }))
+        // A call to itself may be how a wrapper reaches the real function.
+        any_of(F.users(), [&](User *U) {
+          return isa<Instruction>(U) &&
+                 cast<Instruction>(U)->getFunction() == &F;
+        }))
       continue;
     // Its address stays the library's.
     Function *Library =
@@ -145,8 +148,7 @@ static void runOwnCopies(Module &M) {
     Library->setDSOLocal(F.isDSOLocal());
     F.replaceUsesWithIf(Library, [&](Use &U) {
       auto *Call = dyn_cast<CallBase>(U.getUser());
-      return !isa<BlockAddress>(U.getUser()) &&
-             (!Call || !Call->isCallee(&U));
+      return !isa<BlockAddress>(U.getUser()) && (!Call || !Call->isCallee(&U));
     });
     F.setName(Library->getName() + ".counted");
     F.setLinkage(GlobalValue::InternalLinkage);

@@ -46,7 +46,7 @@ private:
   llvm::GlobalVariable *Data;
   uint64_t NumWords = 1;
   std::string Descriptors;
-  /// The words of FlowKeepSources.
+  /// The words of each FlowKeepSource.
   std::vector<uint64_t> Sources;
   std::vector<llvm::Constant *> Targets;
 };

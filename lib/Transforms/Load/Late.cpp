@@ -1,7 +1,6 @@
 /// \file
 /// Loads counts that were measured on the optimised code.
 
-#include "ProfileUpdate/Consistency.h"
 #include "ProfileUpdate/Labels.h"
 #include "ProfileUpdate/Measured.h"
 #include "ProfileUpdate/Metadata.h"
@@ -22,10 +21,7 @@ Warnings loadLate(Module &M, const MeasuredProfile &Profile,
   consumeError(matchProfile(
                    M, Profile,
                    [&](FunctionProfile &P, const MeasuredFunction &) {
-                     if (!findImbalances(P).empty())
-                       append_range(Found,
-                                    ProfileNetwork(P).solveOrRepair(Options));
-                     balanceSelects(P);
+                     append_range(Found, balanceMeasured(P, Options));
                      storeProfile(P);
                      ++NumMatched;
                    },

@@ -2,7 +2,6 @@
 /// Loads a .fkprof.
 
 #include "ProfileUpdate/Measured.h"
-#include "ProfileUpdate/Consistency.h"
 #include "ProfileUpdate/Evidence/Evidence.h"
 #include "ProfileUpdate/Labels.h"
 #include "ProfileUpdate/Metadata.h"
@@ -63,7 +62,8 @@ static bool covers(const FunctionContexts *Nodes, const MeasuredFunction &F) {
     return false;
   double Heat = 0;
   for (ArrayRef<double> Counts : make_second_range(Nodes->Contexts))
-    Heat += sum_of(Counts.take_front(Nodes->firstBin()).drop_front(Nodes->blockAt(0)));
+    Heat += sum_of(
+        Counts.take_front(Nodes->firstBin()).drop_front(Nodes->blockAt(0)));
   return Heat >= Enough * F.heat();
 }
 
@@ -79,7 +79,8 @@ Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
   Expected<ContextRecords> Contexts = ContextRecords::read(Profile.file());
   if (!Contexts)
     return Contexts.takeError();
-  bool HasEvidence = Evidence::isIn(Profile.file()), HasNodes = Profile.file().has(FlowKeepRootRecord);
+  bool HasEvidence = Evidence::isIn(Profile.file()),
+       HasNodes = Profile.file().has(FlowKeepRootRecord);
   for_each(M, clearProfile);
 
   Warnings Notes;
@@ -97,14 +98,13 @@ Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
             formThatRan(Profile, P.function(), Measured);
         Other && Borrow(P.function(), *Other))
       return;
-    // Counters that threads raced on need not balance.
-    if (!findImbalances(P).empty())
-      append_range(Notes, ProfileNetwork(P).solveOrRepair(Options));
+    append_range(Notes, balanceMeasured(P, Options));
     restoreCall(P);
     balanceSelects(P);
     storeProfile(P);
-    if (uint64_t Id = HasEvidence ? functionId(Measured, Measured.CFG.digest()) : 0;
-   Id && (!HasNodes || covers(Contexts->find(Id), Measured)))
+    if (uint64_t Id =
+            HasEvidence ? functionId(Measured, Measured.CFG.digest()) : 0;
+        Id && (!HasNodes || covers(Contexts->find(Id), Measured)))
       assignOrigins(P, Id);
     Values.annotate(P.function(), Measured, nullptr);
   };

@@ -56,7 +56,10 @@ Expected<Warnings> loadProfile(Module &M, ModuleAnalysisManager &MAM,
   const auto *Sampled = std::get_if<SampledProfile>(&*File);
   Expected<Warnings> Found =
       Text ? loadText(M, *Text, Path, Options)
-           : inFile(Path, Sampled ? annotateFrom(M, MAM, *Sampled) : annotateFrom(M, MAM, std::get<IndexedProfile>(*File)));
+           : inFile(Path, Sampled
+                              ? annotateFrom(M, MAM, *Sampled)
+                              : annotateFrom(M, MAM,
+                                             std::get<IndexedProfile>(*File)));
   if (Found)
     append_range(*Found, complete(M, Options, /*KeepSummary=*/!Text));
   return Found;

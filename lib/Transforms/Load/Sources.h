@@ -46,10 +46,12 @@ llvm::Expected<Warnings> loadText(llvm::Module &M, const TextProfile &Profile,
 
 /// Leaves the profile as `!prof`, and the CFG as it was.
 llvm::Expected<Warnings> annotateFrom(llvm::Module &M,
-                                             llvm::ModuleAnalysisManager &MAM,
-                                             const IndexedProfile &Profile);
+                                      llvm::ModuleAnalysisManager &MAM,
+                                      const IndexedProfile &Profile);
 /// The same, but it may inline what was inlined when the samples were taken.
-llvm::Expected<Warnings> annotateFrom(llvm::Module &M, llvm::ModuleAnalysisManager &MAM, const SampledProfile &Profile);
+llvm::Expected<Warnings> annotateFrom(llvm::Module &M,
+                                      llvm::ModuleAnalysisManager &MAM,
+                                      const SampledProfile &Profile);
 
 } // namespace flowkeep
 

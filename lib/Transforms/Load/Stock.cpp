@@ -26,8 +26,11 @@ struct Collector : DiagnosticHandler {
       return true;
     }
     if (const auto *Message = dyn_cast<DiagnosticInfoSampleProfile>(&Info)) {
-      std::string Line = Message->getLineNum() ? "line " + utostr(Message->getLineNum()) + ": " : "";
-      (Info.getSeverity() == DS_Error ? Errors : Found).push_back(Line + Message->getMsg().str());
+      std::string Line = Message->getLineNum()
+                             ? "line " + utostr(Message->getLineNum()) + ": "
+                             : "";
+      (Info.getSeverity() == DS_Error ? Errors : Found)
+          .push_back(Line + Message->getMsg().str());
       return true;
     }
     return Next->handleDiagnostics(Info);
@@ -54,7 +57,8 @@ static void rejoinEdges(Function &F, unsigned FirstNewBlock) {
 }
 
 template <typename PassT>
-static Expected<Warnings> annotate(Module &M, ModuleAnalysisManager &MAM, PassT Loader) {
+static Expected<Warnings> annotate(Module &M, ModuleAnalysisManager &MAM,
+                                   PassT Loader) {
   for_each(M, clearProfile);
   LLVMContext &Ctx = M.getContext();
   auto Handler = std::make_unique<Collector>();
@@ -73,17 +77,20 @@ static Expected<Warnings> annotate(Module &M, ModuleAnalysisManager &MAM, PassT 
   return Found;
 }
 
-Expected<Warnings> annotateFrom(Module &M, ModuleAnalysisManager &MAM, const IndexedProfile &Profile) {
+Expected<Warnings> annotateFrom(Module &M, ModuleAnalysisManager &MAM,
+                                const IndexedProfile &Profile) {
   std::vector<std::pair<Function *, unsigned>> Defined;
   for (Function &F : M)
     Defined.emplace_back(&F, F.getMaxBlockNumber());
-  Expected<Warnings> Found = annotate(M, MAM, PGOInstrumentationUse(Profile.Path));
+  Expected<Warnings> Found =
+      annotate(M, MAM, PGOInstrumentationUse(Profile.Path));
   for (auto [F, FirstNewBlock] : Defined)
     rejoinEdges(*F, FirstNewBlock);
   return Found;
 }
 
-Expected<Warnings> annotateFrom(Module &M, ModuleAnalysisManager &MAM, const SampledProfile &Profile) {
+Expected<Warnings> annotateFrom(Module &M, ModuleAnalysisManager &MAM,
+                                const SampledProfile &Profile) {
   for (Function &F : M)
     if (!F.isDeclaration())
       F.addFnAttr("use-sample-profile");

@@ -7,7 +7,6 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
-#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 using namespace llvm;
@@ -54,7 +53,8 @@ static bool sweep(Function &F, FoldContext &C) {
 }
 
 static bool runFolds(Function &F, FunctionAnalysisManager &FAM,
-                     SimplifyCFGOptions Options, const EditorOptions &Editing) {
+                     SimplifyCFGOptions Options, const EditorOptions &Editing,
+                     ProfileSimplifyCFGPass::Reporter Warn) {
   // A fuzzer finds its way by branches.
   Options.SpeculateBlocks &= !F.hasFnAttribute(Attribute::OptForFuzzing);
   CFGEditor Editor(FAM.getResult<ProfileAnalysis>(F), nullptr, Editing);
@@ -67,9 +67,7 @@ static bool runFolds(Function &F, FunctionAnalysisManager &FAM,
     Editor.deleteUnreachableBlocks();
     Changed = true;
   }
-  for (const std::string &Conflict : Editor.commit())
-    F.getContext().diagnose(
-        DiagnosticInfoGeneric("flowkeep: " + Conflict, DS_Warning));
+  Warn(F.getContext(), Editor.commit());
   if (FunctionProfile &P = FAM.getResult<ProfileAnalysis>(F);
       Changed && P.hasCounts())
     if (Evidence *Known = Evidence::of(F, FAM)) {
@@ -108,7 +106,7 @@ ProfileSimplifyCFGPass::run(Function &F, FunctionAnalysisManager &FAM) const {
   const PreservedAnalyses OnlyProfile =
       PreservedAnalyses::none().preserve<ProfileAnalysis>();
   bool IsOneBlock = &F.front() == &F.back() && succ_empty(&F.front());
-  bool Changed = !IsOneBlock && runFolds(F, FAM, Options, Editing);
+  bool Changed = !IsOneBlock && runFolds(F, FAM, Options, Editing, Warn);
   if (Changed)
     FAM.invalidate(F, OnlyProfile);
   if (Options.LongTail && !hasHugeJoin(F))

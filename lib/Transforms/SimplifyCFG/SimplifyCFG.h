@@ -22,15 +22,19 @@ struct ProfileSimplifyCFGOptions : llvm::SimplifyCFGOptions {
 class ProfileSimplifyCFGPass
     : public llvm::PassInfoMixin<ProfileSimplifyCFGPass> {
 public:
+  /// Is told of counts that contradicted each other.
+  using Reporter = void (*)(llvm::LLVMContext &, llvm::ArrayRef<std::string>);
+
   ProfileSimplifyCFGPass(const ProfileSimplifyCFGOptions &Options,
-                         EditorOptions Editing)
-      : Options(Options), Editing(std::move(Editing)) {}
+                         EditorOptions Editing, Reporter Warn)
+      : Options(Options), Editing(std::move(Editing)), Warn(Warn) {}
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &FAM) const;
 
 private:
   ProfileSimplifyCFGOptions Options;
   EditorOptions Editing;
+  Reporter Warn;
 };
 
 } // namespace flowkeep

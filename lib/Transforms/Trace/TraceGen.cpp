@@ -85,7 +85,8 @@ public:
   explicit ProbeWriter(Module &M)
       : IRBuilder<>(M.getContext()),
         Cursor(M.getOrInsertGlobal("__flowkeep_trace_cursor", getInt64Ty())),
-        Refill(M.getOrInsertFunction("__flowkeep_trace_refill", getVoidTy())),
+        Refill(
+            M.getOrInsertFunction("__flowkeep_trace_refill_v1", getVoidTy())),
         IsX86((M.getTargetTriple().empty()
                    ? Triple(sys::getDefaultTargetTriple())
                    : M.getTargetTriple())

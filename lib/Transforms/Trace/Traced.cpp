@@ -27,7 +27,7 @@ Expected<TraceFilter> TraceFilter::create(ArrayRef<std::string> Only,
 }
 
 bool TraceFilter::accepts(const Function &F) const {
-  
+
   if (F.isDeclarationForLinker() || F.hasFnAttribute(TracedAttribute) ||
       F.hasFnAttribute(Attribute::Naked) ||
       F.hasFnAttribute(Attribute::NoProfile) || F.isPresplitCoroutine() ||

@@ -37,9 +37,8 @@ llvm::Error checkTraceTarget(const llvm::Triple &Target);
 /// With the file and line of \p Source, which may be null.
 TraceSite siteAt(const llvm::Function &F, const llvm::DILocation *Source);
 
-/// Puts the tables of \p Groups where the linker keeps them with \p F, and
-/// marks
-/// \p F as traced. Returns the header of each group.
+/// Marks \p F as traced, and puts its tables where the linker keeps them with
+/// it. Returns the header of each group.
 std::vector<uint64_t> addSiteTables(llvm::Function &F,
                                     llvm::ArrayRef<TraceGroup> Groups);
 

@@ -39,8 +39,8 @@ struct AuditOptions {
       cl::desc("Fail on any missing weight, or odds that are off by 1e-6")};
   cl::opt<bool> AsJSON{"json", Own,
                        cl::desc("Print JSON, which `report` reads")};
-  cl::opt<unsigned> Top{"top", Own, cl::init(10),
-                        cl::desc("How many findings to show (default 10)")};
+  TopOption Top{"top", Own, cl::init(10),
+                cl::desc("How many findings to show (default 10)")};
   cl::opt<std::string> Reproduce{"reproduce", Own, cl::value_desc("folder"),
                                  cl::desc("Write reproducers there")};
   cl::list<unsigned> Chosen{

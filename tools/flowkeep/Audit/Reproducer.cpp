@@ -27,14 +27,15 @@ std::string signatureOf(const Finding &F) {
 
 /// Leaves only what stock LLVM knows of.
 static void removeOwnMetadata(Module &M) {
-  for (Function &F : M) {
-    dropStoredCounts(F);
-    for (Instruction &I : instructions(F))
-      for (StringRef Kind :
-           {"flowkeep", "flowkeep.origin", "flowkeep.inlined.by",
-            "flowkeep.site", "flowkeep.choice"})
-        I.setMetadata(Kind, nullptr);
-  }
+  SmallVector<StringRef> Names;
+  M.getMDKindNames(Names);
+  for (auto [Kind, Name] : enumerate(Names))
+    if (Name.starts_with("flowkeep"))
+      for (Function &F : M) {
+        F.setMetadata(Kind, nullptr);
+        for (Instruction &I : instructions(F))
+          I.setMetadata(Kind, nullptr);
+      }
 }
 
 namespace {

@@ -47,7 +47,8 @@ static Expected<bool> links(const Request &Asked) {
     return Jobs.takeError();
   return any_of(split(Jobs->Errors, '\n'), [](StringRef Job) {
     return Job.starts_with(" \"") && !Job.contains("\" \"-cc1") &&
-           !Job.contains("\"-c\"") && !Job.contains("/as\" ") && !Job.contains("objcopy\" ");
+           !Job.contains("\"-c\"") && !Job.contains("/as\" ") &&
+           !Job.contains("objcopy\" ");
   });
 }
 
@@ -84,8 +85,9 @@ static Error printFlags(const Request &Asked) {
 
 /// Whether the output is preprocessed text with line markers.
 static bool writesMarkers(const Request &Asked) {
-  return Asked.has("-E") && none_of(std::array{"-P", "-M", "-MM", "-dM", "-###"},
-                                    [&](StringRef Flag) { return Asked.has(Flag); });
+  return Asked.has("-E") &&
+         none_of(std::array{"-P", "-M", "-MM", "-dM", "-###"},
+                 [&](StringRef Flag) { return Asked.has(Flag); });
 }
 
 static Expected<Status> preprocess(const Request &Asked, const Words &Clang) {
@@ -95,7 +97,8 @@ static Expected<Status> preprocess(const Request &Asked, const Words &Clang) {
   if (!Markers)
     return Markers.takeError();
   StringRef Path = Asked.last({"-o"}).substr(2);
-  if (auto Flag = find(reverse(Asked.Expanded), "-o"); Flag != Asked.Expanded.rend())
+  if (auto Flag = find(reverse(Asked.Expanded), "-o");
+      Flag != Asked.Expanded.rend())
     Path = *Flag.base();
   std::error_code Failure;
   raw_fd_ostream OS(Path.empty() ? "-" : Path, Failure, sys::fs::OF_Append);

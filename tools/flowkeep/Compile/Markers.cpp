@@ -10,7 +10,8 @@ using namespace llvm;
 namespace flowkeep {
 
 Expected<uint64_t> hashOfFile(StringRef Path) {
-  auto File = MemoryBuffer::getFile(Path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                    /*RequiresNullTerminator=*/false);
   if (!File)
     return createFileError(Path, File.getError());
   return xxh3_64bits((*File)->getBuffer());

@@ -16,8 +16,13 @@ Error Request::addProfile(StringRef Path) {
   if (!looksLikeProfile(Path)) {
     Expected<ProfileFile> File = readProfileFile(Path);
     if (File && !std::holds_alternative<TextProfile>(*File)) {
+      if (!StockProfile.empty())
+        return createStringError("--use takes only one of LLVM's profiles; add "
+                                 "them up with llvm-profdata merge");
       StockProfile = Path;
-      StockFlag = std::holds_alternative<SampledProfile>(*File) ? "-fprofile-sample-use=" : "-fprofile-use=";
+      StockFlag = std::holds_alternative<SampledProfile>(*File)
+                      ? "-fprofile-sample-use="
+                      : "-fprofile-use=";
       return Error::success();
     }
     if (!File && Path.ends_with(".profdata"))
@@ -33,7 +38,9 @@ Error Request::take(StringRef Arg) {
   if (Name == "--generate") {
     append_range(Kinds, split(Arg == Name ? "edges" : Value, ','));
   } else if (Name == "--use") {
-    return Value.empty() ? createStringError("--use needs a file, as in --use=app.fkprof") : addProfile(Value);
+    return Value.empty()
+               ? createStringError("--use needs a file, as in --use=app.fkprof")
+               : addProfile(Value);
   } else if (Name == "--trace") {
     if (!is_contained({"ir", "values", "machine"}, Value))
       return createStringError("--trace needs a level: ir, values or machine");
@@ -59,16 +66,21 @@ Error Request::parse(Arguments Args) {
   Expected<ProfileGenOptions> Counting = parseProfileGen(join(Kinds, ";"));
   if (!Counting)
     return createStringError("--generate: " + toString(Counting.takeError()));
-  if (!Kinds.empty() && !Counting->Late && (!Profiles.empty() || !StockProfile.empty()))
+  if (!Kinds.empty() && !Counting->Late &&
+      (!Profiles.empty() || !StockProfile.empty()))
     return createStringError("--use goes only with --generate=late");
 
-  SmallVector<const char *> All = map_to_vector<0>(Given, std::mem_fn(&std::string::c_str));
+  SmallVector<const char *> All =
+      map_to_vector<0>(Given, std::mem_fn(&std::string::c_str));
   // Clang will say what is wrong with a response file.
-  consumeError(cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine).expandResponseFiles(All));
+  consumeError(cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine)
+                   .expandResponseFiles(All));
   Expanded.assign(All.begin(), All.end());
 
   // Autoconf takes any warning for a failure, and no profile fits its tests.
-  if (any_of(Expanded, [](StringRef Arg) { return sys::path::stem(Arg) == "conftest"; })) {
+  if (any_of(Expanded, [](StringRef Arg) {
+        return sys::path::stem(Arg) == "conftest";
+      })) {
     Profiles.clear();
     StockProfile = "";
   }
@@ -79,14 +91,16 @@ bool Request::has(StringRef Flag) const { return is_contained(Expanded, Flag); }
 
 StringRef Request::last(std::initializer_list<StringRef> Prefixes) const {
   for (StringRef Arg : reverse(Expanded))
-    if (any_of(Prefixes, [&](StringRef Prefix) { return Arg.starts_with(Prefix); }))
+    if (any_of(Prefixes,
+               [&](StringRef Prefix) { return Arg.starts_with(Prefix); }))
       return Arg;
   return "";
 }
 
 Words Request::hiddenInputs() const {
   Words Files(Profiles.begin(), Profiles.end());
-  if (!Files.empty() || !Kinds.empty() || !Trace.empty() || !StockProfile.empty())
+  if (!Files.empty() || !Kinds.empty() || !Trace.empty() ||
+      !StockProfile.empty())
     Files.push_back(pluginPath());
   if (!StockProfile.empty())
     Files.push_back(StockProfile.str());
@@ -95,9 +109,11 @@ Words Request::hiddenInputs() const {
 
 Words Request::pluginOptions() const {
   Words Options;
-  bool IsAtomic = has("-fprofile-update=atomic") || has("-fprofile-update=prefer-atomic");
+  bool IsAtomic =
+      has("-fprofile-update=atomic") || has("-fprofile-update=prefer-atomic");
   if (!Kinds.empty())
-    Options.push_back("-flowkeep-generate=" + join(Kinds, ";") + (IsAtomic ? ";atomic" : ""));
+    Options.push_back("-flowkeep-generate=" + join(Kinds, ",") +
+                      (IsAtomic ? ",atomic" : ""));
   for (StringRef Path : Profiles)
     Options.push_back(("-flowkeep-use=" + Path).str());
   if (!Trace.empty())
@@ -108,12 +124,13 @@ Words Request::pluginOptions() const {
 }
 
 Words Request::compileFlags() const {
-  Words Flags{"-fpass-plugin=" + pluginPath(), "-Wno-error=backend-plugin", "-idirafter",
-              libraryPath("../include")};
+  Words Flags{"-fpass-plugin=" + pluginPath(), "-Wno-error=backend-plugin",
+              "-idirafter", libraryPath("../include")};
   Words Options = pluginOptions();
   // Probes record the source's path, which clang does not remap.
   for (StringRef Arg : Expanded)
-    if (!Options.empty() && StockProfile.empty() && Arg.consume_front("-ffile-prefix-map="))
+    if (!Options.empty() && StockProfile.empty() &&
+        Arg.consume_front("-ffile-prefix-map="))
       Options.push_back(("-flowkeep-prefix-map=" + Arg).str());
   // The assembler would refuse a plain -mllvm.
   for (const std::string &Option : Options)
@@ -126,7 +143,8 @@ Words Request::compileFlags() const {
 }
 
 void Request::addTraceRuntime(Words &Flags) const {
-  append_values(Flags, "--wrap=_exit", "--wrap=_Exit", "--undefined=__flowkeep_trace_refill");
+  append_values(Flags, "--wrap=_exit", "--wrap=_Exit",
+                "--undefined=__flowkeep_trace_refill_v1");
   if (!has("-static") && !has("--static") && !has("-static-pie"))
     append_values(Flags, "--push-state", "--no-as-needed", "-Bdynamic",
                   libraryPath("libflowkeep_tracer.so"), "--pop-state", "-rpath",
@@ -147,11 +165,16 @@ Words Request::linkFlags() const {
   if (HasLTO && (Linker.empty() || Linker.contains("lld"))) {
     if (Linker.empty())
       Flags.emplace_back("-fuse-ld=lld");
-    append_values(ForLinker, "--load-pass-plugin=" + pluginPath(), "-mllvm", "-load=" + pluginPath());
+    append_values(ForLinker, "--load-pass-plugin=" + pluginPath(), "-mllvm",
+                  "-load=" + pluginPath());
     for (const std::string &Option : pluginOptions())
       append_values(ForLinker, "-mllvm", Option);
-  } else if (HasLTO && (!Profiles.empty() || !Trace.empty() || is_contained(Kinds, "late"))) {
-    printWarnings(("with " + Linker + ", nothing is kept, counted, traced or placed at link time; use lld").str());
+  } else if (HasLTO && (!Profiles.empty() || !Trace.empty() ||
+                        is_contained(Kinds, "late"))) {
+    printWarnings(
+        ("with " + Linker +
+         ", nothing is kept, counted, traced or placed at link time; use lld")
+            .str());
   }
   for (const std::string &Flag : ForLinker)
     append_values(Flags, "-Xlinker", Flag);

@@ -53,8 +53,8 @@ private:
 };
 
 /// Clang ignores plugins in a distributed ThinLTO back end, so this takes the
-/// steps of one apart. Returns the status to exit with, or nothing if the module
-/// must be left to clang.
+/// steps of one apart. Returns the status to exit with, or nothing if the
+/// module must be left to clang.
 llvm::Expected<std::optional<int>> runThinBackend(const Request &Asked);
 
 /// Compiler caches go by preprocessed text, and the files that it names. This

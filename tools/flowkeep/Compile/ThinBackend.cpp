@@ -45,13 +45,15 @@ Expected<std::optional<int>> runThinBackend(const Request &Asked) {
   for (StringRef Arg : Asked.Expanded) {
     bool IsOutput = std::exchange(Previous, Arg) == "-o";
     file_magic Kind;
-    bool IsInput = !IsOutput && !identify_magic(Arg, Kind) && Kind == file_magic::bitcode;
+    bool IsInput =
+        !IsOutput && !identify_magic(Arg, Kind) && Kind == file_magic::bitcode;
     if (!IsOutput && Arg != "-o" && Arg != "-S")
       Import.push_back(Arg.str());
     if (!Arg.starts_with("-fthinlto-index="))
       Generate.push_back(IsInput ? Optimised : Arg.str());
   }
-  append_values(Import, "-w", "-O0", "-c", "-emit-llvm", "-Xclang", "-save-temps=obj", "-o", Stem);
+  append_values(Import, "-w", "-O0", "-c", "-emit-llvm", "-Xclang",
+                "-save-temps=obj", "-o", Stem);
   append_values(Generate, "-fno-lto", "-Xclang", "-disable-llvm-passes");
   if (!Asked.has("-o") || runAndWait(Import) != 0 || !sys::fs::exists(Imported))
     return std::nullopt;
@@ -59,13 +61,17 @@ Expected<std::optional<int>> runThinBackend(const Request &Asked) {
   if (!IsClangs)
     return IsClangs.takeError();
   if (*IsClangs) {
-    printWarnings(std::string("this back end needs the index for devirtualisation or CFI, so "
-                              "clang optimises it, and nothing is kept, counted or traced in IR"));
+    printWarnings(std::string(
+        "this back end needs the index for devirtualisation or CFI, so "
+        "clang optimises it, and nothing is kept, counted or traced in IR"));
     return std::nullopt;
   }
 
-  Words Optimise{llvmProgram("opt"), "-load-pass-plugin=" + pluginPath(), "-flowkeep-keep",
-                 ("-passes=" + pipelineFor(Asked.last({"-O"}))).str(), Imported, "-o", Optimised};
+  Words Optimise{
+      llvmProgram("opt"), "-load-pass-plugin=" + pluginPath(),
+      "-flowkeep-keep",   ("-passes=" + pipelineFor(Asked.last({"-O"}))).str(),
+      Imported,           "-o",
+      Optimised};
   append_range(Optimise, Asked.pluginOptions());
   int Status = runAndWait(Optimise);
   return Status ? Status : runAndWait(Generate);

@@ -94,9 +94,9 @@ Expected<Status> runIcount(Arguments Args) {
           clEnumValN(Callgrind, "callgrind", "For KCachegrind")));
   static cl::opt<bool> AsJSON("json", cl::desc("The same as --format=json"),
                               cl::cat(Category));
-  static cl::opt<unsigned> Top("top", cl::init(15),
-                               cl::desc("How many of each total (default 15)"),
-                               cl::cat(Category));
+  static TopOption Top("top", cl::init(15),
+                       cl::desc("How many of each total (default 15)"),
+                       cl::cat(Category));
   static cl::opt<std::string> Output("o", cl::init("-"), cl::value_desc("file"),
                                      cl::desc("Where to write"),
                                      cl::cat(Category));

@@ -55,7 +55,7 @@ addEventListener("hashchange", unfold);
 unfold();
 )";
 
-std::string escapeHTML(const Twine &Text) {
+static std::string escapeHTML(const Twine &Text) {
   std::string Result;
   raw_string_ostream OS(Result);
   printHTMLEscaped(Text.str(), OS);

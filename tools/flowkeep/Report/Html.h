@@ -12,8 +12,6 @@
 
 namespace flowkeep {
 
-std::string escapeHTML(const llvm::Twine &Text);
-
 struct Cell {
   static Cell count(double Value);
   static Cell percent(double Value);

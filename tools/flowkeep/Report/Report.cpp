@@ -48,9 +48,8 @@ struct ReportOptions {
   cl::opt<unsigned> MaxBlocks{
       "max-blocks", Own, cl::init(60),
       cl::desc("Draw no more of a function (default 60)")};
-  cl::opt<unsigned> Top{
-      "top", Own, cl::init(25),
-      cl::desc("How many functions a page draws (default 25)")};
+  TopOption Top{"top", Own, cl::init(25),
+                cl::desc("How many functions a page draws (default 25)")};
 
   Format format() const {
     if (Wanted.getNumOccurrences())
@@ -154,7 +153,7 @@ static Expected<std::string> reportModule(const ReportOptions &Options,
       return E;
   if (!Options.Function.empty())
     erase_if(Profiled.Functions, [&](const FunctionState &F) {
-      return F.Name != Options.Function;
+      return !isNamed({F.Name, std::nullopt}, Options.Function);
     });
   if (Profiled.Functions.empty())
     return createStringError(

@@ -80,8 +80,8 @@ struct TraceOptions {
                             cl::desc("TRACE")};
   cl::opt<bool> Summary{"summary", Own, cl::desc("Print totals and hot sites")};
   cl::opt<bool> AsJSON{"json", Own, cl::desc("Print the summary as JSON")};
-  cl::opt<unsigned> Top{"top", Own, cl::init(15),
-                        cl::desc("How many sites a summary has (default 15)")};
+  TopOption Top{"top", Own, cl::init(15),
+                cl::desc("How many sites a summary has (default 15)")};
   cl::opt<Format> Wanted{
       "format", Own, cl::desc("How to list accesses"),
       cl::values(clEnumValN(Format::Text, "text", "The default"),

@@ -1,8 +1,8 @@
 /// \file
 /// The ways to order blocks.
 
-#ifndef FLOWKEEP_LAYOUT_LAYOUTALGORITHM_H
-#define FLOWKEEP_LAYOUT_LAYOUTALGORITHM_H
+#ifndef FLOWKEEP_LIB_LAYOUT_LAYOUTALGORITHM_H
+#define FLOWKEEP_LIB_LAYOUT_LAYOUTALGORITHM_H
 
 #include <cstdint>
 

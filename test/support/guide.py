@@ -2,7 +2,8 @@
 
 A command is an indented line that starts with one of PROGRAMS. They run in the
 current folder. With a HEADING, only those under it do; without, all but those
-under the headings of APART, which have tests of their own.
+under the headings of APART, which have tests of their own. An audit may find
+faults.
 """
 
 import re
@@ -24,4 +25,5 @@ for line in Path(page).read_text().replace("\\\n", "").splitlines():
             commands.append(line.strip())
 assert commands
 sys.exit(subprocess.run(["bash", "-exc", "\n".join(
-    f"{{ {command}; }} || exit" for command in commands)]).returncode)
+    f"{{ {command}; }} || {'[ $? = 1 ] || ' * (' audit ' in command)}exit"
+    for command in commands)]).returncode)

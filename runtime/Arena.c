@@ -10,10 +10,10 @@ static void *map(size_t Size) {
   int SavedError = errno;
   /* The program's own mmap() may be counted, and so come back here. */
 #ifdef __LP64__
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  void *Bytes =
-      (void *)syscall(SYS_mmap, NULL, Size, (long)(PROT_READ | PROT_WRITE),
-                      (long)(MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
+  const long Address =
+      syscall(SYS_mmap, NULL, Size, (long)(PROT_READ | PROT_WRITE),
+              (long)(MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
+  void *Bytes = (void *)Address; // NOLINT(performance-no-int-to-ptr)
 #else
   void *Bytes = mmap(NULL, Size, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -105,9 +105,13 @@ struct FlowKeepNode *__flowkeep_enter(struct FlowKeepNode **Slot,
   const uint64_t Bytes = sizeof Wanted + (8 * Words);
   struct FlowKeepNode *Node = NULL;
   for (int Depth = FlowKeepContextDepth; Depth && !Node;
-       Wanted.Calls[--Depth] = 0)
-    if (Wanted.Calls[Depth - 1] && !(Node = find(&Wanted)))
+       Wanted.Calls[--Depth] = 0) {
+    if (!Wanted.Calls[Depth - 1])
+      continue;
+    Node = find(&Wanted);
+    if (!Node)
       Node = add(&Wanted, Bytes, Depth > 1 ? limit() / 4 * 3 : limit());
+  }
   __atomic_store_n(Slot, Node ? Node : Root, __ATOMIC_RELEASE);
   return Node ? Node : Root;
 }

@@ -137,7 +137,7 @@ static inline int flowkeepExpand(const struct FlowKeepGroup *Group,
       const struct FlowKeepAccess Access = {
           S->Base ? Words[S->Base] + (uint64_t)S->Offset + (Step * S->Size) : 0,
           IsSized ? Words[S->Length] : S->Size,
-          S->Value ? Words + S->Value : NULL,
+          S->Value ? Words + S->Value : NULL, // NOLINT(modernize-use-nullptr)
           Strings + Group->Table->Function,
           Strings + S->Instruction,
           S->Position,

@@ -41,8 +41,9 @@ def configure(tools: Toolchain, folder: Path, compiler: Sequence[Word],
     return build
 
 
-TOOLS = {"objdump": ["-dCrT", "--dwarf=frames"], "readelf": ["-aW"],
-         "nm-new": ["-DC", "--size-sort"], "size": ["-A"], "strings": []}
+TOOLS: Dict[str, List[str]] = {
+    "objdump": ["-dCrT", "--dwarf=frames"], "readelf": ["-aW"],
+    "nm-new": ["-DC", "--size-sort"], "size": ["-A"], "strings": []}
 
 
 def use_tools(build: Path, library: Path, assembly: Path) -> List[str]:
@@ -50,9 +51,9 @@ def use_tools(build: Path, library: Path, assembly: Path) -> List[str]:
     results = [run(build / "binutils" / name, *options, library)
                for name, options in TOOLS.items()]
     target = build.parent / "written.o"
-    for command in ([build / "gas" / "as-new", assembly, "-o", target],
-                    [build / "binutils" / "strip-new", library, "-o", target]):
-        run(*command)
+    for tool, source in {"gas/as-new": assembly,
+                         "binutils/strip-new": library}.items():
+        run(build / tool, source, "-o", target)
         results.append(target.read_bytes().hex())
     return results
 

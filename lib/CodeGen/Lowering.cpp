@@ -32,9 +32,11 @@ public:
       return false;
     // A select may have been counted more coarsely than its branch.
     FlowGraph Plain = G;
-    if (!(addOperandCounts() && solve(G, Options)) &&
-        !solve(G = std::move(Plain), Options))
-      return false;
+    if (!addOperandCounts() || !solve(G, Options)) {
+      G = std::move(Plain);
+      if (!solve(G, Options))
+        return false;
+    }
     for (auto [MBB, First] : zip(Blocks, FirstArc))
       setOdds(*MBB, ArrayRef(G.Arcs).slice(First, MBB->succ_size()));
     return true;
@@ -72,7 +74,8 @@ private:
       for (MachineBasicBlock::succ_iterator Succ = MBB->succ_begin();
            Succ != MBB->succ_end(); ++Succ) {
         NodeId To = *Succ == Blocks.front() ? 0 : Inner.lookup(*Succ);
-        if (!To && !(To = Sinks.lookup((*Succ)->getBasicBlock())))
+        To = To ? To : Sinks.lookup((*Succ)->getBasicBlock());
+        if (!To)
           return false;
         // Odds that were rounded to nothing may still have to carry flow.
         G.addArc(Inner[MBB], To, Count::unknown(),

@@ -43,9 +43,11 @@ Expected<ProfileGenOptions> parseProfileGen(StringRef Parameters) {
   if (!Edges)
     return createStringError("edges cannot be left out");
   for (bool *Kind :
-       {&Options.Paths, &Options.Values, &Options.Contexts, &Options.Trips})
-    if ((*Kind |= All) && Options.Late)
+       {&Options.Paths, &Options.Values, &Options.Contexts, &Options.Trips}) {
+    *Kind |= All;
+    if (*Kind && Options.Late)
       return createStringError("a late profile has only edges");
+  }
   return Options;
 }
 

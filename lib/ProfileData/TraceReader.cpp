@@ -1,7 +1,6 @@
 #include "flowkeep/ProfileData/TraceReader.h"
 #include "ProfileData/ProfileFile.h"
 #include "ProfileData/SiteTables.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/FileSystem.h"
@@ -209,8 +208,9 @@ Expected<TraceEnding> readTrace(StringRef Path, Visitor Visit) {
   Expected<sys::fs::file_t> File = sys::fs::openNativeFileForRead(Path);
   if (!File)
     return inFile(Path, File.takeError());
-  scope_exit Close([&] { sys::fs::closeFile(*File); });
-  return inFile(Path, Reader(*File, Visit).run());
+  Expected<TraceEnding> Ending = Reader(*File, Visit).run();
+  [[maybe_unused]] std::error_code OnlyRead = sys::fs::closeFile(*File);
+  return inFile(Path, std::move(Ending));
 }
 
 StringRef accessKindName(unsigned Kind) {

@@ -17,12 +17,14 @@ __attribute__((constructor(1))) static void registerTables(void) {
 
 /* `flowkeep cc` links these in place of the calls that skip destructors, which
    is how the child of a fork usually ends. */
+// NOLINTBEGIN(readability-identifier-naming)
 __attribute__((weak)) void __wrap__exit(int Status) {
   __flowkeep_trace_finish();
   for (;;)
     syscall(SYS_exit_group, Status);
 }
 __attribute__((weak)) void __wrap__Exit(int Status) { __wrap__exit(Status); }
+// NOLINTEND(readability-identifier-naming)
 
 /* Probes call __flowkeep_trace_refill_v1, which brings this file into the link.
  */

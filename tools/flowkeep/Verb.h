@@ -36,17 +36,17 @@ llvm::Expected<Status> runShow(Arguments Args);
 llvm::Expected<Status> runTrace(Arguments Args);
 llvm::Expected<Status> runValues(Arguments Args);
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
 /// For a `--top` that is a number, or `all`.
 struct HowMany : llvm::cl::parser<unsigned> {
   using parser::parser;
-  bool
-  parse(llvm::cl::Option &O, llvm::StringRef Name, llvm::StringRef Text,
-        unsigned
-            &Value) { // NOLINT(bugprone-derived-method-shadowing-base-method)
+  bool parse(llvm::cl::Option &O, llvm::StringRef Name, llvm::StringRef Text,
+             unsigned &Value) {
     Value = UINT_MAX;
     return Text != "all" && parser::parse(O, Name, Text, Value);
   }
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 using TopOption = llvm::cl::opt<unsigned, /*ExternalStorage=*/false, HowMany>;
 
 /// Parses the options of \p Category, and answers `--help` with \p Overview.

@@ -210,7 +210,8 @@ private:
       // Earlier is as good, as long as the probe reads the same there.
       for (MachineBasicBlock::iterator At = Probe.Point;
            States[Probe.Point].FlagsAreLive && At != MBB.begin();) {
-        if (&*--At == Earlier || isBarrier(*At) ||
+        --At;
+        if (&*At == Earlier || isBarrier(*At) ||
             anyRegister(Probe.Words, [&](MCRegister Register) {
               return At->modifiesRegister(Register, &Registers);
             }))

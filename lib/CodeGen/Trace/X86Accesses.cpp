@@ -156,7 +156,8 @@ void X86Tracing::addOperandAccesses(MachineInstr &MI, unsigned First,
                                              /*isDead=*/false, Part.isUndef())
                                        : Part);
   }
-  if (!canRecord(MI, Access.Base) || !(Access.Size = operandSize(MI))) {
+  Access.Size = canRecord(MI, Access.Base) ? operandSize(MI) : 0;
+  if (!Access.Size) {
     Found.push_back({FlowKeepUnrecorded});
     return;
   }

@@ -1,5 +1,6 @@
 #include "ProfileUpdate/Evidence/Fit.h"
 #include "ProfileUpdate/Arithmetic.h"
+#include "ProfileUpdate/Consistency.h"
 #include "ProfileUpdate/Network.h"
 #include "ProfileUpdate/Sites.h"
 #include "llvm/Analysis/CFG.h"
@@ -97,8 +98,10 @@ static bool pinLoops(FunctionProfile &Guess, const FunctionProfile &Solved) {
   for (const BasicBlock *Header : make_second_range(BackEdges)) {
     Count &Runs = Guess.at(*Header).Executions;
     auto Wanted = double(Runs.value());
-    if (Wanted > 0 && std::abs(double(Solved.count(*Header).value()) - Wanted) >
-                          2 + (Tolerance * Wanted)) {
+    auto Got = double(Solved.count(*Header).value());
+    // Further off, it is the way into the loop that they disagree on.
+    if (std::abs(Got - Wanted) > 2 + (Tolerance * Wanted) && Got < 2 * Wanted &&
+        Wanted < 2 * Got) {
       Runs = Count::exact(Runs.value());
       Found = true;
     }
@@ -122,7 +125,8 @@ void fitToEvidence(FunctionProfile &P, Evidence &Known) {
   FunctionProfile Solved = copyOf(*Guess);
   if (!ProfileNetwork(Solved).solve(WithoutZ3))
     return;
-  if (pinLoops(*Guess, Solved) && ProfileNetwork(*Guess).solve(WithoutZ3))
+  if (pinLoops(*Guess, Solved) && ProfileNetwork(*Guess).solve(WithoutZ3) &&
+      findImbalances(*Guess).empty())
     Solved = std::move(*Guess);
   // Guesses that disagree can lead flow into a loop that they give no way out
   // of.
@@ -151,18 +155,27 @@ static std::optional<unsigned> historyOf(const BasicBlock &BB, Instance In) {
   return std::nullopt;
 }
 
-bool narrowByPaths(const BasicBlock &BB, Count Runs, Origins &Ways,
-                   Evidence &Known) {
+bool narrowByPaths(const BasicBlock &BB, const BlockCounts &Counts,
+                   Origins &Ways, Evidence &Known) {
   const Origin *Any = find_if(Ways, [](const Origin &O) { return bool(O.In); });
   std::optional<unsigned> Above =
       Any == Ways.end() ? std::nullopt : historyOf(BB, Any->In);
-  if (!Above)
+  // Another copy of this test was passed on an earlier trip, and so on another
+  // path.
+  if (!Above || any_of(Ways, [&](const Origin &O) {
+        return O.In == Any->In && O.Index == *Above;
+      }))
     return false;
   Origins Narrowed = Ways;
   double Total = 0;
   for (Origin &Way : Narrowed) {
     if (!(Way.In == Any->In))
       continue;
+    // The paths are of all that took the edge, in every context and on every
+    // trip.
+    if (Way.In.caller() || !Way.IsFirm || Way.FirstTrip ||
+        Way.EndTrip != Origin::AllTrips)
+      return false;
     auto All = Known.countPaths(Way.In, [&](Evidence::Path Edges) {
       return is_contained(Edges, Way.Index);
     });
@@ -175,9 +188,16 @@ bool narrowByPaths(const BasicBlock &BB, Count Runs, Origins &Ways,
     Way.Share *= float(*Those / *All);
     Total += Known.count(Way).value_or(0);
   }
+  // It is news only if the odds differ.
+  constexpr double Telling = 0.05;
+  bool IsNews = any_of(zip(Narrowed, Counts.Edges), [&](auto Pair) {
+    return std::abs(Known.count(std::get<0>(Pair)).value_or(0) -
+                    double(std::get<1>(Pair).value())) > 1 + (Telling * Total);
+  });
   // Otherwise that branch is not what sets this copy apart.
-  constexpr double Tolerance = 0.1;
-  if (std::abs(Total - double(Runs.value())) > Tolerance * Total)
+  constexpr double Tolerance = 0.01;
+  if (!IsNews ||
+      std::abs(Total - double(Counts.Executions.value())) > Tolerance * Total)
     return false;
   Ways = std::move(Narrowed);
   return true;
@@ -211,8 +231,7 @@ void refineEdited(FunctionProfile &P, Evidence &Known) {
   for (BasicBlock &BB : make_filter_range(P.function(), endsInBranch)) {
     const BlockCounts &Counts = P.at(BB);
     Origins Ways = originsOf(*BB.getTerminator());
-    if (isGuessed(BB, Counts) &&
-        narrowByPaths(BB, Counts.Executions, Ways, Known)) {
+    if (isGuessed(BB, Counts) && narrowByPaths(BB, Counts, Ways, Known)) {
       setOrigins(*BB.getTerminator(), Ways);
       IsNarrowed = true;
     } else {

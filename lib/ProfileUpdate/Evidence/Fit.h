@@ -14,8 +14,8 @@ void fitToEvidence(FunctionProfile &P, Evidence &Known);
 /// For a test that has come to be reached in only some of the ways that it was:
 /// if the branch above it tells which, the paths say what it does then.
 /// Returns whether it changed \p Ways, the origins of the test that ends \p BB.
-bool narrowByPaths(const llvm::BasicBlock &BB, Count Runs, Origins &Ways,
-                   Evidence &Known);
+bool narrowByPaths(const llvm::BasicBlock &BB, const BlockCounts &Counts,
+                   Origins &Ways, Evidence &Known);
 
 /// After inlining into the function, or of it.
 void refineInlined(FunctionProfile &P, Evidence &Known);

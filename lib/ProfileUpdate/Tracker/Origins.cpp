@@ -116,7 +116,7 @@ private:
     for (auto [BB, Own] : zip(Copies, Parts)) {
       if (isCombined(*BB, Was))
         return false;
-      if (narrowByPaths(*BB, P.count(*BB), Own, Known))
+      if (narrowByPaths(*BB, P.at(*BB), Own, Known))
         for (auto [Left, Taken] : zip(Rest, Own))
           Left.Share -= Left.In == Taken.In ? Taken.Share : 0;
       else if (std::exchange(Open, &Own))
@@ -162,7 +162,7 @@ private:
                  return std::get<0>(Pair).valueOr(0) ==
                         std::get<1>(Pair).value();
                })) {
-      if (canUsePaths() && narrowByPaths(BB, P.count(BB), Ways, Known))
+      if (canUsePaths() && narrowByPaths(BB, P.at(BB), Ways, Known))
         HasNews = true;
       else
         Guesses.push_back({&BB, Ways, T.counts()});

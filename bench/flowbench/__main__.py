@@ -31,9 +31,8 @@ ON_CORPUS = {
     "keeping-cost": cost.report_keeping_cost,
     "placement-cost": cost.report_placement_cost,
 }
-USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "objdump",
-         "binutils"]
-RANDOM = ["csmith", "csmith-traced"]
+USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "objdump"]
+ON_REQUEST = ["csmith", "csmith-traced", "binutils"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -42,7 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "parts", nargs="*", metavar="PART",
         help=f"any of {', '.join(USUAL)} (the default is all), "
-        f"or {' or '.join(RANDOM)}")
+        f"or {' or '.join(ON_REQUEST)}")
     parser.add_argument("--build", type=Path, required=True,
                         help=argparse.SUPPRESS)
     parser.add_argument("--work", type=Path,
@@ -57,7 +56,7 @@ def parse_arguments() -> argparse.Namespace:
                         help="check Csmith programs after every edit")
     arguments = parser.parse_args()
     for part in arguments.parts:
-        if part not in USUAL + RANDOM:
+        if part not in USUAL + ON_REQUEST:
             parser.error(f"unknown part '{part}'")
     return arguments
 

@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(FlowKeep VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FLOWKEEP_WERROR "Treat warnings as errors" OFF)
+option(FLOWKEEP_SANITIZE "Check FlowKeep itself with ASan and UBSan" OFF)
 option(FLOWKEEP_BUILD_TESTS "Build the unit tests and the benchmark's tool" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

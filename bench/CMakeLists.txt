@@ -2,7 +2,7 @@ add_executable(flowkeep-peers Peers.cpp)
 target_link_libraries(flowkeep-peers PRIVATE FlowKeep FlowKeepInternals)
 
 # Tells the scripts which LLVM this build uses.
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/llvm-bin.txt CONTENT "${LLVM_TOOLS_BINARY_DIR}\n")
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/llvm-bin.txt CONTENT "${FLOWKEEP_LLVM_BIN}\n")
 
 add_library(BenchPasses MODULE Passes.cpp)
 set_target_properties(BenchPasses PROPERTIES PREFIX "")

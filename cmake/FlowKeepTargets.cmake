@@ -16,6 +16,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_G
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--warning-suppression-mappings=${CMAKE_CURRENT_LIST_DIR}/ClangSuppressions.txt>)
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/Sanitize.cmake)
+
 # What a user of the public headers needs.
 add_library(FlowKeepHeaders INTERFACE)
 separate_arguments(llvm_definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
@@ -35,7 +37,7 @@ target_compile_definitions(FlowKeepInternals INTERFACE
 target_compile_options(FlowKeepInternals INTERFACE -fno-exceptions -fno-semantic-interposition
   # Without this, ccache misses whenever a precompiled header is rebuilt.
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
-target_link_libraries(FlowKeepInternals INTERFACE FlowKeepHeaders)
+target_link_libraries(FlowKeepInternals INTERFACE FlowKeepHeaders FlowKeepSanitizers)
 
 # flowkeep_layer(NAME [USES_IR] SOURCES...): one folder of lib/.
 function(flowkeep_layer name)

@@ -15,5 +15,6 @@ list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
 add_library(FlowKeep SHARED ${layers})
 add_library(FlowKeep::FlowKeep ALIAS FlowKeep)
 set_target_properties(FlowKeep PROPERTIES PREFIX "")
-target_link_libraries(FlowKeep PUBLIC FlowKeepHeaders PRIVATE ${Z3_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(FlowKeep PUBLIC FlowKeepHeaders
+  PRIVATE FlowKeepSanitizers ${Z3_LIBRARY} ${CMAKE_DL_LIBS})
 target_link_options(FlowKeep PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,defs)

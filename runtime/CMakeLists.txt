@@ -1,8 +1,9 @@
 # FlowKeep.so merges profiles with the same code as the runtime.
 add_library(FlowKeepImage OBJECT Buffer.c Image.c)
 set_property(GLOBAL APPEND PROPERTY FLOWKEEP_LAYERS FlowKeepImage)
-add_library(flowkeep_rt STATIC $<TARGET_OBJECTS:FlowKeepImage>
-  Arena.c Contexts.c Output.c Peers.c ProfileWriter.c Runtime.c Table.c Units.c)
+target_link_libraries(FlowKeepImage PRIVATE FlowKeepSanitizers)
+add_library(flowkeep_rt STATIC
+  Arena.c Buffer.c Contexts.c Image.c Output.c Peers.c ProfileWriter.c Runtime.c Table.c Units.c)
 
 # A thread's accesses must reach one buffer, whichever library makes them. So
 # the tracer is shared, and the archive has it only for static programs.
@@ -19,6 +20,10 @@ foreach(target FlowKeepImage flowkeep_rt FlowKeepTracer flowkeep_trace)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   # Files are finished from destructors of reserved priority.
   target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:GNU>:-Wno-prio-ctor-dtor>)
+endforeach()
+
+foreach(target flowkeep_rt FlowKeepTracer flowkeep_trace)
+  target_compile_options(${target} PRIVATE ${FLOWKEEP_RUNTIME_CHECKS})
 endforeach()
 
 # `flowkeep cc` finds the headers beside the libraries.

@@ -23,6 +23,10 @@ add_library(Careless MODULE support/Careless.cpp)
 set_target_properties(Careless PROPERTIES PREFIX "")
 target_link_libraries(Careless PRIVATE FlowKeepHeaders)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_subdirectory(fuzz)
+endif()
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -sv

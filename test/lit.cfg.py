@@ -23,6 +23,11 @@ config.environment.update(
     PYTHONPATH=f"{root}/bench", PYTHONDONTWRITEBYTECODE="1",
     FLOWKEEP_BUILD=build)
 
+if config.sanitized:
+    config.available_features.add("sanitized")
+if config.has_fuzzers:
+    config.available_features.add("fuzzers")
+
 if platform.machine() == "x86_64":
     config.available_features.add("x86-64")
     with open("/proc/cpuinfo") as processor:
@@ -57,6 +62,7 @@ config.substitutions += [(name, shlex.join(words)) for name, words in [
     ("%recount", [sys.executable, f"{tests}/support/recount.py"]),
     ("%check-case", [sys.executable, f"{tests}/support/check_case.py"]),
     ("%decide-case", [sys.executable, f"{tests}/support/decide_case.py"]),
+    ("%damage-each", [sys.executable, f"{tests}/support/damage_each.py"]),
     ("%damage", [sys.executable, f"{tests}/support/damage.py"]),
     ("%status", [sys.executable, f"{tests}/support/status.py"]),
 ]]

@@ -1,4 +1,5 @@
-add_executable(flowkeep
+# The fuzz targets link the verbs too.
+add_library(FlowKeepVerbs OBJECT
   flowkeep/Analyses.cpp
   flowkeep/Audit/Audit.cpp
   flowkeep/Audit/Measure.cpp
@@ -14,7 +15,6 @@ add_executable(flowkeep
   flowkeep/Icount/Icount.cpp
   flowkeep/Icount/Listings.cpp
   flowkeep/Listing.cpp
-  flowkeep/Main.cpp
   flowkeep/Merge.cpp
   flowkeep/Opt.cpp
   flowkeep/Paths.cpp
@@ -34,8 +34,11 @@ add_executable(flowkeep
   flowkeep/Values.cpp
   flowkeep/Verb.cpp
 )
-target_link_libraries(flowkeep PRIVATE FlowKeep FlowKeepInternals)
-target_compile_definitions(flowkeep PRIVATE FLOWKEEP_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
-target_precompile_headers(flowkeep PRIVATE
+target_link_libraries(FlowKeepVerbs PUBLIC FlowKeep FlowKeepInternals)
+target_compile_definitions(FlowKeepVerbs PRIVATE FLOWKEEP_LLVM_BIN="${FLOWKEEP_LLVM_BIN}")
+target_precompile_headers(FlowKeepVerbs PRIVATE
   <llvm/IR/Module.h> <llvm/IR/PassManager.h> <llvm/Support/CommandLine.h> <llvm/Support/JSON.h>)
-target_include_directories(flowkeep PRIVATE flowkeep)
+target_include_directories(FlowKeepVerbs PUBLIC flowkeep)
+
+add_executable(flowkeep flowkeep/Main.cpp)
+target_link_libraries(flowkeep PRIVATE FlowKeepVerbs)

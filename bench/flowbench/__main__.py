@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from . import (accuracy, audit, backend, binutils, collection, corpus, cost,
-               csmith, evidence, placement, replay, tracing)
+               csmith, evidence, placement, replay, stress, tenfold, tracing)
 from .tools import Failure, Toolchain
 
 ON_CORPUS = {
@@ -30,9 +30,10 @@ ON_CORPUS = {
     "cost": cost.report_cost,
     "keeping-cost": cost.report_keeping_cost,
     "placement-cost": cost.report_placement_cost,
+    "tenfold": tenfold.report_tenfold,
 }
 USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "objdump"]
-ON_REQUEST = ["csmith", "csmith-traced", "binutils"]
+ON_REQUEST = ["csmith", "csmith-traced", "stress", "binutils"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -49,9 +50,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", action="append", help="use this program",
                         choices=[path.stem for path in corpus.sources()])
     parser.add_argument("--programs", type=int,
-                        help="how many Csmith programs (500, or 200 traced)")
+                        help="how many random programs (2000, or 200 traced)")
     parser.add_argument("--seed", type=int, default=1,
-                        help="the first Csmith seed")
+                        help="the first random seed")
     parser.add_argument("--verify-each-edit", action="store_true",
                         help="check Csmith programs after every edit")
     arguments = parser.parse_args()
@@ -83,8 +84,11 @@ def main() -> int:
                 collection.report_large(tools, work / part)
             elif part == "csmith":
                 csmith.report_csmith(tools, work / part, arguments.seed,
-                                     arguments.programs or 500,
+                                     arguments.programs or 2000,
                                      arguments.verify_each_edit)
+            elif part == "stress":
+                stress.report_stress(tools, work / part, arguments.seed,
+                                     arguments.programs or 2000)
             elif part == "csmith-traced":
                 csmith.report_traced(tools, work / part, arguments.seed,
                                      arguments.programs or 200)

@@ -61,7 +61,7 @@ def use_tools(build: Path, library: Path, assembly: Path) -> List[str]:
 def report_binutils(tools: Toolchain, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     counts, assembly = folder / "binutils.fkprof", folder / "input.s"
-    run(tools.llvm("clang"), "-O2", "-g", "-S", "-fno-addrsig", "-gdwarf-4",
+    run(tools.llvm("clang"), "-O2", "-g", "-S", "-fno-integrated-as",
         DRIVERS / "stb_image.c", "-o", assembly)
     compilers: Dict[str, List[Word]] = {
         "plain": [tools.llvm("clang")],

@@ -12,22 +12,23 @@ from .table import print_table
 from .tools import PIPELINE, Failure, Toolchain, Word, profile
 
 
-def resources(command: Sequence[Word]) -> Tuple[float, float]:
+def resources(command: Sequence[Word],
+              statuses: Sequence[int] = (0,)) -> Tuple[float, float]:
     """Processor seconds and peak megabytes of one run."""
     words = [str(word) for word in command]
     silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0)
                for stream in (1, 2)]
     _, status, used = os.wait4(
         os.posix_spawn(words[0], words, os.environ, file_actions=silence), 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in statuses:
         raise Failure(f"{' '.join(words)} failed")
     return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
 
 
-def compare(commands: Sequence[Sequence[Word]],
-            repeats: int) -> List[Tuple[float, float]]:
+def compare(commands: Sequence[Sequence[Word]], repeats: int,
+            statuses: Sequence[int] = (0,)) -> List[Tuple[float, float]]:
     """The medians of each command, over runs that take turns."""
-    runs = [[resources(c) for c in commands] for _ in range(repeats)]
+    runs = [[resources(c, statuses) for c in commands] for _ in range(repeats)]
     return [(median(time for time, _ in own), median(size for _, size in own))
             for own in zip(*runs)]
 

@@ -1,11 +1,11 @@
 """Random programs: the same behaviour, and no false exact count."""
 
+import os
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import count, islice, product
-from os import cpu_count
 from pathlib import Path
 from typing import Callable, List, Optional, Tuple, TypeVar
 
@@ -27,6 +27,20 @@ def generate(folder: Path, seed: int) -> Path:
     subprocess.run(["csmith", "--seed", str(seed), "-o", "random.c"],
                    cwd=folder, check=True)
     return folder / "random.c"
+
+
+def traced(tools: Toolchain, module: Path, counts: Path, seed: int) -> Path:
+    """A program that has been through the remaining passes."""
+    algorithm = "pettis-hansen" if seed % 2 else "ext-tsp"
+    result = tools.opt(
+        f"profile-repair,block-placement<{algorithm}>,print<profile>,"
+        "print<paths>,trace-gen<values>", module,
+        module.with_name("traced.bc"), f"-flowkeep-profile={counts}",
+        quiet=False)
+    return tools.link(
+        result, f"-fpass-plugin={tools.plugin}", "-mllvm",
+        "-flowkeep-trace=machine", tools.build / "lib" / "libflowkeep_trace.a",
+        "-Wl,--wrap=_exit,--wrap=_Exit")
 
 
 def check_seed(tools: Toolchain, folder: Path, seed: int,
@@ -64,6 +78,9 @@ def check_seed(tools: Toolchain, folder: Path, seed: int,
                         "-verify-machineinstrs", level="-O2")
     if run(placed, timeout=60) != expected:
         raise Failure(f"{placed}: placement changed the behaviour")
+    if run(traced(tools, main_job, counts, seed), timeout=60,
+           env={"FLOWKEEP_TRACE": os.devnull}) != expected:
+        raise Failure(f"{main_job}: tracing changed the behaviour")
     return results
 
 
@@ -93,7 +110,7 @@ def check_traced(tools: Toolchain, folder: Path, seed: int) -> Optional[int]:
 
 def check_seeds(check: Callable[[Path, int], Optional[Result]], folder: Path,
                 first_seed: int, programs: int) -> Tuple[List[Result], int]:
-    """Also returns how many programs ran too long to use."""
+    """Also returns how many programs were of no use."""
     def attempt(seed: int) -> Optional[Result]:
         result = check(folder / str(seed), seed)
         shutil.rmtree(folder / str(seed))
@@ -101,7 +118,7 @@ def check_seeds(check: Callable[[Path, int], Optional[Result]], folder: Path,
 
     seeds = count(first_seed)
     results: List[Result] = []
-    with ThreadPoolExecutor(cpu_count()) as pool:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
         while len(results) < programs:
             batch = islice(seeds, min(programs - len(results), 20))
             results += (result for result in pool.map(attempt, batch)

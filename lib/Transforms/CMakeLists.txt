@@ -14,6 +14,7 @@ flowkeep_layer(FlowKeepTransforms USES_IR
   Load/Late.cpp
   Load/Measured.cpp
   Load/ProfileLoad.cpp
+  Load/Sampled.cpp
   Load/Stale.cpp
   Load/Stock.cpp
   Load/Text.cpp

@@ -171,15 +171,16 @@ Expected<Status> runPaths(Arguments Args) {
                             displayName(F.Plan.Function), Ran.Key,
                             describePath(F.Plan.CFG, Path));
       });
-  if (Failure)
-    return inFile(Options.File, std::move(Failure));
-  Start();
+  if (!Failure)
+    Start();
   if (JSON) {
     JSON->arrayEnd();
     JSON->attributeEnd();
     JSON->objectEnd();
     outs() << '\n';
   }
+  if (Failure)
+    return inFile(Options.File, std::move(Failure));
   return Status::Fine;
 }
 

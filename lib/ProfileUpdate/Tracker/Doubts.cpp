@@ -143,10 +143,13 @@ private:
     }
     // Cases that a switch has lost now go where its default does.
     if (T.Was && T.OldIndex.front() == NoIndex) {
-      SmallDenseSet<unsigned> Kept(from_range, T.OldIndex);
+      BitVector Kept(T.Was->Successors.size());
+      for (unsigned Index : T.OldIndex)
+        if (Index != NoIndex)
+          Kept.set(Index);
       for (auto [Index, Succ, Taken] :
            enumerate(T.Was->Successors, T.Was->Ways))
-        if (!Kept.contains(Index) && !Taken.isExactZero())
+        if (!Kept[Index] && !Taken.isExactZero())
           compare(&BB, Succ, *BB.getTerminator()->getSuccessor(0));
     }
   }

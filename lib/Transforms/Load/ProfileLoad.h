@@ -23,6 +23,10 @@ llvm::Expected<Warnings> loadProfile(llvm::Module &M,
                                      llvm::StringRef Path,
                                      const SolverOptions &Options);
 
+/// Fails if LLVM would crash on this sample profile: for \p M, or if that is
+/// null, for any module.
+llvm::Error checkSampleProfile(llvm::StringRef Path, const llvm::Module *M);
+
 llvm::Expected<Warnings> loadMeasured(llvm::Module &M,
                                       const MeasuredProfile &Profile,
                                       const SolverOptions &Options);

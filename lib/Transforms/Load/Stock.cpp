@@ -91,6 +91,8 @@ Expected<Warnings> annotateFrom(Module &M, ModuleAnalysisManager &MAM,
 
 Expected<Warnings> annotateFrom(Module &M, ModuleAnalysisManager &MAM,
                                 const SampledProfile &Profile) {
+  if (Error E = checkSampleProfile(Profile.Path, &M))
+    return E;
   for (Function &F : M)
     if (!F.isDeclaration())
       F.addFnAttr("use-sample-profile");

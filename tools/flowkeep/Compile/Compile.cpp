@@ -40,15 +40,13 @@ static Expected<bool> links(const Request &Asked) {
   Expected<std::unique_ptr<Scratch>> Files = Scratch::create();
   if (!Files)
     return Files.takeError();
-  Command Ask{{Asked.Driver, "-###"}};
+  Command Ask{{Asked.Driver, "-ccc-print-phases"}};
   append_range(Ask.Words, Asked.Given);
-  Expected<Outcome> Jobs = (*Files)->run(Ask);
-  if (!Jobs)
-    return Jobs.takeError();
-  return any_of(split(Jobs->Errors, '\n'), [](StringRef Job) {
-    return Job.starts_with(" \"") && !Job.contains("\" \"-cc1") &&
-           !Job.contains("\"-c\"") && !Job.contains("/as\" ") &&
-           !Job.contains("objcopy\" ");
+  Expected<Outcome> Phases = (*Files)->run(Ask);
+  if (!Phases)
+    return Phases.takeError();
+  return any_of(split(Phases->Errors, '\n'), [](StringRef Phase) {
+    return Phase.ltrim(" |+-0123456789").starts_with(": linker,");
   });
 }
 

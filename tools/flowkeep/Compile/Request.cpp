@@ -3,6 +3,7 @@
 #include "Process.h"
 #include "ProfileData/ProfileFile.h"
 #include "Profiles.h"
+#include "Transforms/Load/ProfileLoad.h"
 #include "Transforms/Trace/Traced.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -20,10 +21,10 @@ Error Request::addProfile(StringRef Path) {
         return createStringError("--use takes only one of LLVM's profiles; add "
                                  "them up with llvm-profdata merge");
       StockProfile = Path;
-      StockFlag = std::holds_alternative<SampledProfile>(*File)
-                      ? "-fprofile-sample-use="
-                      : "-fprofile-use=";
-      return Error::success();
+      bool IsSampled = std::holds_alternative<SampledProfile>(*File);
+      StockFlag = IsSampled ? "-fprofile-sample-use=" : "-fprofile-use=";
+      return IsSampled ? inFile(Path, checkSampleProfile(Path, nullptr))
+                       : Error::success();
     }
     if (!File && Path.ends_with(".profdata"))
       return File.takeError();

@@ -1,5 +1,6 @@
 #include "ProfileData/ProfileFile.h"
 #include "ProfileFormat.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ProfileData/InstrProfReader.h"
 #include "llvm/ProfileData/SampleProfReader.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -81,15 +82,44 @@ static Expected<ProfileFile> parse(std::unique_ptr<MemoryBuffer> File) {
   return parseText(Bytes);
 }
 
+/// LLVM would read one that never ends until memory does.
+static Expected<std::unique_ptr<MemoryBuffer>> readPipe(StringRef Path) {
+  constexpr size_t MaxSize = size_t(64) << 20;
+  Expected<sys::fs::file_t> Pipe = sys::fs::openNativeFileForRead(Path);
+  if (!Pipe)
+    return Pipe.takeError();
+  scope_exit Close([&] { std::ignore = sys::fs::closeFile(*Pipe); });
+  std::string Bytes;
+  char Part[sys::fs::DefaultReadChunkSize];
+  while (Bytes.size() <= MaxSize) {
+    Expected<size_t> Size = sys::fs::readNativeFile(*Pipe, Part);
+    if (!Size)
+      return Size.takeError();
+    if (!*Size)
+      return MemoryBuffer::getMemBufferCopy(Bytes, Path);
+    Bytes.append(Part, *Size);
+  }
+  return createStringError("a pipe may bring at most 64 MiB; use a file");
+}
+
+static Expected<std::unique_ptr<MemoryBuffer>> read(StringRef Path) {
+  switch (sys::fs::get_file_type(Path)) {
+  case sys::fs::file_type::character_file:
+    return createStringError("it is a device");
+  case sys::fs::file_type::fifo_file:
+    return readPipe(Path);
+  default:
+    // Without a terminator it can always be mapped, and so is read lazily.
+    return errorOrToExpected(MemoryBuffer::getFile(
+        Path, /*IsText=*/false, /*RequiresNullTerminator=*/false));
+  }
+}
+
 static Expected<std::unique_ptr<MemoryBuffer>> open(StringRef Path) {
-  if (sys::fs::get_file_type(Path) == sys::fs::file_type::character_file)
-    return createStringError("cannot read the profile: it is a device");
-  // Without a terminator it can always be mapped, and so is read lazily.
-  ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(
-      Path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  Expected<std::unique_ptr<MemoryBuffer>> File = read(Path);
   if (!File)
     return createStringError("cannot read the profile: " +
-                             File.getError().message());
+                             toString(File.takeError()));
   if ((*File)->getBuffer().empty())
     return createStringError("empty profile: the file has no contents");
   return std::move(*File);

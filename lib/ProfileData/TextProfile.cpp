@@ -20,6 +20,12 @@ void TextError::log(raw_ostream &OS) const {
   OS << Line << ':' << Column << ": " << Cause;
 }
 
+static std::string quote(const Word &W) {
+  constexpr size_t MaxShown = 40;
+  return "'" + W.Text.substr(0, MaxShown) +
+         (W.Text.size() > MaxShown ? "...'" : "'");
+}
+
 /// Reads a name in quotes, with the `\\XX` escapes that IR uses.
 static Error readQuoted(StringRef &Rest, Word &W) {
   size_t End = Rest.find('"');
@@ -42,6 +48,8 @@ static Error readQuoted(StringRef &Rest, Word &W) {
 /// The last word is an empty one that marks the end of the line.
 static Expected<SmallVector<Word>> splitWords(StringRef Line, unsigned Number) {
   constexpr StringRef NoBreakSpace = "\xC2\xA0", Arrow = "->";
+  // One more than any statement has is enough to say what is wrong.
+  constexpr size_t MaxWords = 5;
   SmallVector<Word> Words;
   for (StringRef Rest = Line;;) {
     do
@@ -50,7 +58,8 @@ static Expected<SmallVector<Word>> splitWords(StringRef Line, unsigned Number) {
     Word &W = Words.emplace_back();
     W.Line = Number;
     W.Column = Line.size() - Rest.size() + 1;
-    if (Rest.empty() || Rest[0] == '#' || Rest[0] == ';')
+    if (Rest.empty() || Rest[0] == '#' || Rest[0] == ';' ||
+        Words.size() > MaxWords)
       return Words;
     if (Rest[0] == '@' || Rest[0] == '%')
       Rest = Rest.drop_front();
@@ -71,13 +80,13 @@ static Expected<Count> parseCount(const Word &W) {
       "^~?([0-9]+|[1-9][0-9]?[0-9]?([,_'][0-9][0-9][0-9])+)$");
   if (!Number.match(W.Text))
     return W.error("expected a count (a whole number, with '~' before an "
-                   "estimate), found '" +
-                   W.Text + "'");
+                   "estimate), found " +
+                   quote(W));
   std::string Digits = W.Text;
   erase_if(Digits, [](char C) { return C != '~' && !isDigit(C); });
   if (std::optional<Count> Value = Count::parse(Digits))
     return *Value;
-  return W.error("the count " + W.Text + " does not fit in 64 bits");
+  return W.error("the count " + quote(W) + " does not fit in 64 bits");
 }
 
 /// Checks that \p Words, after the keyword, has one word for each of \p Usage.
@@ -87,7 +96,7 @@ static Error checkArity(ArrayRef<Word> Words, size_t Wanted, StringRef Usage) {
     return Error::success();
   const Word &At = Words[std::min(Given, Wanted) + 1];
   return At.error((Given < Wanted ? "the line ends early"
-                                  : "unexpected '" + At.Text + "'") +
+                                  : "unexpected " + quote(At)) +
                   "; write '" + Usage + "'");
 }
 
@@ -112,9 +121,8 @@ static Expected<TextProfile::Statement> parseStatement(ArrayRef<Word> Words) {
     return F.Usage.split(' ').first.equals_insensitive(Keyword.Text);
   });
   if (Found == Forms.end())
-    return Keyword.error("unknown keyword '" +
-                         StringRef(Keyword.Text).take_front(40) +
-                         "'; expected function, entry, block, edge, successor, "
+    return Keyword.error("unknown keyword " + quote(Keyword) +
+                         "; expected function, entry, block, edge, successor, "
                          "leak, gain or select");
   if (Error E =
           checkArity(Words, Found->NumNames + Found->NumCounts, Found->Usage))
@@ -136,8 +144,7 @@ static Error checkVersion(ArrayRef<Word> Words) {
     return E;
   unsigned Version = 0;
   if (!to_integer(Words[1].Text, Version, 10) || Version == 0)
-    return Words[1].error("expected a version number, found '" + Words[1].Text +
-                          "'");
+    return Words[1].error("expected a version number, found " + quote(Words[1]));
   if (Version > TextVersion)
     return Words[1].error("text profile version " + Twine(Version) +
                           " is newer than this FlowKeep reads (" +

@@ -59,6 +59,13 @@ define void @touch(ptr %p, i64 %n, <4 x i1> %mask) noinline {
 ; CHECK-NEXT: 1 R 0x50000040 24 bulk {{.*}} call#
   call void @byCopy(ptr byval([3 x i64]) %p64)
 
+; An offset too large for a site stays in the address.
+; CHECK-NEXT: 1 W 0x50000009 1 plain
+  %far = getelementptr i8, ptr %p, i64 u0x100000000
+  %back = getelementptr i8, ptr %far, i64 -4294967288
+  %next = getelementptr i8, ptr %back, i64 1
+  store i8 0, ptr %next
+
 ; MISSED: warning: {{.*}}the accesses of 1 runs of instructions are not recorded
   call void asm sideeffect "nop", "~{memory}"()
   ret void

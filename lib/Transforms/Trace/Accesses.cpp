@@ -3,6 +3,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
@@ -65,22 +66,32 @@ private:
     return Found.emplace_back(IRAccess{FlowKeepUnrecorded});
   }
 
+  /// Into a base and an offset. LLVM's utility follows a chain to its end,
+  /// which is quadratic if each link is accessed.
+  std::pair<Value *, int32_t> split(Value *Address, uint64_t Further) const {
+    constexpr unsigned MaxLinks = 32;
+    APInt Offset(Layout.getIndexTypeSizeInBits(Address->getType()), Further);
+    for (unsigned Link = 0; Link < MaxLinks; ++Link) {
+      auto *Step = dyn_cast<GEPOperator>(Address);
+      APInt Sum = Offset;
+      if (!Step || !Step->accumulateConstantOffset(Layout, Sum) ||
+          !Sum.isSignedIntN(32))
+        break;
+      Address = Step->getPointerOperand();
+      Offset = Sum;
+    }
+    return {Address, Offset.getSExtValue()};
+  }
+
   IRAccess &add(unsigned Kind, bool IsWrite, Value *Address, TypeSize Size,
                 uint64_t Further = 0) {
     if (Address->getType()->getPointerAddressSpace() ||
         Address->isSwiftError() || Size.isScalable() ||
         !isUInt<32>(Size.getFixedValue()))
       return addUnrecorded();
-    APInt Offset(Layout.getIndexTypeSizeInBits(Address->getType()), Further);
-    Value *Base = Address->stripAndAccumulateConstantOffsets(
-        Layout, Offset, /*AllowNonInbounds=*/true);
-    if (!Offset.isSignedIntN(32) || Base->getType() != Address->getType()) {
-      Base = Address;
-      Offset = Further;
-    }
-    return Found.emplace_back(IRAccess{Kind, IsWrite, Base,
-                                       int32_t(Offset.getSExtValue()),
-                                       uint32_t(Size.getFixedValue())});
+    auto [Base, Offset] = split(Address, Further);
+    return Found.emplace_back(
+        IRAccess{Kind, IsWrite, Base, Offset, uint32_t(Size.getFixedValue())});
   }
 
   IRAccess &addValue(unsigned Kind, bool IsWrite, Value *Address, Value *Data,

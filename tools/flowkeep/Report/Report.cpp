@@ -68,9 +68,12 @@ static Expected<std::string> finishDrawing(const std::string &Dot,
   return Wanted == Format::Dot ? Dot : toSVG(Dot, Files);
 }
 
-/// LLVM's parser recurses.
-static Error checkNesting(StringRef Text) {
+/// LLVM's parser recurses, and builds the whole value in memory.
+static Error checkLimits(StringRef Text) {
+  constexpr size_t MaxSize = size_t(256) << 20;
   constexpr int MaxDepth = 64;
+  if (Text.size() > MaxSize)
+    return createStringError("an audit may be at most 256 MiB");
   int Depth = 0;
   bool InString = false;
   for (size_t At = 0; At < Text.size() && Depth <= MaxDepth; ++At) {
@@ -87,7 +90,7 @@ static Error checkNesting(StringRef Text) {
 
 static Expected<std::string>
 reportAudit(StringRef Text, const ReportOptions &Options, Scratch &Files) {
-  if (Error E = checkNesting(Text))
+  if (Error E = checkLimits(Text))
     return inFile(Options.Input, std::move(E));
   Expected<json::Value> Parsed = json::parse(Text);
   if (!Parsed)

@@ -60,7 +60,7 @@ define void @touch(ptr %p, i64 %n, <4 x i1> %mask) noinline {
   call void @byCopy(ptr byval([3 x i64]) %p64)
 
 ; An offset too large for a site stays in the address.
-; CHECK-NEXT: 1 W 0x50000009 1 plain
+; CHECK-NEXT: 1 W 0x50000009 1 plain {{.*}} store#
   %far = getelementptr i8, ptr %p, i64 u0x100000000
   %back = getelementptr i8, ptr %far, i64 -4294967288
   %next = getelementptr i8, ptr %back, i64 1

@@ -95,9 +95,9 @@ static Error checkArity(ArrayRef<Word> Words, size_t Wanted, StringRef Usage) {
   if (Given == Wanted)
     return Error::success();
   const Word &At = Words[std::min(Given, Wanted) + 1];
-  return At.error((Given < Wanted ? "the line ends early"
-                                  : "unexpected " + quote(At)) +
-                  "; write '" + Usage + "'");
+  return At.error(
+      (Given < Wanted ? "the line ends early" : "unexpected " + quote(At)) +
+      "; write '" + Usage + "'");
 }
 
 static Expected<TextProfile::Statement> parseStatement(ArrayRef<Word> Words) {
@@ -144,7 +144,8 @@ static Error checkVersion(ArrayRef<Word> Words) {
     return E;
   unsigned Version = 0;
   if (!to_integer(Words[1].Text, Version, 10) || Version == 0)
-    return Words[1].error("expected a version number, found " + quote(Words[1]));
+    return Words[1].error("expected a version number, found " +
+                          quote(Words[1]));
   if (Version > TextVersion)
     return Words[1].error("text profile version " + Twine(Version) +
                           " is newer than this FlowKeep reads (" +

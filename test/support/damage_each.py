@@ -1,5 +1,5 @@
 """damage_each.py FROM TO COMMAND...: runs COMMAND on copies of a file, in
-which each seventh byte in turn is wrong. It may succeed, or refuse the file."""
+which each seventh byte in turn is wrong. It may succeed or refuse."""
 
 import subprocess
 import sys

@@ -57,12 +57,16 @@ static Expected<Words> commandFor(const Request &Asked) {
   Words All{Asked.Driver, "--start-no-unused-arguments"};
   append_range(All, Asked.compileFlags());
   All.emplace_back("--end-no-unused-arguments");
-  // What follows `--` is taken for files.
-  auto Files = find(Asked.Given, "--");
-  All.insert(All.end(), Asked.Given.begin(), Files);
+  // The runtime must come last, where `--` would make files of its flags.
+  bool OnlyFiles = false;
+  for (StringRef Word : Asked.Given) {
+    if (Word == "--" && *Links && !std::exchange(OnlyFiles, true))
+      continue;
+    bool PassesForFlag = OnlyFiles && Word.size() > 1 && Word[0] == '-';
+    All.push_back(((PassesForFlag ? "./" : "") + Word).str());
+  }
   if (*Links)
     append_range(All, Asked.linkFlags());
-  All.insert(All.end(), Files, Asked.Given.end());
   return All;
 }
 

@@ -26,12 +26,15 @@ Error Request::addProfile(StringRef Path) {
       return IsSampled ? inFile(Path, checkSampleProfile(Path, nullptr))
                        : Error::success();
     }
-    if (!File && Path.ends_with(".profdata"))
+    if (!File && sys::path::extension(Path).starts_with(".prof"))
       return File.takeError();
     consumeError(File.takeError());
   }
   Profiles.push_back(Path);
-  return readRecordFile(Path).takeError();
+  Expected<RecordFile> File = readRecordFile(Path);
+  if (File && File->has(FlowKeepEdgeRecord))
+    EdgeProfile = Path;
+  return File.takeError();
 }
 
 Error Request::take(StringRef Arg) {
@@ -42,6 +45,9 @@ Error Request::take(StringRef Arg) {
     return Value.empty()
                ? createStringError("--use needs a file, as in --use=app.fkprof")
                : addProfile(Value);
+  } else if (Name == "-use" && !Value.empty()) {
+    // Clang would take it for -u and a symbol.
+    return createStringError("--use takes two dashes");
   } else if (Name == "--trace") {
     if (!is_contained({"ir", "values", "machine"}, Value))
       return createStringError("--trace needs a level: ir, values or machine");
@@ -70,6 +76,9 @@ Error Request::parse(Arguments Args) {
   if (!Kinds.empty() && !Counting->Late &&
       (!Profiles.empty() || !StockProfile.empty()))
     return createStringError("--use goes only with --generate=late");
+  if (!StockProfile.empty() && !EdgeProfile.empty())
+    return createStringError(EdgeProfile + ": only a late profile goes with " +
+                             StockProfile + ", which is one of LLVM's");
 
   SmallVector<const char *> All =
       map_to_vector<0>(Given, std::mem_fn(&std::string::c_str));
@@ -160,10 +169,11 @@ Words Request::linkFlags() const {
   if (!Kinds.empty())
     ForLinker.push_back(libraryPath("libflowkeep_rt.a"));
 
-  // Only lld can load the plugin.
+  // Only lld can load the plugin. It optimises bitcode even without -flto.
   bool HasLTO = last({"-flto", "-fno-lto"}).starts_with("-flto");
   StringRef Linker = last({"-fuse-ld=", "--ld-path="});
-  if (HasLTO && (Linker.empty() || Linker.contains("lld"))) {
+  if (Linker == "-fuse-ld=lld" ||
+      (HasLTO && (Linker.empty() || Linker.contains("lld")))) {
     if (Linker.empty())
       Flags.emplace_back("-fuse-ld=lld");
     append_values(ForLinker, "--load-pass-plugin=" + pluginPath(), "-mllvm",

@@ -44,6 +44,8 @@ private:
   llvm::BumpPtrAllocator Memory;
   std::vector<llvm::StringRef> Kinds;
   std::vector<llvm::StringRef> Profiles;
+  /// One of those that is not only a late one.
+  llvm::StringRef EdgeProfile;
   /// A profile of LLVM's, and clang's flag for it.
   llvm::StringRef StockProfile;
   llvm::StringRef StockFlag;

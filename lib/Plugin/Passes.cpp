@@ -49,6 +49,12 @@ PreservedAnalyses ProfileLoadPass::run(Module &M,
                                        ModuleAnalysisManager &MAM) const {
   report(M, Path ? loadProfile(M, MAM, *Path, Solver)
                  : completeProfile(M, Solver));
+  if (!Path && !all_of(M, std::mem_fn(&Function::isDeclaration)) &&
+      none_of(M, [](Function &F) { return F.getEntryCount().has_value(); }))
+    reportWarnings(M.getContext(),
+                   M.getModuleIdentifier() +
+                       ": no function has a profile; give profile-load one "
+                       "with -flowkeep-profile");
   return afterLoading(M, MAM);
 }
 

@@ -35,7 +35,7 @@ constexpr Verb Verbs[] = {
     {"diff", runDiff, "compare two profiles, or a module's with a run of it"},
     {"audit", runAudit, "name the passes that damage a profile"},
     {"report", runReport,
-     "draw an audit, a profile or a trace as HTML, SVG or DOT"},
+     "draw an audit, a module or a trace as HTML, SVG or DOT"},
 };
 
 static void printUsage(raw_ostream &OS) {

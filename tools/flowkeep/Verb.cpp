@@ -1,9 +1,11 @@
 #include "Verb.h"
 #include "Analyses.h"
+#include "ProfileData/ProfileFile.h"
 #include "Transforms/Load/ProfileLoad.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
@@ -23,10 +25,19 @@ Error parseOptions(Arguments Args, cl::OptionCategory &Category,
                                            : StringRef(Message).rtrim());
 }
 
+static bool isProfile(StringRef Path) {
+  return sys::fs::is_regular_file(Path) &&
+         !errorToBool(readProfileFile(Path).takeError());
+}
+
 Expected<std::unique_ptr<Module>> readModule(StringRef Path, LLVMContext &Ctx) {
   SMDiagnostic Problem;
   std::unique_ptr<Module> M = parseIRFile(Path, Problem, Ctx);
   if (!M) {
+    if (isProfile(Path))
+      return createStringError(Path +
+                               ": this is a profile; load it into a "
+                               "module with profile-load, and give that");
     std::string Place = Problem.getLineNo() > 0
                             ? ":" + std::to_string(Problem.getLineNo())
                             : "";

@@ -207,6 +207,11 @@ Expected<Status> runReport(Arguments Args) {
           "  flowkeep report app.bc --profile=app.fkprof --function=main -o "
           "main.svg\n"))
     return E;
+  if (!Options.Wanted.getNumOccurrences() &&
+      is_contained({".png", ".pdf", ".jpg", ".jpeg"},
+                   StringRef(sys::path::extension(Options.Output).lower())))
+    return createStringError(Options.Output +
+                             ": a report is .html, .svg or .dot");
   Expected<std::unique_ptr<Scratch>> Files = Scratch::create();
   if (!Files)
     return Files.takeError();

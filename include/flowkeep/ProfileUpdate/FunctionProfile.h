@@ -47,8 +47,8 @@ public:
   SelectCounts counts(const llvm::SelectInst &Select) const;
 
   /// \name Raw access
-  /// For FlowKeep's own code: these may change in any release. Nothing is
-  /// checked, or written to the IR.
+  /// What CFGEditor is built on. Nothing is checked, or written to the IR, so
+  /// a pass should use the editor instead.
   /// @{
 
   /// The reference lasts until erase(). A block starts out with an unknown

@@ -1,6 +1,6 @@
 """The real programs, built from Debian's packages with the drivers here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Dict, List
@@ -25,6 +25,7 @@ class Program:
     tools: Toolchain
     source: Path
     folder: Path
+    generators: Dict[str, Path] = field(default_factory=dict, init=False)
 
     @property
     def name(self) -> str:
@@ -135,7 +136,10 @@ class Program:
         return program
 
     def generating(self, kinds: str) -> Path:
-        return self.build(kinds, f"--generate={kinds}", ours=True)
+        if kinds not in self.generators:
+            self.generators[kinds] = self.build(kinds, f"--generate={kinds}",
+                                                ours=True)
+        return self.generators[kinds]
 
     def trained(self, kinds: str) -> Path:
         program = self.generating(kinds)

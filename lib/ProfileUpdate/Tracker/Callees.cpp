@@ -20,6 +20,16 @@ static void rebalance(FunctionProfile &P, Count Calls) {
     P = estimateFromOdds(P.function(), Calls.demoted(), WithoutZ3);
 }
 
+/// Drops its counts if the inliner has dropped its body.
+bool ProfileTracker::retireIfGone(Tracked &Callee) {
+  if (Callee.Mode != Tracked::Followed || Callee.IsPending ||
+      (Callee.function() && !isEmptied(*Callee.function())))
+    return false;
+  Callee.Mode = Tracked::NeverRan;
+  publish(Callee);
+  return true;
+}
+
 /// \p Calls of it have been inlined. Its callees run as often as before.
 void ProfileTracker::takeCalls(Tracked &Callee, Count Calls,
                                function_ref<void()> Refine) {
@@ -28,10 +38,7 @@ void ProfileTracker::takeCalls(Tracked &Callee, Count Calls,
   Callee.WasInlined |= !Calls.isExactZero();
   if (Callee.IsPending) {
     keepRemainder(Callee.Before, Calls);
-  } else if (!Callee.function() || isEmptied(*Callee.function())) {
-    Callee.Mode = Tracked::NeverRan;
-    publish(Callee);
-  } else if (!Calls.isExactZero()) {
+  } else if (!retireIfGone(Callee) && !Calls.isExactZero()) {
     bool WasRemembered = Callee.IsRemembered;
     keepRemainder(Callee.P, Calls);
     if (Refine)

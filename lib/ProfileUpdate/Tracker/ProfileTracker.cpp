@@ -171,8 +171,12 @@ void ProfileTracker::update(Tracked &T,
   if (IsGone)
     T.Mode = Tracked::NeverRan;
   if (T.Mode != Tracked::Followed) {
-    if (T.Mode == Tracked::NeverRan)
+    if (T.Mode == Tracked::NeverRan) {
       publish(T);
+      for (Function *Callee : make_first_range(CallBlocks))
+        if (Tracked *Source = find(*Callee))
+          retireIfGone(*Source);
+    }
     // What it inlined has brought tags along.
     T.IsTagged |= !CallBlocks.empty();
     if (T.IsTagged && !std::exchange(T.IsTouched, true))

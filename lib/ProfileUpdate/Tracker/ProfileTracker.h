@@ -58,6 +58,7 @@ private:
   void remember(Tracked &T);
   void update(Tracked &T, llvm::ArrayRef<InlineListener::Event> Inlined);
   void extendOrigins(llvm::Function *Callee, llvm::BasicBlock &Block);
+  bool retireIfGone(Tracked &Callee);
   void takeCalls(Tracked &Callee, Count Calls,
                  llvm::function_ref<void()> Refine = nullptr);
   void publish(Tracked &T);

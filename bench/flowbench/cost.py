@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 from statistics import median
+from tempfile import NamedTemporaryFile
 from typing import List, Sequence, Tuple
 
 from .corpus import Program
@@ -18,11 +19,14 @@ def resources(command: Sequence[Word],
     words = [str(word) for word in command]
     silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0)
                for stream in (1, 2)]
-    _, status, used = os.wait4(
-        os.posix_spawn(words[0], words, os.environ, file_actions=silence), 0)
-    if os.waitstatus_to_exitcode(status) not in statuses:
-        raise Failure(f"{' '.join(words)} failed")
-    return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+    # A child's peak starts at its parent's, so it needs a small parent.
+    with NamedTemporaryFile("r") as peak:
+        _, status, used = os.wait4(os.posix_spawnp(
+            "time", ["time", "-q", "-f", "%M", "-o", peak.name, *words],
+            os.environ, file_actions=silence), 0)
+        if os.waitstatus_to_exitcode(status) not in statuses:
+            raise Failure(f"{' '.join(words)} failed")
+        return used.ru_utime + used.ru_stime, int(peak.read()) / 1024
 
 
 def compare(commands: Sequence[Sequence[Word]], repeats: int,

@@ -5,24 +5,20 @@
 #include "ProfileFormat.h"
 #include <stdlib.h>
 
-/* The slot of the call that is being made. Its callee takes it. */
-_Thread_local struct FlowKeepNode **__flowkeep_call;
-
 enum { BucketBits = 16, DefaultMegabytes = 64 };
 static struct FlowKeepNode *Buckets[1 << BucketBits];
 static uint64_t Allocated;
 
-static uint64_t limit(void) {
-  static uint64_t BytesAndOne;
-  if (!BytesAndOne) {
-    const char *Text = secure_getenv("FLOWKEEP_CONTEXT_MEGABYTES");
-    uint64_t Megabytes = 0;
-    const char *At = Text;
-    for (; At && *At >= '0' && *At <= '9'; ++At)
-      Megabytes = (uint32_t)((10 * Megabytes) + (uint64_t)(*At - '0'));
-    BytesAndOne = 1 + ((At != Text ? Megabytes : DefaultMegabytes) << 20);
-  }
-  return BytesAndOne - 1;
+/* A probe cannot read the environment: getenv() may be counted code too. */
+static uint64_t MaxBytes;
+
+__attribute__((constructor(0))) static void readLimit(void) {
+  const char *Text = secure_getenv("FLOWKEEP_CONTEXT_MEGABYTES");
+  uint64_t Megabytes = 0;
+  const char *At = Text;
+  for (; At && *At >= '0' && *At <= '9'; ++At)
+    Megabytes = (uint32_t)((10 * Megabytes) + (uint64_t)(*At - '0'));
+  MaxBytes = (At != Text ? Megabytes : DefaultMegabytes) << 20;
 }
 
 static struct FlowKeepNode **bucketOf(const struct FlowKeepNode *Wanted) {
@@ -110,7 +106,7 @@ struct FlowKeepNode *__flowkeep_enter(struct FlowKeepNode **Slot,
       continue;
     Node = find(&Wanted);
     if (!Node)
-      Node = add(&Wanted, Bytes, Depth > 1 ? limit() / 4 * 3 : limit());
+      Node = add(&Wanted, Bytes, Depth > 1 ? MaxBytes / 4 * 3 : MaxBytes);
   }
   __atomic_store_n(Slot, Node ? Node : Root, __ATOMIC_RELEASE);
   return Node ? Node : Root;

@@ -1,9 +1,11 @@
 #include "Output.h"
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -42,32 +44,46 @@ int __flowkeep_output_path(const struct FlowKeepOutput *Output, char *Path) {
   return Size < PATH_MAX - 1 ? 0 : ENAMETOOLONG;
 }
 
-void __flowkeep_take_shelter(struct FlowKeepShelter *Shelter) {
-  sigset_t All;
-  sigfillset(&All);
-  Shelter->Error = errno;
-  pthread_sigmask(SIG_BLOCK, &All, &Shelter->Mask);
-  sigpending(&Shelter->Pending);
+int __flowkeep_write(const struct FlowKeepShelter *Shelter, int Descriptor,
+                     const char *Bytes, size_t Size) {
+  struct FlowKeepWait Wait = {0};
+  int Error = 0;
+  while (Size && !Error) {
+    const ssize_t Written = write(Descriptor, Bytes, Size);
+    if (Written > 0) {
+      Bytes += Written;
+      Size -= (size_t)Written;
+      Wait.Milliseconds = 0;
+    } else if (Written < 0 && (errno == EAGAIN || errno == EINTR)) {
+      Error = __flowkeep_wait(Shelter, &Wait, Descriptor);
+    } else {
+      Error = Written ? errno : EIO;
+    }
+  }
+  return Error;
 }
 
-void __flowkeep_leave_shelter(const struct FlowKeepShelter *Shelter) {
-  static const int Ours[] = {SIGXFSZ, SIGPIPE};
-  static const struct timespec Now = {0};
-  for (size_t I = 0; I != sizeof Ours / sizeof *Ours; ++I) {
-    sigset_t One;
-    sigemptyset(&One);
-    sigaddset(&One, Ours[I]);
-    if (!sigismember(&Shelter->Pending, Ours[I]))
-      sigtimedwait(&One, NULL, &Now);
-  }
-  pthread_sigmask(SIG_SETMASK, &Shelter->Mask, NULL);
-  errno = Shelter->Error;
+const char *__flowkeep_describe(int Error) {
+  if (Error == ETIMEDOUT)
+    return "nobody is reading the pipe";
+#ifdef __GLIBC__
+  /* strerror() translates, for which it locks the locale and allocates. */
+  const char *Text = strerrordesc_np(Error);
+  return Text ? Text : "unknown error";
+#else
+  return strerror(Error);
+#endif
 }
 
 void __flowkeep_complain(const char *Path, const char *What,
                          const char *Detail) {
-  char Line[(2 * PATH_MAX) + 200];
-  (void)snprintf(Line, sizeof Line, "flowkeep: %s: %s%s\n", Path, What, Detail);
-  ssize_t Written = write(STDERR_FILENO, Line, strlen(Line));
+  enum { Milliseconds = 200, NumParts = 6 };
+  const char *Parts[NumParts] = {"flowkeep: ", Path, ": ", What, Detail, "\n"};
+  struct iovec Line[NumParts];
+  for (int I = 0; I != NumParts; ++I)
+    Line[I] = (struct iovec){(void *)Parts[I], strlen(Parts[I])};
+  if (poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, Milliseconds) == 0)
+    return;
+  ssize_t Written = writev(STDERR_FILENO, Line, NumParts);
   (void)Written;
 }

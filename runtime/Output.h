@@ -3,8 +3,9 @@
 #ifndef FLOWKEEP_RUNTIME_OUTPUT_H
 #define FLOWKEEP_RUNTIME_OUTPUT_H
 
+#include "Shelter.h"
 #include <limits.h>
-#include <signal.h>
+#include <stddef.h>
 
 struct FlowKeepOutput {
   char Pattern[PATH_MAX];
@@ -20,17 +21,15 @@ void __flowkeep_choose_output(struct FlowKeepOutput *Output,
    Returns 0 or an errno value. */
 int __flowkeep_output_path(const struct FlowKeepOutput *Output, char *Path);
 
-/* Between these, no handler of the program runs on this thread, and neither a
-   limit on file size nor a closed pipe ends it. errno is kept. */
-struct FlowKeepShelter {
-  sigset_t Mask;
-  sigset_t Pending;
-  int Error;
-};
-void __flowkeep_take_shelter(struct FlowKeepShelter *Shelter);
-void __flowkeep_leave_shelter(const struct FlowKeepShelter *Shelter);
+/* Writes to a descriptor that has O_NONBLOCK, and waits for a slow reader.
+   Returns 0 or an errno value. */
+int __flowkeep_write(const struct FlowKeepShelter *Shelter, int Descriptor,
+                     const char *Bytes, size_t Size);
 
-/* One line on standard error. */
+/* Returns the text for an errno value, without taking a lock. */
+const char *__flowkeep_describe(int Error);
+
+/* Prints one line on standard error, unless nobody is reading that. */
 void __flowkeep_complain(const char *Path, const char *What,
                          const char *Detail);
 

@@ -33,6 +33,12 @@ if platform.machine() == "x86_64":
     with open("/proc/cpuinfo") as processor:
         config.available_features |= {"avx2"} & set(processor.read().split())
 
+if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-g++"):
+    config.available_features.add("qemu-aarch64")
+else:
+    globals()["lit_config"].note(
+        "skipping the runs on AArch64: they need qemu-user and a cross g++")
+
 rustc = shutil.which("rustc")
 if rustc and "LLVM version: 22." in subprocess.run(
         [rustc, "-vV"], capture_output=True, text=True).stdout:

@@ -1,5 +1,6 @@
 #include "CodeGen/MachineCode.h"
 #include "CodeGen/Sizes.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/CodeGen/MBFIWrapper.h"
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
@@ -36,6 +37,41 @@ static MachineBasicBlock *fallsInto(MachineBasicBlock &MBB) {
   // A call that only throws may lie just before its landing pad.
   MachineBasicBlock *Next = MBB.getFallThrough(/*JumpToFallThrough=*/false);
   return Next && !Next->isEHPad() ? Next : nullptr;
+}
+
+/// Unwind tables describe code in the order of its addresses, and only x86
+/// mends them for any layout. CFIFixup on AArch64 and RISC-V knows one
+/// prologue, and mends nothing that lies before it. Other targets mend nothing
+/// at all.
+static bool unwindsInAnyOrder(const MachineFunction &MF) {
+  return MF.getTarget().getTargetTriple().isX86();
+}
+
+static bool hasPrologue(const MachineBasicBlock &MBB) {
+  return any_of(MBB.instrs(), [](const MachineInstr &MI) {
+    return MI.getFlag(MachineInstr::FrameSetup);
+  });
+}
+
+bool MachineCode::canReorder(const MachineFunction &MF) {
+  return !MF.hasEHFunclets() &&
+         (unwindsInAnyOrder(MF) || count_if(MF, hasPrologue) <= 1);
+}
+
+void MachineCode::markPrologue() {
+  auto Prologue = find_if(MF, hasPrologue);
+  if (unwindsInAnyOrder(MF) || Prologue == MF.end())
+    return;
+  // The walk stops at the prologue, so it misses the blocks that need it.
+  df_iterator_default_set<MachineBasicBlock *> Reached;
+  Reached.insert(&*Prologue);
+  for ([[maybe_unused]] MachineBasicBlock *MBB : depth_first_ext(&MF, Reached))
+    ;
+  for (auto [Run, B] : zip(Runs, Blocks)) {
+    B.IsPrologue = is_contained(Run, &*Prologue);
+    B.NeedsPrologue = !B.IsPrologue && !Reached.contains(Run.front());
+    B.CanCopy &= !B.IsPrologue;
+  }
 }
 
 MachineCode::MachineCode(MachineFunction &MF,
@@ -89,6 +125,7 @@ MachineCode::MachineCode(MachineFunction &MF,
                 !MF.getTarget().requiresStructuredCFG() &&
                 Rules.shouldTailDuplicate(/*IsSimple=*/false, Only);
   }
+  markPrologue();
 }
 
 /// Every block has explicit jumps at this point.

@@ -18,6 +18,9 @@ namespace flowkeep {
 
 class MachineCode {
 public:
+  /// Returns false if moving the blocks of \p MF could break its unwinding.
+  static bool canReorder(const llvm::MachineFunction &MF);
+
   MachineCode(llvm::MachineFunction &MF,
               const llvm::MachineBlockFrequencyInfo &Frequencies,
               llvm::ProfileSummaryInfo &Summary);
@@ -33,6 +36,7 @@ public:
   Code Blocks;
 
 private:
+  void markPrologue();
   void copy(const CodePlan::Copy &Wanted);
   void mendJumps(llvm::MachineBasicBlock &MBB, const CodeBlock &Counts);
 

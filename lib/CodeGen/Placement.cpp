@@ -35,7 +35,7 @@ public:
   bool runOnMachineFunction(MachineFunction &MF) override {
     const Function &F = MF.getFunction();
     if (!isPlaced(F, AllProfiled) || skipFunction(F) || MF.size() < 3 ||
-        MF.hasEHFunclets())
+        !MachineCode::canReorder(MF))
       return false;
     ProfileSummaryInfo &Summary =
         getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI();

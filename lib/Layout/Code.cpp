@@ -66,6 +66,24 @@ static BlockOrder orderPaths(const Code &Blocks, ArrayRef<unsigned> Next) {
   return Order;
 }
 
+/// Moves the prologue's path up, to before the first block that needs it.
+static void hoistPrologue(const Code &Blocks, ArrayRef<unsigned> Next,
+                          BlockOrder &Order) {
+  auto Needs = [&](uint64_t Block) { return Blocks[Block].NeedsPrologue; };
+  auto First = find_if(Order, Needs);
+  auto Begin = std::find_if(First, Order.end(), [&](uint64_t Block) {
+    return Blocks[Block].IsPrologue;
+  });
+  if (Begin == Order.end())
+    return;
+  auto End = std::next(Begin);
+  while (Next[Begin[-1]] == *Begin && !Needs(Begin[-1]))
+    --Begin;
+  while (End != Order.end() && Next[End[-1]] == *End)
+    ++End;
+  std::rotate(First, Begin, End);
+}
+
 double takenJumps(const Code &Blocks, ArrayRef<uint64_t> Order) {
   double Taken = 0;
   for (auto [Index, Block] : enumerate(Order))
@@ -86,6 +104,7 @@ CodePlan planCode(Code &Blocks, const CodeOptions &Options) {
     Next = coverWithPaths(Blocks.size(), fallsOf(Blocks, JumpCost));
   while (Round++ != MaxRounds && copyTails(Blocks, Next, Left, Plan.Copies));
   Plan.Order = orderPaths(Blocks, Next);
+  hoistPrologue(Blocks, Next, Plan.Order);
 
   for (const CodeBlock &B : Blocks)
     for (const CodeBlock::Exit &E : B.Exits)

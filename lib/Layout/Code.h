@@ -27,6 +27,9 @@ struct CodeBlock {
   /// At most one to each block.
   llvm::SmallVector<Exit, 2> Exits;
   bool CanCopy = false;
+  /// At most one block is the prologue. Those that need it are placed after it.
+  bool IsPrologue = false;
+  bool NeedsPrologue = false;
 };
 
 /// Block 0 is the entry.
@@ -46,7 +49,8 @@ struct CodePlan {
     unsigned From;
   };
   std::vector<Copy> Copies;
-  /// It ends with the blocks that never ran, in their given order.
+  /// It ends with the blocks that never ran, in their given order, except for
+  /// a prologue that is needed earlier.
   BlockOrder Order;
   /// No order of these blocks takes fewer jumps.
   double LeastTaken = 0;

@@ -1,5 +1,6 @@
 flowkeep_layer(FlowKeepTransforms USES_IR
   BlockPlacement.cpp
+  Instrument/CallVariable.cpp
   Instrument/ContextProbes.cpp
   Instrument/CounterPlacement.cpp
   Instrument/EdgeProbes.cpp

@@ -11,6 +11,8 @@
 
 #define EXTENSION ".fktrace"
 
+const struct FlowKeepShelter *__flowkeep_trace_shelter;
+
 static struct FlowKeepOutput Output;
 static uint64_t Limit = UINT64_MAX;
 
@@ -24,8 +26,24 @@ static struct {
 } File;
 
 static void fail(int Error) {
-  __flowkeep_complain(File.Path, "cannot write the trace: ", strerror(Error));
+  __flowkeep_complain(File.Path,
+                      "cannot write the trace: ", __flowkeep_describe(Error));
   File.State = Closed;
+}
+
+/* A named pipe cannot be opened until it has a reader. */
+static int openWhenRead(int Flags) {
+  struct FlowKeepWait Wait = {0};
+  for (;;) {
+    struct stat Found;
+    int Descriptor = open(File.Path, O_WRONLY | O_NONBLOCK | Flags, 0666);
+    if (Descriptor >= 0 || errno != ENXIO || stat(File.Path, &Found) ||
+        !S_ISFIFO(Found.st_mode))
+      return Descriptor;
+    errno = __flowkeep_wait(__flowkeep_trace_shelter, &Wait, -1);
+    if (errno)
+      return -1;
+  }
 }
 
 /* A high number, so that the program gets the descriptors that it would have.
@@ -33,7 +51,7 @@ static void fail(int Error) {
    file. */
 static int openAside(int Flags) {
   enum { Aside = 900 };
-  int Low = open(File.Path, O_WRONLY | Flags, 0666);
+  int Low = openWhenRead(Flags);
   int High = Low < 0 ? Low : fcntl(Low, F_DUPFD, Aside);
   if (High < 0)
     return Low;
@@ -48,16 +66,13 @@ static int isOwn(int Descriptor) {
 }
 
 static void append(const char *Bytes, size_t Size) {
-  while (Size && File.State == Open) {
-    ssize_t Written = write(File.Descriptor, Bytes, Size);
-    if (Written < 0) {
-      fail(errno);
-      return;
-    }
-    Bytes += Written;
-    Size -= (size_t)Written;
-    File.Size += (size_t)Written;
-  }
+  if (File.State != Open)
+    return;
+  File.Size += Size;
+  int Error =
+      __flowkeep_write(__flowkeep_trace_shelter, File.Descriptor, Bytes, Size);
+  if (Error)
+    fail(Error);
 }
 
 /* app.fktrace becomes app.1234.fktrace. */

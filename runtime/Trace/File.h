@@ -4,7 +4,11 @@
 #ifndef FLOWKEEP_RUNTIME_TRACE_FILE_H
 #define FLOWKEEP_RUNTIME_TRACE_FILE_H
 
+#include "Shelter.h"
 #include "TraceFormat.h"
+
+/* The shelter of the thread that is calling the functions below. */
+extern const struct FlowKeepShelter *__flowkeep_trace_shelter;
 
 /* Reads the environment, and opens the file. */
 void __flowkeep_open_trace(void);

@@ -30,6 +30,22 @@ __attribute__((weak)) void __wrap__Exit(int Status) { __wrap__exit(Status); }
  */
 #ifndef __x86_64__
 void __flowkeep_trace_refill_v1(void) { __flowkeep_trace_flush(); }
+
+/* An ifunc resolver may call traced code before the cursor exists. */
+static int HasStarted;
+__attribute__((constructor(0))) static void start(void) { HasStarted = 1; }
+
+/* Returns the room for a group. On x86-64, probes do this inline. */
+uintptr_t __flowkeep_trace_advance_v1(uintptr_t Bytes) {
+  enum { MaxBytes = 8 * (1 + FlowKeepMaxWords) };
+  static _Alignas(8) char Unread[FlowKeepBufferBytes + MaxBytes];
+  if (HasStarted)
+    return __atomic_fetch_add(&__flowkeep_trace_cursor, Bytes,
+                              __ATOMIC_RELAXED);
+  /* Exactly one of these two addresses does not look like a full buffer. */
+  const uintptr_t Room = (uintptr_t)Unread;
+  return Room + (Room & FlowKeepBufferBytes);
+}
 #else
 #include <cpuid.h>
 

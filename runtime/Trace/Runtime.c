@@ -1,7 +1,7 @@
 /* Follows the life of the process and its threads, and holds the one lock. */
 
 #include "Trace/Runtime.h"
-#include "Output.h"
+#include "Shelter.h"
 #include "Trace/Catalog.h"
 #include "Trace/File.h"
 #include "Trace/Sink.h"
@@ -12,6 +12,8 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#pragma weak flowkeep_trace_handler
 
 /* It looks full, so that the first probe of a thread calls for a buffer. */
 enum { NoBuffer = FlowKeepBufferBytes };
@@ -33,19 +35,17 @@ static char *IsParent;
 
 struct Visit {
   struct FlowKeepShelter Shelter;
-  int CancelState;
   uintptr_t Cursor;
 };
 
 static void endThread(void *Unused);
 static void startChild(void);
 
-static void enter(struct Visit *V) {
+static void stepIn(struct Visit *V) {
   __flowkeep_take_shelter(&V->Shelter);
   Own.IsInside = 1;
   V->Cursor = __flowkeep_trace_cursor;
   __flowkeep_trace_cursor = __flowkeep_idle_cursor();
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &V->CancelState);
   /* _Fork() and a bare clone() run no handlers. The kernel clears this page for
      them, but not for vfork(), whose child shares the parent's memory. */
   if (IsParent && !*IsParent) {
@@ -53,7 +53,21 @@ static void enter(struct Visit *V) {
     V->Cursor = NoBuffer;
     __flowkeep_trace_cursor = __flowkeep_idle_cursor();
   }
-  pthread_mutex_lock(&Lock);
+}
+
+static void stepOut(const struct Visit *V) {
+  __flowkeep_trace_cursor = V->Cursor;
+  Own.IsInside = 0;
+  __flowkeep_leave_shelter(&V->Shelter);
+}
+
+static void enter(struct Visit *V) {
+  for (stepIn(V); __flowkeep_try_lock(&Lock); stepIn(V))
+    stepOut(V);
+  __flowkeep_trace_shelter = &V->Shelter;
+  /* The program's handler may never return. */
+  if (flowkeep_trace_handler)
+    __flowkeep_admit_termination(&V->Shelter);
   if (!Process) {
     char *Page = mmap(NULL, 1, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -70,10 +84,7 @@ static void enter(struct Visit *V) {
 
 static void leave(const struct Visit *V) {
   pthread_mutex_unlock(&Lock);
-  __flowkeep_trace_cursor = V->Cursor;
-  Own.IsInside = 0;
-  __flowkeep_leave_shelter(&V->Shelter);
-  pthread_setcancelstate(V->CancelState, NULL);
+  stepOut(V);
 }
 
 /* libc frees memory after the last destructor of a thread, and a traced free()
@@ -148,6 +159,18 @@ static void drainAll(struct Visit *V) {
     V->Cursor = __flowkeep_flush_thread(Own.Thread, V->Cursor);
   for (struct FlowKeepThread *Each = Threads; Each; Each = Each->Next)
     __flowkeep_drain_thread(Each);
+}
+
+void __flowkeep_trace_idle(void) {
+  Own.IsInside = 1;
+  __flowkeep_trace_cursor = __flowkeep_idle_cursor();
+}
+
+/* This is for a loader that set up the storage before the call above. */
+__attribute__((constructor(0))) static void stopIdling(void) {
+  if (Own.IsInside)
+    __flowkeep_trace_cursor = NoBuffer;
+  Own.IsInside = 0;
 }
 
 void __flowkeep_trace_flush(void) {

@@ -20,4 +20,8 @@ void __flowkeep_trace_finish(void);
 
 #pragma GCC visibility pop
 
+/* Has probes write to a buffer that nothing reads, until libc sets up this
+   thread's storage. It calls no function of libc. */
+void __flowkeep_trace_idle(void);
+
 #endif

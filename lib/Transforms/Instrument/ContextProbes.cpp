@@ -1,9 +1,10 @@
 /// \file
 /// A function that may be inlined has a node of counters for each chain of
 /// calls that led to it. A caller leaves the address of a slot in its own node
-/// in a thread-local variable, and the callee keeps its node in that slot.
+/// in a variable of its thread, and the callee keeps its node in that slot.
 
 #include "ProfileUpdate/Sites.h"
+#include "Transforms/Instrument/CallVariable.h"
 #include "Transforms/Instrument/Probes.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -29,8 +30,9 @@ static bool mayBeInlined(const Function &F) {
 }
 
 ContextUsers::ContextUsers(Module &M) : Early(findEarlyFunctions(M)) {
+  // A coroutine would keep its node in its frame, which probes may outlive.
   for (Function &F : M)
-    if (mayBeInlined(F) && !Early.contains(&F))
+    if (mayBeInlined(F) && !Early.contains(&F) && !F.isPresplitCoroutine())
       Inlinable.insert(&F);
 }
 
@@ -57,14 +59,6 @@ std::vector<ContextPlan::Call> planCalls(Function &F,
   return Calls;
 }
 
-static Value *callVariable(Prober &Probe) {
-  GlobalVariable *Variable = Probe.Unit.data().getParent()->getOrInsertGlobal(
-      "__flowkeep_call", Probe.getPtrTy());
-  Variable->setThreadLocal(true);
-  Variable->setVisibility(GlobalValue::HiddenVisibility);
-  return Probe.CreateThreadLocalAddress(Variable);
-}
-
 void insertCallProbes(Prober &Probe, ArrayRef<BasicBlock *> Blocks,
                       const ContextPlan &Plan, Value *Node) {
   constexpr unsigned FunctionAlignment = 4;
@@ -84,9 +78,7 @@ void insertCallProbes(Prober &Probe, ArrayRef<BasicBlock *> Blocks,
             Word, Probe.CreateAnd(Probe.CreateLShr(Target, FunctionAlignment),
                                   NumSlots - 1));
       }
-      Probe.own(
-          Probe.CreateStore(Probe.CreateGEP(Probe.getInt64Ty(), Node, Word),
-                            callVariable(Probe)));
+      giveCallSlot(Probe, Probe.CreateGEP(Probe.getInt64Ty(), Node, Word));
     }
 }
 
@@ -113,9 +105,7 @@ Value *insertNodeLookup(Prober &Probe, Function &F, Value *Root, uint64_t Key,
   Probe.SetCurrentDebugLocation(DebugLoc());
   Value *Slot = RootField(Root);
   if (HasContexts) {
-    Value *Variable = callVariable(Probe), *Given = Load(Variable);
-    Probe.own(
-        Probe.CreateStore(Constant::getNullValue(Probe.getPtrTy()), Variable));
+    Value *Given = takeCallSlot(Probe);
     Slot = Probe.CreateSelect(Probe.CreateIsNull(Given), Slot, Given);
   }
   LoadInst *Last = Load(Slot);
@@ -126,17 +116,16 @@ Value *insertNodeLookup(Prober &Probe, Function &F, Value *Root, uint64_t Key,
                      Body, Seldom);
 
   Probe.SetInsertPoint(Miss);
-  FunctionCallee Enter = F.getParent()->getOrInsertFunction(
-      "__flowkeep_enter", Probe.getPtrTy(), Probe.getPtrTy(), Probe.getPtrTy(),
-      Probe.getInt64Ty(), Probe.getInt64Ty());
-  auto *Declared = cast<Function>(Enter.getCallee());
-  Declared->setVisibility(GlobalValue::HiddenVisibility);
-  for (Attribute::AttrKind Kind :
-       {Attribute::NoUnwind, Attribute::WillReturn, Attribute::Cold})
-    Declared->addFnAttr(Kind);
-  Value *Found = Probe.CreateCall(
-      Enter, {Slot, Root, Probe.getInt64(Key), Probe.getInt64(Words)});
+  CallInst *Found =
+      callRuntime(Probe, "__flowkeep_enter", Probe.getPtrTy(),
+                  {Slot, Root, Probe.getInt64(Key), Probe.getInt64(Words)});
+  Found->addFnAttr(Attribute::WillReturn);
+  Found->addFnAttr(Attribute::Cold);
   Probe.CreateBr(Body);
+  inlineCallVariable(Probe, F);
+  // The lookup has then only prepared the root, for callees to find its key.
+  if (!HasContexts)
+    return Root;
 
   PHINode *Node = PHINode::Create(Probe.getPtrTy(), 2, "", Body->begin());
   Node->addIncoming(Last, Check);

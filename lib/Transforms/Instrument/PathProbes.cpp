@@ -84,7 +84,8 @@ private:
 
   void probeBlock(unsigned Block) {
     BasicBlock &BB = *Blocks[Block];
-    // When setjmp returns again, no register can be trusted.
+    // No register can be trusted when setjmp returns again, or while a
+    // coroutine is suspended.
     if (Plan.MustStart[Block]) {
       Probe.SetInsertPoint(Block ? BB.getFirstInsertionPt()
                                  : std::next(Register->getIterator()));

@@ -1,8 +1,10 @@
 #include "Transforms/Instrument/Probes.h"
 #include "flowkeep/ProfileUpdate/CFGEditor.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Coroutines/CoroInstr.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -62,22 +64,69 @@ DenseSet<const Function *> findEarlyFunctions(const Module &M) {
   return Early;
 }
 
+SmallPtrSet<const BasicBlock *, 8> findSuspendedBlocks(const Function &F) {
+  SmallPtrSet<const BasicBlock *, 8> Suspended;
+  if (!F.isPresplitCoroutine())
+    return Suspended;
+  for (const Instruction &I : instructions(F)) {
+    const auto *Suspend = dyn_cast<AnyCoroSuspendInst>(&I);
+    if (!Suspend)
+      continue;
+    // Others may resume the coroutine from its llvm.coro.save on.
+    const Instruction *Save = Suspend->getCoroSave();
+    df_iterator_default_set<const BasicBlock *> Between;
+    Between.insert((Save ? Save : Suspend)->getParent());
+    for ([[maybe_unused]] const BasicBlock *Earlier :
+         inverse_depth_first_ext(Suspend->getParent(), Between))
+      ;
+    for (const BasicBlock *BB : Between) {
+      Suspended.insert(BB);
+      Suspended.insert_range(successors(BB));
+    }
+  }
+  return Suspended;
+}
+
+CallInst *callRuntime(IRBuilderBase &Builder, StringRef Name, Type *Result,
+                      ArrayRef<Value *> Arguments) {
+  SmallVector<Type *> Types;
+  for (Value *Argument : Arguments)
+    Types.push_back(Argument->getType());
+  FunctionCallee Callee =
+      Builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+          Name, FunctionType::get(Result, Types, /*isVarArg=*/false));
+  if (auto *F = dyn_cast<Function>(Callee.getCallee())) {
+    F->setDoesNotThrow();
+    F->setVisibility(GlobalValue::HiddenVisibility);
+    // DataFlowSanitizer would otherwise rename it.
+    F->addFnAttr(Attribute::DisableSanitizerInstrumentation);
+  }
+  CallInst *Call = Builder.CreateCall(Callee, Arguments);
+  Call->setNoSanitizeMetadata();
+  return Call;
+}
+
 Prober::Prober(UnitBuilder &Unit, bool IsAtomic)
-    : IRBuilder<>(Unit.data().getContext()), Unit(Unit), IsAtomic(IsAtomic) {
+    : IRBuilder<>(Unit.data().getContext()), Unit(Unit), IsAtomic(IsAtomic),
+      TypeRoot(findTypeRoot(*Unit.data().getParent())) {}
+
+MDNode *Prober::aliasTag(StringRef Data) const {
+  if (!TypeRoot)
+    return nullptr;
   // A type beside `char` aliases nothing of the program's, whose values can
   // then stay in registers across a counter.
-  if (MDNode *Root = findTypeRoot(*Unit.data().getParent())) {
-    MDBuilder Nodes(Context);
-    MDNode *Type = Nodes.createTBAAScalarTypeNode("flowkeep counter", Root);
-    AliasTag = Nodes.createTBAAStructTagNode(Type, Type, 0);
-  }
+  MDBuilder Nodes(Context);
+  MDNode *Type =
+      Nodes.createTBAAScalarTypeNode(("flowkeep " + Data).str(), TypeRoot);
+  return Nodes.createTBAAStructTagNode(Type, Type, 0);
 }
 
 void Prober::increment(Value *Base, Value *Word) {
   Value *Address = CreateGEP(getInt64Ty(), Base, Word);
   if (IsAtomic) {
     CreateAtomicRMW(AtomicRMWInst::Add, Address, getInt64(1), Align(8),
-                    AtomicOrdering::Monotonic);
+                    AtomicOrdering::Monotonic)
+        ->setNoSanitizeMetadata();
     return;
   }
   LoadInst *Old = own(CreateLoad(getInt64Ty(), Address));
@@ -85,17 +134,13 @@ void Prober::increment(Value *Base, Value *Word) {
 }
 
 void Prober::countInTable(StringRef Name, uint64_t Word, Value *Key) {
-  FunctionCallee Count = Unit.data().getParent()->getOrInsertFunction(
-      (Name + (IsAtomic ? "_atomic" : "")).str(), getVoidTy(), getPtrTy(),
-      getInt64Ty());
-  if (auto *F = dyn_cast<Function>(Count.getCallee())) {
-    F->setDoesNotThrow();
+  CallInst *Count = callRuntime(
+      *this, (Name + (IsAtomic ? "_atomic" : "")).str(), getVoidTy(),
+      {CreateGEP(getInt64Ty(), &Unit.data(), getInt64(Word)), Key});
+  if (Function *F = Count->getCalledFunction()) {
     F->setWillReturn();
     F->setMemoryEffects(MemoryEffects::inaccessibleOrArgMemOnly());
-    F->setVisibility(GlobalValue::HiddenVisibility);
   }
-  CreateCall(Count,
-             {CreateGEP(getInt64Ty(), &Unit.data(), getInt64(Word)), Key});
 }
 
 bool Prober::moveOnto(Edge E) {

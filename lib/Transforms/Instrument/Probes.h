@@ -26,9 +26,12 @@ public:
   /// Adds one to a word of the unit's data, or to one after \p Base.
   void increment(llvm::Value *Word) { increment(&Unit.data(), Word); }
   void increment(llvm::Value *Base, llvm::Value *Word);
-  /// Marks an access as touching nothing of the program's.
-  template <typename AccessT> AccessT *own(AccessT *Access) const {
-    Access->setMetadata(llvm::LLVMContext::MD_tbaa, AliasTag);
+  /// Marks an access as touching nothing of the program's, so that sanitizers
+  /// pass over it. Accesses to two kinds of \p Data do not alias each other.
+  template <typename AccessT>
+  AccessT *own(AccessT *Access, llvm::StringRef Data = "counter") const {
+    Access->setMetadata(llvm::LLVMContext::MD_tbaa, aliasTag(Data));
+    Access->setNoSanitizeMetadata();
     return Access;
   }
   /// Has the runtime's function \p Name count \p Key in the table at \p Word.
@@ -47,9 +50,17 @@ public:
   UnitBuilder &Unit;
 
 private:
+  llvm::MDNode *aliasTag(llvm::StringRef Data) const;
+
   bool IsAtomic;
-  llvm::MDNode *AliasTag = nullptr;
+  llvm::MDNode *TypeRoot;
 };
+
+/// Calls a function of the runtime, which is not built with sanitizers and
+/// does not throw.
+llvm::CallInst *callRuntime(llvm::IRBuilderBase &Builder, llvm::StringRef Name,
+                            llvm::Type *Result,
+                            llvm::ArrayRef<llvm::Value *> Arguments);
 
 /// A probe is a side effect. If a function still claimed to have none, calls to
 /// it could be merged or hoisted, and its counts would be false.
@@ -59,6 +70,12 @@ void admitSideEffects(llvm::Function &F);
 /// the functions that a static libc sets it up with, and what these call.
 llvm::DenseSet<const llvm::Function *>
 findEarlyFunctions(const llvm::Module &M);
+
+/// Returns the blocks in which a coroutine counts as suspended, and their
+/// successors. Its frame may be gone there, and so may any value of a probe
+/// that was live across the suspension.
+llvm::SmallPtrSet<const llvm::BasicBlock *, 8>
+findSuspendedBlocks(const llvm::Function &F);
 
 /// An alloca is static only while it is in the entry block. After this, that
 /// can be split below them.
@@ -97,7 +114,7 @@ std::vector<ContextPlan::Call> planCalls(llvm::Function &F,
 void insertCallProbes(Prober &Probe, llvm::ArrayRef<llvm::BasicBlock *> Blocks,
                       const ContextPlan &Plan, llvm::Value *Node);
 /// Returns the node to count in, which has \p Words after its header. It splits
-/// the entry block, so it comes last.
+/// blocks, so it comes last.
 llvm::Value *insertNodeLookup(Prober &Probe, llvm::Function &F,
                               llvm::Value *Root, uint64_t Key, uint64_t Words,
                               bool HasContexts);

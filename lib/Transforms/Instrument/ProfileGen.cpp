@@ -83,8 +83,10 @@ static void probeFunction(Prober &Probe, const Subject &Own,
   std::vector<SmallVector<uint64_t, 2>> Heat;
   if (Options.Paths) {
     Paths.CFG = Plan.CFG;
+    SmallPtrSet<const BasicBlock *, 8> Suspended = findSuspendedBlocks(F);
     for (BasicBlock *BB : Blocks)
-      Paths.MustStart.push_back(any_of(*BB, returnsTwice));
+      Paths.MustStart.push_back(any_of(*BB, returnsTwice) ||
+                                Suspended.contains(BB));
     Heat = guessHeat(F, FAM);
   }
 
@@ -161,6 +163,12 @@ instrumentModule(Module &M, FunctionAnalysisManager &FAM,
   if (UnitBuilder::isInstrumented(M))
     return createStringError(M.getModuleIdentifier() +
                              ": the module is already instrumented");
+
+  // Optimisation drops the marks that hide a plain counter from
+  // ThreadSanitizer, so it gets atomic ones, as it does from clang.
+  Options.Atomic |= any_of(M, [](const Function &F) {
+    return F.hasFnAttribute(Attribute::SanitizeThread);
+  });
 
   std::vector<std::string> Warnings;
   CounterPlacement Placement(M, Options.EveryEdge);

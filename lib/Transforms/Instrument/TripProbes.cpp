@@ -27,7 +27,11 @@ std::vector<LoopPlan> planLoops(Function &F, LoopInfo &Loops) {
   for (auto [Index, BB] : enumerate(F))
     Position[BB.getNumber()] = Index;
   std::vector<LoopPlan> Plans;
+  SmallPtrSet<const BasicBlock *, 8> Suspended = findSuspendedBlocks(F);
   for (Loop *L : Loops.getLoopsInPreorder()) {
+    if (any_of(L->blocks(),
+               [&](BasicBlock *BB) { return Suspended.contains(BB); }))
+      continue;
     LoopPlan Plan{Position[L->getHeader()->getNumber()], {}, {}};
     for (Edge In : edgesInto(*L->getHeader()))
       if (!L->contains(In.From))

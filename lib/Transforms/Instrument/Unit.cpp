@@ -1,4 +1,5 @@
 #include "Transforms/Instrument/Unit.h"
+#include "Transforms/Instrument/Probes.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -49,6 +50,7 @@ void UnitBuilder::finish(bool IsAtomic) {
     auto *GV = new GlobalVariable(M, Value->getType(), IsConstant,
                                   GlobalValue::InternalLinkage, Value, Name);
     GV->setAlignment(Align(8));
+    GV->setNoSanitizeMetadata();
     return GV;
   };
   Constant *Words = Global(
@@ -73,11 +75,10 @@ void UnitBuilder::finish(bool IsAtomic) {
   Function *Constructor = Function::createWithDefaultAttr(
       FunctionType::get(Builder.getVoidTy(), false),
       GlobalValue::InternalLinkage, 0, "__flowkeep_init", &M);
+  Constructor->addFnAttr(Attribute::DisableSanitizerInstrumentation);
   Builder.SetInsertPoint(BasicBlock::Create(Ctx, "", Constructor));
-  Builder.CreateCall(M.getOrInsertFunction("__flowkeep_register_v1",
-                                           Builder.getVoidTy(),
-                                           Builder.getPtrTy()),
-                     Global(Unit, false, "__flowkeep_unit"));
+  callRuntime(Builder, "__flowkeep_register_v1", Builder.getVoidTy(),
+              Global(Unit, false, "__flowkeep_unit"));
   Builder.CreateRetVoid();
   appendToGlobalCtors(M, Constructor, /*Priority=*/0);
 }

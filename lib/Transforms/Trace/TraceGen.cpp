@@ -84,18 +84,10 @@ class ProbeWriter : IRBuilder<> {
 public:
   explicit ProbeWriter(Module &M)
       : IRBuilder<>(M.getContext()),
-        Cursor(M.getOrInsertGlobal("__flowkeep_trace_cursor", getInt64Ty())),
-        Refill(
-            M.getOrInsertFunction("__flowkeep_trace_refill_v1", getVoidTy())),
         IsX86((M.getTargetTriple().empty()
                    ? Triple(sys::getDefaultTargetTriple())
                    : M.getTargetTriple())
-                  .isX86()) {
-    Cursor->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
-    auto *Callee = cast<Function>(Refill.getCallee());
-    Callee->setDoesNotThrow();
-    Callee->setVisibility(GlobalValue::HiddenVisibility);
-  }
+                  .isX86()) {}
 
   /// Returns what now ends the code before the probe.
   Instruction *insert(Instruction &Point, uint64_t Header,
@@ -109,7 +101,7 @@ public:
 
     SetInsertPoint(&Point);
     SetInsertPoint(Full);
-    CreateCall(Refill);
+    callRuntime(*this, "__flowkeep_trace_refill_v1", getVoidTy(), {});
     CreateBr(Reserve);
 
     SetInsertPoint(Reserve);
@@ -120,8 +112,10 @@ public:
     SetInsertPoint(Rest->begin());
     Value *Room = CreateIntToPtr(Old, getPtrTy());
     auto Write = [&](Value *Data, uint64_t Offset) {
-      return CreateStore(Data, CreatePtrAdd(Room, getInt64(Offset)),
-                         /*isVolatile=*/true);
+      StoreInst *Store = CreateStore(Data, CreatePtrAdd(Room, getInt64(Offset)),
+                                     /*isVolatile=*/true);
+      Store->setNoSanitizeMetadata();
+      return Store;
     };
     Write(getInt32(Lo_32(Header)), 0);
     for (auto [Index, Word] : enumerate(Words))
@@ -134,26 +128,32 @@ public:
   }
 
 private:
-  /// Only signals compete for the cursor, but LLVM would lock the bus on x86.
+  /// The compiler must not see the cursor's address. It would keep that across
+  /// a call after which a fiber goes on in another thread.
   Value *advanceCursor(uint64_t Bytes) {
-    Value *Address = CreateThreadLocalAddress(Cursor);
     if (!IsX86)
-      return CreateAtomicRMW(AtomicRMWInst::Add, Address, getInt64(Bytes),
-                             Align(8), AtomicOrdering::Monotonic,
-                             SyncScope::SingleThread);
-    CallInst *Add = CreateCall(
-        InlineAsm::get(
-            FunctionType::get(getInt64Ty(), {getPtrTy(), getInt64Ty()}, false),
-            "xaddq $0, $1", "=r,=*m,0,~{flags}", /*hasSideEffects=*/true),
-        {Address, getInt64(Bytes)});
-    Add->addParamAttr(
-        0, Attribute::get(Context, Attribute::ElementType, getInt64Ty()));
-    Add->setDoesNotThrow();
-    return Add;
+      return callRuntime(*this, "__flowkeep_trace_advance_v1", getInt64Ty(),
+                         getInt64(Bytes));
+    auto Assemble = [&](StringRef Text, StringRef Constraints,
+                        ArrayRef<Value *> Operands) {
+      SmallVector<Type *> Types(Operands.size(), getInt64Ty());
+      CallInst *Call = CreateCall(
+          InlineAsm::get(FunctionType::get(getInt64Ty(), Types, false), Text,
+                         Constraints, /*hasSideEffects=*/!Operands.empty()),
+          Operands);
+      Call->setDoesNotThrow();
+      Call->setNoSanitizeMetadata();
+      return Call;
+    };
+    // The offset is the same in every thread. Only signals compete for the
+    // cursor, so the addition needs no lock.
+    CallInst *Offset =
+        Assemble("movq __flowkeep_trace_cursor@GOTTPOFF(%rip), $0", "=r", {});
+    Offset->setDoesNotAccessMemory();
+    return Assemble("xaddq $0, %fs:($1)", "=r,r,0,~{flags}",
+                    {Offset, getInt64(Bytes)});
   }
 
-  GlobalVariable *Cursor;
-  FunctionCallee Refill;
   bool IsX86;
 };
 

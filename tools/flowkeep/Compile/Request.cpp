@@ -159,6 +159,8 @@ void Request::addTraceRuntime(Words &Flags) const {
     append_values(Flags, "--push-state", "--no-as-needed", "-Bdynamic",
                   libraryPath("libflowkeep_tracer.so"), "--pop-state", "-rpath",
                   sys::path::parent_path(pluginPath()).str());
+  else
+    Flags.emplace_back("--wrap=__libc_start_main");
   Flags.push_back(libraryPath("libflowkeep_trace.a"));
 }
 

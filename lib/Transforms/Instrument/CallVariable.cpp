@@ -1,0 +1,82 @@
+#include "Transforms/Instrument/CallVariable.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+constexpr StringRef GiveName = "__flowkeep_give_call";
+constexpr StringRef TakeName = "__flowkeep_take_call";
+
+static CallInst *access(Prober &Probe, StringRef Name, Type *Result,
+                        ArrayRef<Value *> Arguments) {
+  CallInst *Call = callRuntime(Probe, Name, Result, Arguments);
+  Call->addFnAttr(Attribute::WillReturn);
+  Call->setOnlyAccessesInaccessibleMemory();
+  return Call;
+}
+
+void giveCallSlot(Prober &Probe, Value *Slot) {
+  access(Probe, GiveName, Probe.getVoidTy(), Slot);
+}
+
+Value *takeCallSlot(Prober &Probe) {
+  return access(Probe, TakeName, Probe.getPtrTy(), {});
+}
+
+/// In an x86-64 executable the variable is at a fixed offset in a segment, so
+/// each access finds the current thread's with no address to go stale.
+static bool canInline(const Module &M) {
+  const Triple &Target = M.getTargetTriple();
+  return Target.getArch() == Triple::x86_64 && !Target.isX32() &&
+         (M.getPICLevel() == PICLevel::NotPIC ||
+          M.getPIELevel() != PIELevel::Default);
+}
+
+static void inlineAccess(Prober &Probe, CallInst &Call) {
+  constexpr unsigned SegmentFS = 257;
+  GlobalVariable *Distance = Call.getModule()->getOrInsertGlobal(
+      "__flowkeep_call_offset", Probe.getInt64Ty());
+  Distance->setVisibility(GlobalValue::HiddenVisibility);
+
+  BasicBlock *Head = Call.getParent();
+  Probe.SetInsertPoint(&Call);
+  Value *Offset =
+      Probe.own(Probe.CreateLoad(Probe.getInt64Ty(), Distance), "call offset");
+  Probe.SetInsertPoint(SplitBlockAndInsertIfThen(
+      Probe.CreateIsNotNull(Offset), Call.getIterator(), /*Unreachable=*/false,
+      MDBuilder(Call.getContext()).createLikelyBranchWeights()));
+  Value *Variable = Probe.CreateIntToPtr(Offset, Probe.getPtrTy(SegmentFS));
+  Value *Null = Constant::getNullValue(Probe.getPtrTy());
+  if (Call.arg_empty()) {
+    PHINode *Given = PHINode::Create(Call.getType(), 2, "", Call.getIterator());
+    Given->addIncoming(Null, Head);
+    Given->addIncoming(
+        Probe.own(Probe.CreateLoad(Call.getType(), Variable), "call"),
+        Probe.GetInsertBlock());
+    Call.replaceAllUsesWith(Given);
+  }
+  Probe.own(Probe.CreateStore(Call.arg_empty() ? Null : Call.getArgOperand(0),
+                              Variable),
+            "call");
+  Call.eraseFromParent();
+}
+
+void inlineCallVariable(Prober &Probe, Function &F) {
+  if (!canInline(*F.getParent()))
+    return;
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call &&
+        is_contained({GiveName, TakeName}, Call->getCalledOperand()->getName()))
+      Calls.push_back(Call);
+  // From the end, so that each split moves little.
+  for (CallInst *Call : reverse(Calls))
+    inlineAccess(Probe, *Call);
+}
+
+} // namespace flowkeep

@@ -31,8 +31,9 @@ __attribute__((weak)) void __wrap__Exit(int Status) { __wrap__exit(Status); }
 #ifndef __x86_64__
 void __flowkeep_trace_refill_v1(void) { __flowkeep_trace_flush(); }
 
-/* An ifunc resolver may call traced code before the cursor exists. */
-static int HasStarted;
+/* An ifunc resolver may call traced code before the cursor exists. Were the
+   flag not volatile, the compiler would run its constructor at build time. */
+static volatile int HasStarted;
 __attribute__((constructor(0))) static void start(void) { HasStarted = 1; }
 
 /* Returns the room for a group. On x86-64, probes do this inline. */

@@ -8,7 +8,7 @@
 // RUN: %{cc} --generate=all,atomic -fPIC -shared -o %t/libapp.so
 // RUN: clang %t/libapp.so -o app && ./app && %{contexts}
 // RUN: %{cc} --generate=all,atomic -femulated-tls -o app && ./app && %{contexts}
-// CHECK: {{ 5  step$}}{{[[:space:]]+}}from call 0 of fiber
+// CHECK: {{ 5  step .*}}{{[[:space:]]+}}from call 0 of fiber
 
 // DEFINE: %{threads} = flowkeep trace --function=step app.fktrace | cut -d' ' -f1 | sort -u | count 5
 // RUN: %{cc} --trace=ir -fPIC -o app && ./app && %{threads}

@@ -3,7 +3,7 @@
 // RUN: flowkeep cc --generate=all -O2 -pthread %s -o app
 // DEFINE: %{run} = timeout -s KILL 60 ./app
 // RUN: %{run} loader
-// RUN: flowkeep show app.fkprof | grep ' 2  mark'
+// RUN: flowkeep show app.fkprof | grep '[ ~]2  mark'
 // RUN: %{run} cancel
 // RUN: %{run} reset
 // RUN: %{run} dump

@@ -7,6 +7,7 @@ flowkeep_layer(FlowKeepTransforms USES_IR
   Instrument/PathProbes.cpp
   Instrument/Probes.cpp
   Instrument/ProfileGen.cpp
+  Instrument/TailCalls.cpp
   Instrument/TripProbes.cpp
   Instrument/Unit.cpp
   Instrument/ValueProbes.cpp

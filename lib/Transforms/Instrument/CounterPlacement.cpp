@@ -11,13 +11,14 @@ using namespace llvm;
 
 namespace flowkeep {
 
+bool CounterPlacement::callMayLeak(const Instruction &I) const {
+  return mayLeak(I) && (returnsTwice(I) ||
+                        !Tight.contains(cast<CallBase>(I).getCalledFunction()));
+}
+
 bool CounterPlacement::blockMayLeak(const BasicBlock &BB) const {
   return isa<UnreachableInst>(BB.getTerminator()) || Endless.contains(&BB) ||
-         any_of(BB, [&](const Instruction &I) {
-           return mayLeak(I) &&
-                  (returnsTwice(I) ||
-                   !Tight.contains(cast<CallBase>(I).getCalledFunction()));
-         });
+         any_of(BB, [&](const Instruction &I) { return callMayLeak(I); });
 }
 
 CounterPlacement::CounterPlacement(Module &M, bool EveryEdge)

@@ -16,6 +16,9 @@ public:
 
   CounterPlan plan(llvm::Function &F, llvm::FunctionAnalysisManager &FAM) const;
 
+  /// As mayLeak(), but it knows the bodies of the module's functions.
+  bool callMayLeak(const llvm::Instruction &I) const;
+
 private:
   bool blockMayLeak(const llvm::BasicBlock &BB) const;
 

@@ -4,6 +4,7 @@
 #include "ProfileUpdate/Sites.h"
 #include "Transforms/Instrument/CounterPlacement.h"
 #include "Transforms/Instrument/Probes.h"
+#include "Transforms/Instrument/TailCalls.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -52,6 +53,8 @@ struct Subject {
   /// If it counts in nodes.
   std::optional<ContextPlan> Nodes;
   bool HasContexts = false;
+  /// Those that are sure to return.
+  SmallVector<CallInst *, 0> TailCalls = {};
 };
 
 } // namespace
@@ -108,6 +111,8 @@ static void probeFunction(Prober &Probe, const Subject &Own,
     insertPathProbes(Probe, Blocks, Paths, [&](unsigned Block, unsigned Way) {
       return Heat[Block][Way];
     });
+  for (CallInst *Call : Own.TailCalls)
+    hoistProbesAbove(*Call);
 
   if (Own.Nodes) {
     std::string Encoded = Own.Nodes->encode();
@@ -184,6 +189,9 @@ instrumentModule(Module &M, FunctionAnalysisManager &FAM,
     Subject &Own = Functions.emplace_back(
         Subject{&F, std::nullopt, Users && Users->Inlinable.contains(&F)});
     CounterPlan &Plan = Contents.Functions.emplace_back(Placement.plan(F, FAM));
+    for (CallInst *Call : findTailCalls(F))
+      if (!Options.EveryEdge && !Placement.callMayLeak(*Call))
+        Own.TailCalls.push_back(Call);
     if (Options.Contexts || Options.Trips) {
       Own.Nodes = {functionNameOf(F, Contents.Unit),
                    Plan,

@@ -7,11 +7,14 @@
    large profile on a busy machine. */
 enum { Step = 5, Patience = 10000, UrgentPatience = 1000 };
 
-/* RealtimeSanitizer would blame the program for the runtime's system calls. */
+/* RealtimeSanitizer would blame the program for the runtime's system calls, and
+   MemorySanitizer for their arguments, which it has not seen being written. */
 #pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-identifier-naming)
 __attribute__((weak)) void __rtsan_disable(void);
 __attribute__((weak)) void __rtsan_enable(void);
+__attribute__((weak)) void __msan_scoped_disable_interceptor_checks(void);
+__attribute__((weak)) void __msan_scoped_enable_interceptor_checks(void);
 // NOLINTEND(readability-identifier-naming)
 #pragma GCC visibility pop
 
@@ -46,6 +49,8 @@ void __flowkeep_take_shelter(struct FlowKeepShelter *Shelter) {
   sigpending(&Shelter->Pending);
   if (__rtsan_disable)
     __rtsan_disable();
+  if (__msan_scoped_disable_interceptor_checks)
+    __msan_scoped_disable_interceptor_checks();
 }
 
 void __flowkeep_leave_shelter(const struct FlowKeepShelter *Shelter) {
@@ -55,6 +60,8 @@ void __flowkeep_leave_shelter(const struct FlowKeepShelter *Shelter) {
       const sigset_t One = only(Signal);
       sigtimedwait(&One, NULL, &Now);
     }
+  if (__msan_scoped_enable_interceptor_checks)
+    __msan_scoped_enable_interceptor_checks();
   if (__rtsan_enable)
     __rtsan_enable();
   /* The mask comes last, since a handler may jump out of the runtime. */
@@ -78,11 +85,11 @@ int __flowkeep_try_lock(pthread_mutex_t *Mutex) {
   if (!pthread_mutex_trylock(Mutex))
     return 0;
   struct timespec Until;
-  clock_gettime(CLOCK_MONOTONIC, &Until);
+  clock_gettime(CLOCK_REALTIME, &Until);
   Until.tv_nsec += (long)Step * Million;
   Until.tv_sec += Until.tv_nsec / Billion;
   Until.tv_nsec %= Billion;
-  return pthread_mutex_clocklock(Mutex, CLOCK_MONOTONIC, &Until);
+  return pthread_mutex_timedlock(Mutex, &Until);
 }
 
 int __flowkeep_wait(const struct FlowKeepShelter *Shelter,

@@ -49,7 +49,9 @@ static bool unwindsInAnyOrder(const MachineFunction &MF) {
 
 static bool hasPrologue(const MachineBasicBlock &MBB) {
   return any_of(MBB.instrs(), [](const MachineInstr &MI) {
-    return MI.getFlag(MachineInstr::FrameSetup);
+    // PowerPC does not flag its prologues.
+    return MI.getFlag(MachineInstr::FrameSetup) ||
+           (MI.isCFIInstruction() && !MI.getFlag(MachineInstr::FrameDestroy));
   });
 }
 

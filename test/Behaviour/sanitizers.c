@@ -14,6 +14,7 @@
 // CHECK: Location is global 'Shared'
 // REDEFINE: %{name} = memory
 // RUN: %{run}
+// RUN: %{cc} --generate && env FLOWKEEP_PROFILE=/dev/full ./app 2>&1 | not grep Sanitizer
 // REDEFINE: %{name} = address,undefined
 // RUN: %{run}
 // REDEFINE: %{name} = type
@@ -52,7 +53,14 @@ static void *work(void *Unused) {
   return Unused;
 }
 
+// MemorySanitizer goes on taking this part of the stack for unwritten.
+__attribute__((noinline)) static void soil(void) {
+  char Unwritten[1 << 15];
+  __asm__ volatile("" : : "r"(Unwritten));
+}
+
 int main(void) {
+  soil();
   pthread_t Threads[3];
   for (int I = 0; I != 3; ++I)
     pthread_create(&Threads[I], NULL, work, NULL);

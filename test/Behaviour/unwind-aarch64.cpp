@@ -47,20 +47,20 @@ __attribute__((noinline)) int joined(int Kind, int N) {
   }
   burn(0);
   if (Fuse)
-    Sink = burn(N);
+    Sink = burn(2);
   return burn(1) + 7;
 }
 
-// The loop is far hotter than the prologue, and jumps to the shared exit.
+// The prologue is cold, and the loop after it is hot.
 __attribute__((noinline)) int rare(int N) {
-  if (N % 8 == 3) {
-    int Left = Sink + 30;
-    while (burn(Left--) || Left > 3)
-      if (Left % 2)
-        Sink = burn(N);
+  if (N % 800 != 3)
+    return 1;
+  if (burn(1)) {
+    while (burn(Sink = Sink + 1) || Sink < 9000)
+      ;
+    Sink = 0;
   }
-  Sink = 0;
-  return N;
+  return 2;
 }
 
 #define FOUR(Code) Code Code Code Code

@@ -21,8 +21,9 @@
 // RUN: %{run}
 // REDEFINE: %{name} = realtime
 // RUN: %{run}
-// RUN: flowkeep cc -O2 -fsanitize=dataflow --generate=all %S/Inputs/survey.c -c -o - \
-// RUN:   | llvm-nm -u - | not grep 'flowkeep.*dfsan'
+// REDEFINE: %{name} = numerical
+// RUN: %{run}
+// RUN: flowkeep cc -O2 -fsanitize=dataflow --generate=all -DPLAIN %s -o app && ./app
 
 #include <flowkeep/Runtime.h>
 #include <pthread.h>
@@ -47,7 +48,7 @@ static void *work(void *Unused) {
   render();
 #ifdef RACE
   ++Shared;
-#else
+#elif !defined(PLAIN)
   flowkeep_dump();
 #endif
   return Unused;

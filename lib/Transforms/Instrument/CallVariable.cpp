@@ -1,4 +1,5 @@
 #include "Transforms/Instrument/CallVariable.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
@@ -11,20 +12,20 @@ namespace flowkeep {
 constexpr StringRef GiveName = "__flowkeep_give_call";
 constexpr StringRef TakeName = "__flowkeep_take_call";
 
-static CallInst *access(Prober &Probe, StringRef Name, Type *Result,
-                        ArrayRef<Value *> Arguments) {
-  CallInst *Call = callRuntime(Probe, Name, Result, Arguments);
+static CallInst *describeAccess(CallInst *Call) {
+  Call->setDoesNotThrow();
   Call->addFnAttr(Attribute::WillReturn);
   Call->setOnlyAccessesInaccessibleMemory();
+  Call->setNoSanitizeMetadata();
   return Call;
 }
 
 void giveCallSlot(Prober &Probe, Value *Slot) {
-  access(Probe, GiveName, Probe.getVoidTy(), Slot);
+  describeAccess(callRuntime(Probe, GiveName, Probe.getVoidTy(), Slot));
 }
 
 Value *takeCallSlot(Prober &Probe) {
-  return access(Probe, TakeName, Probe.getPtrTy(), {});
+  return describeAccess(callRuntime(Probe, TakeName, Probe.getPtrTy(), {}));
 }
 
 /// In an x86-64 executable the variable is at a fixed offset in a segment, so
@@ -37,7 +38,6 @@ static bool canInline(const Module &M) {
 }
 
 static void inlineAccess(Prober &Probe, CallInst &Call) {
-  constexpr unsigned SegmentFS = 257;
   GlobalVariable *Distance = Call.getModule()->getOrInsertGlobal(
       "__flowkeep_call_offset", Probe.getInt64Ty());
   Distance->setVisibility(GlobalValue::HiddenVisibility);
@@ -49,19 +49,27 @@ static void inlineAccess(Prober &Probe, CallInst &Call) {
   Probe.SetInsertPoint(SplitBlockAndInsertIfThen(
       Probe.CreateIsNotNull(Offset), Call.getIterator(), /*Unreachable=*/false,
       MDBuilder(Call.getContext()).createLikelyBranchWeights()));
-  Value *Variable = Probe.CreateIntToPtr(Offset, Probe.getPtrTy(SegmentFS));
-  Value *Null = Constant::getNullValue(Probe.getPtrTy());
+  // Some sanitizers would take an access in the segment's address space for an
+  // ordinary one, so it is assembly.
+  auto Assemble = [&](StringRef Text, StringRef Constraints,
+                      ArrayRef<Value *> Operands) {
+    SmallVector<Type *> Types(
+        map_range(Operands, [](Value *Operand) { return Operand->getType(); }));
+    return describeAccess(Probe.CreateCall(
+        InlineAsm::get(FunctionType::get(Call.getType(), Types, false), Text,
+                       Constraints, /*hasSideEffects=*/true),
+        Operands));
+  };
   if (Call.arg_empty()) {
     PHINode *Given = PHINode::Create(Call.getType(), 2, "", Call.getIterator());
-    Given->addIncoming(Null, Head);
+    Given->addIncoming(Constant::getNullValue(Call.getType()), Head);
     Given->addIncoming(
-        Probe.own(Probe.CreateLoad(Call.getType(), Variable), "call"),
+        Assemble("movq %fs:($1), $0; movq $$0, %fs:($1)", "=&r,r", Offset),
         Probe.GetInsertBlock());
     Call.replaceAllUsesWith(Given);
+  } else {
+    Assemble("movq $0, %fs:($1)", "r,r", {Call.getArgOperand(0), Offset});
   }
-  Probe.own(Probe.CreateStore(Call.arg_empty() ? Null : Call.getArgOperand(0),
-                              Variable),
-            "call");
   Call.eraseFromParent();
 }
 

@@ -56,7 +56,8 @@ struct FlowKeepAccess {
 
 /* A program that defines this gets its accesses, and writes no trace. They come
    late and in bursts, in each thread's order, one call at a time, with signals
-   blocked. The handler's own accesses are left out. */
+   blocked, except that SIGTERM and the like still end a program that does not
+   catch them. The handler's own accesses are left out. */
 __attribute__((visibility("default"))) void
 flowkeep_trace_handler(const struct FlowKeepAccess *Access);
 

@@ -186,14 +186,24 @@ void __flowkeep_trace_flush(void) {
 }
 
 void __flowkeep_trace_register_v1(const char *Tables, const char *End) {
-  /* The loader holds its lock here. A handler may be waiting for that, with
-   * ours. */
   __flowkeep_queue_tables(Tables, End);
-  if (!Process && !Own.IsInside) {
-    struct Visit V;
+  if (Own.IsInside)
+    return;
+  struct Visit V;
+  if (!Process) {
     enter(&V);
     leave(&V);
+    return;
   }
+  /* The loader holds its lock here, and a handler may be waiting for that with
+     ours. So there is just one attempt, which keeps the queue from growing when
+     a library is loaded again and again. */
+  stepIn(&V);
+  if (!__flowkeep_try_lock(&Lock)) {
+    __flowkeep_list_tables();
+    pthread_mutex_unlock(&Lock);
+  }
+  stepOut(&V);
 }
 
 void __flowkeep_trace_enable(int IsOn) {

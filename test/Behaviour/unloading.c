@@ -1,9 +1,12 @@
-// A program that is not counted loads and unloads libraries that are. It does
+// A plain program loads and unloads counted or traced libraries. It does
 // not grow, and a library that is gone is never called.
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: flowkeep cc --generate=all -O2 -fPIC -shared -DLIBRARY %s -o first.so
 // RUN: cp first.so second.so && clang %s -o app && ./app
 // RUN: flowkeep show app.fkprof | grep ' 150  twice'
+// RUN: flowkeep cc --trace=ir -O2 -fPIC -shared -DLIBRARY %s -o first.so
+// RUN: cp first.so second.so && ./app
+// RUN: flowkeep trace --function=apply app.fktrace | count 150
 
 #ifdef LIBRARY
 static int twice(int N) { return N + N; }

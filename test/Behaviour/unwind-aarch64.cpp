@@ -24,7 +24,8 @@ static volatile int Fuse, Sink;
 extern "C" {
 
 __attribute__((noinline)) int burn(int N) {
-  if (Fuse && (Fuse = Fuse - 1) == 0)
+  Fuse = Fuse - (Fuse > 0);
+  if (Fuse == 1)
     throw N;
   return N & 3;
 }

@@ -137,6 +137,7 @@ Error MeasuredProfile::addEdges(const Record &R) {
   Expected<Descriptor> Module = Descriptor::decode(cantFail(R.descriptor()));
   if (!Module)
     return Module.takeError();
+  Units.push_back(Module->Unit);
   StringRef Counters = cantFail(R.counters());
   for (CounterPlan &Plan : Module->Functions) {
     if (Plan.numCounters() > Counters.size() / 8)

@@ -43,6 +43,7 @@ public:
 
   const RecordFile &file() const { return File; }
   llvm::ArrayRef<MeasuredFunction> functions() const { return Functions; }
+  llvm::ArrayRef<UnitName> units() const { return Units; }
   llvm::SmallVector<const MeasuredFunction *, 1>
   named(llvm::StringRef Name) const;
   Match find(const FunctionName &Wanted, const Shape &CFG) const;
@@ -54,6 +55,7 @@ private:
 
   RecordFile File;
   std::vector<MeasuredFunction> Functions;
+  std::vector<UnitName> Units;
   llvm::StringMap<llvm::SmallVector<unsigned, 1>> ByName;
 };
 

@@ -75,7 +75,7 @@ Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
       ValueRecords::read(Profile.file(), MaxValues);
   if (!Records)
     return Records.takeError();
-  ValueLoader Values(M, std::move(*Records));
+  ValueLoader Values(M, std::move(*Records), Profile.units());
   Expected<ContextRecords> Contexts = ContextRecords::read(Profile.file());
   if (!Contexts)
     return Contexts.takeError();

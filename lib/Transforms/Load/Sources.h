@@ -24,7 +24,9 @@ Warnings loadLate(llvm::Module &M, const MeasuredProfile &Profile,
 
 class ValueLoader {
 public:
-  ValueLoader(llvm::Module &M, ValueRecords Values);
+  /// \p Units are the modules that were measured.
+  ValueLoader(llvm::Module &M, ValueRecords Values,
+              llvm::ArrayRef<UnitName> Units);
 
   /// \p Match is null unless \p F has changed since it was measured.
   void annotate(llvm::Function &F, const MeasuredFunction &Measured,
@@ -34,7 +36,8 @@ private:
   uint64_t hashOf(const FunctionName &Target) const;
 
   llvm::Module &M;
-  UnitName Unit;
+  /// The path of the module's source when it was measured.
+  std::string OldPath;
   ValueRecords All;
   llvm::StringMap<llvm::SmallVector<const MeasuredValues *, 2>> ByFunction;
 };

@@ -7,29 +7,70 @@
 #include "Transforms/Load/Sources.h"
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/InstrProf.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace flowkeep {
 
-ValueLoader::ValueLoader(Module &M, ValueRecords Values)
-    : M(M), Unit(unitNameOf(M)), All(std::move(Values)) {
-  for (const MeasuredValues &Site : All.Sites)
-    ByFunction[Site.Site.Function.Name].push_back(&Site);
+/// Returns the path of the source of \p M when it was measured.
+static std::string measuredPathOf(const Module &M, ArrayRef<UnitName> Units) {
+  UnitName Own = unitNameOf(M);
+  const UnitName *Best = &Own;
+  unsigned BestScore = 0;
+  for (const UnitName &Unit : Units) {
+    if (Unit.SourcePath == Own.SourcePath)
+      return Own.SourcePath;
+    if (unsigned Score = Own.likeness(Unit); Score > BestScore) {
+      Best = &Unit;
+      BestScore = Score;
+    }
+  }
+  return Best->SourcePath;
 }
 
-/// LLVM knows a local function by the path of its source, which may have moved.
+/// Returns where \p Path is now, if it has gone along with the file that moved
+/// from \p Old to \p New. A file that was renamed is taken to have moved alone.
+static std::string followMove(StringRef Path, StringRef Old, StringRef New) {
+  if (Path == Old)
+    return New.str();
+  auto LastPart = [](StringRef P) {
+    return P.substr(P.drop_back().rfind('/') + 1);
+  };
+  while (!Old.empty() && !New.empty() && LastPart(Old) == LastPart(New)) {
+    New.consume_back(LastPart(Old));
+    Old.consume_back(LastPart(Old));
+  }
+  bool IsInside = Old.empty() ? sys::path::is_relative(Path)
+                              : Old.ends_with("/") && Path.consume_front(Old);
+  return ((IsInside ? New : "") + Path).str();
+}
+
+ValueLoader::ValueLoader(Module &M, ValueRecords Values,
+                         ArrayRef<UnitName> Units)
+    : M(M), OldPath(measuredPathOf(M, Units)), All(std::move(Values)) {
+  for (const MeasuredValues &Site : All.Sites)
+    ByFunction[Site.Site.Function.Name].push_back(&Site);
+  // LTO renames local functions, and then knows them by this metadata alone.
+  // The call may be in any module.
+  for (const FunctionName &Target : make_second_range(All.Targets))
+    if (Function *Own = M.getFunction(Target.Name);
+        Own && Own->hasLocalLinkage())
+      createPGOFuncNameMetadata(*Own, getIRPGOFuncName(*Own));
+}
+
+/// LLVM knows a local function by the path that its source has now, both when
+/// ThinLTO imports it and when a call to it is promoted.
 uint64_t ValueLoader::hashOf(const FunctionName &Target) const {
-  Function *Own = M.getFunction(Target.Name);
   if (!Target.Unit)
     return MD5Hash(GlobalValue::dropLLVMManglingEscape(Target.Name));
-  if (!Own || !Own->hasLocalLinkage() || !Unit.likeness(*Target.Unit))
-    return MD5Hash(GlobalValue::getGlobalIdentifier(
-        Target.Name, GlobalValue::InternalLinkage, Target.Unit->SourcePath));
-  std::string Name = getIRPGOFuncName(*Own);
-  // LTO renames it.
-  createPGOFuncNameMetadata(*Own, Name);
-  return MD5Hash(Name);
+  StringRef Path = Target.Unit->SourcePath;
+  if (Function *Own = M.getFunction(Target.Name);
+      Own && Own->hasLocalLinkage() && Path == OldPath)
+    return MD5Hash(getIRPGOFuncName(*Own));
+  return MD5Hash(GlobalValue::getGlobalIdentifier(
+      Target.Name, GlobalValue::InternalLinkage,
+      followMove(Path, OldPath, M.getSourceFileName())));
 }
 
 void ValueLoader::annotate(Function &F, const MeasuredFunction &Measured,

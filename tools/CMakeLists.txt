@@ -6,7 +6,10 @@ add_library(FlowKeepVerbs OBJECT
   flowkeep/Audit/Pipeline.cpp
   flowkeep/Audit/Reproducer.cpp
   flowkeep/Audit/Summary.cpp
+  flowkeep/Compile/BackendConfig.cpp
   flowkeep/Compile/Compile.cpp
+  flowkeep/Compile/Job.cpp
+  flowkeep/Compile/Link.cpp
   flowkeep/Compile/Markers.cpp
   flowkeep/Compile/Request.cpp
   flowkeep/Compile/ThinBackend.cpp

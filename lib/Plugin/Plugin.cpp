@@ -44,6 +44,10 @@ static cl::list<std::string>
     PrefixMaps("flowkeep-prefix-map", cl::cat(Category), cl::Hidden,
                cl::desc("For `flowkeep cc`: OLD=NEW, for the source's path"));
 
+static cl::list<std::string> InputHash(
+    "flowkeep-input-hash", cl::cat(Category), cl::Hidden,
+    cl::desc("For `flowkeep cc`: text that only enters a ThinLTO cache's key"));
+
 static cl::opt<cl::boolOrDefault> Keep(
     "flowkeep-keep", cl::cat(Category), cl::ValueOptional,
     cl::desc(

@@ -43,7 +43,7 @@ static void parseRequest(ArrayRef<std::string> Lines) {
   if (errorToBool(Asked.parse(Args)))
     return;
   Asked.compileFlags();
-  Asked.linkFlags();
+  Asked.runtimeFlags();
 }
 
 static void fillPattern(StringRef Text) {

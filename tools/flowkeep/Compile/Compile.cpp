@@ -1,7 +1,7 @@
 /// \file
 /// `flowkeep cc` and `flowkeep c++`: clang, with the plugin and the runtime.
 
-#include "Compile/Request.h"
+#include "Compile/Link.h"
 #include "Process.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -33,54 +33,41 @@ Stands in for clang, in any build.
   make clean && make CC="flowkeep cc --use=$PWD/app.fkprof"
 )";
 
-/// Only clang knows for sure whether it will link, so it is asked.
-static Expected<bool> links(const Request &Asked) {
-  if (Asked.has("-c") || Asked.has("-S") || Asked.has("-E") || Asked.has("-r"))
-    return false;
-  Expected<std::unique_ptr<Scratch>> Files = Scratch::create();
-  if (!Files)
-    return Files.takeError();
-  Command Ask{{Asked.Driver, "-ccc-print-phases"}};
-  append_range(Ask.Words, Asked.Given);
-  Expected<Outcome> Phases = (*Files)->run(Ask);
-  if (!Phases)
-    return Phases.takeError();
-  return any_of(split(Phases->Errors, '\n'), [](StringRef Phase) {
-    return Phase.ltrim(" |+-0123456789").starts_with(": linker,");
-  });
-}
-
 static Expected<Words> commandFor(const Request &Asked) {
-  Expected<bool> Links = links(Asked);
-  if (!Links)
-    return Links.takeError();
+  std::optional<Words> ForLink;
+  if (Error E = linkFlagsFor(Asked).moveInto(ForLink))
+    return E;
   Words All{Asked.Driver, "--start-no-unused-arguments"};
   append_range(All, Asked.compileFlags());
   All.emplace_back("--end-no-unused-arguments");
   // The runtime must come last, where `--` would make files of its flags.
   bool OnlyFiles = false;
   for (StringRef Word : Asked.Given) {
-    if (Word == "--" && *Links && !std::exchange(OnlyFiles, true))
+    if (Word == "--" && ForLink && !std::exchange(OnlyFiles, true))
       continue;
     bool PassesForFlag = OnlyFiles && Word.size() > 1 && Word[0] == '-';
     All.push_back(((PassesForFlag ? "./" : "") + Word).str());
   }
-  if (*Links)
-    append_range(All, Asked.linkFlags());
+  if (ForLink)
+    append_range(All, *ForLink);
   return All;
 }
 
 static Error printFlags(const Request &Asked) {
-  // It does nothing in clang, but tells build systems and caches of a change.
-  std::string Seed = "-frandom-seed=";
-  for (const std::string &Path : Asked.hiddenInputs()) {
-    Expected<uint64_t> Hash = hashOfFile(Path);
-    if (!Hash)
-      return Hash.takeError();
-    Seed += utohexstr(*Hash);
-  }
-  outs() << join(Asked.compileFlags(), "\n") << '\n' << Seed << "\n\n";
-  for (const std::string &Flag : Asked.linkFlags())
+  Expected<std::string> Hash = hashOfFiles(Asked.hiddenInputs());
+  if (!Hash)
+    return Hash.takeError();
+  std::optional<Words> ForLink;
+  if (Error E = linkFlagsFor(Asked).moveInto(ForLink))
+    return E;
+  if (!ForLink)
+    return createStringError(
+        "--print-flags: clang does not link with these flags");
+  // The seed does nothing in clang, but tells build systems and caches of a
+  // change.
+  outs() << join(Asked.compileFlags(), "\n") << "\n-frandom-seed=" << *Hash
+         << "\n\n";
+  for (const std::string &Flag : *ForLink)
     outs() << Flag << '\n';
   return Error::success();
 }
@@ -98,10 +85,10 @@ static Expected<Status> preprocess(const Request &Asked, const Words &Clang) {
   Expected<std::string> Markers = markersFor(Asked);
   if (!Markers)
     return Markers.takeError();
-  StringRef Path = Asked.last({"-o"}).substr(2);
-  if (auto Flag = find(reverse(Asked.Expanded), "-o");
-      Flag != Asked.Expanded.rend())
-    Path = *Flag.base();
+  StringRef Path, Previous;
+  for (StringRef Arg : Asked.Expanded)
+    if (std::exchange(Previous, Arg) == "-o" || Arg.consume_front("-o"))
+      Path = Arg;
   std::error_code Failure;
   raw_fd_ostream OS(Path.empty() ? "-" : Path, Failure, sys::fs::OF_Append);
   if (Failure)

@@ -2,6 +2,7 @@
 /// Makes a changed profile miss a compiler cache.
 
 #include "Compile/Request.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/xxhash.h"
 
@@ -9,12 +10,23 @@ using namespace llvm;
 
 namespace flowkeep {
 
-Expected<uint64_t> hashOfFile(StringRef Path) {
+static Expected<uint64_t> hashOfFile(StringRef Path) {
   auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
                                     /*RequiresNullTerminator=*/false);
   if (!File)
     return createFileError(Path, File.getError());
   return xxh3_64bits((*File)->getBuffer());
+}
+
+Expected<std::string> hashOfFiles(const Words &Paths) {
+  std::string Text;
+  for (const std::string &Path : Paths) {
+    Expected<uint64_t> Hash = hashOfFile(Path);
+    if (!Hash)
+      return Hash.takeError();
+    Text += utohexstr(*Hash);
+  }
+  return Text;
 }
 
 Expected<std::string> markersFor(const Request &Asked) {

@@ -65,9 +65,13 @@ Error Request::take(StringRef Arg) {
 }
 
 Error Request::parse(Arguments Args) {
-  for (StringRef Arg : Args)
+  for (StringRef Arg : Args) {
+    size_t NumGiven = Given.size();
     if (Error E = take(Arg))
       return E;
+    if (Given.size() == NumGiven && Arg != "--print-flags")
+      OwnOptions.push_back(Arg);
+  }
   if (Trace.empty() && !TraceFilters.empty())
     return createStringError("--trace-only and --trace-skip need --trace");
   Expected<ProfileGenOptions> Counting = parseProfileGen(join(Kinds, ";"));
@@ -97,14 +101,15 @@ Error Request::parse(Arguments Args) {
   return Error::success();
 }
 
-bool Request::has(StringRef Flag) const { return is_contained(Expanded, Flag); }
-
-StringRef Request::last(std::initializer_list<StringRef> Prefixes) const {
-  for (StringRef Arg : reverse(Expanded))
-    if (any_of(Prefixes,
-               [&](StringRef Prefix) { return Arg.starts_with(Prefix); }))
-      return Arg;
-  return "";
+StringRef Request::last(std::initializer_list<StringRef> Spellings) const {
+  StringRef Found, Previous;
+  for (StringRef Arg : Expanded)
+    if (std::exchange(Previous, Arg) != "-Xlinker" &&
+        any_of(Spellings, [&](StringRef Flag) {
+          return Flag.ends_with("=") ? Arg.starts_with(Flag) : Arg == Flag;
+        }))
+      Found = Arg;
+  return Found;
 }
 
 Words Request::hiddenInputs() const {
@@ -164,34 +169,18 @@ void Request::addTraceRuntime(Words &Flags) const {
   Flags.push_back(libraryPath("libflowkeep_trace.a"));
 }
 
-Words Request::linkFlags() const {
-  Words Flags, ForLinker;
+Words Request::runtimeFlags() const {
+  Words Flags;
   if (!Trace.empty())
-    addTraceRuntime(ForLinker);
+    addTraceRuntime(Flags);
   if (!Kinds.empty())
-    ForLinker.push_back(libraryPath("libflowkeep_rt.a"));
-
-  // Only lld can load the plugin. It optimises bitcode even without -flto.
-  bool HasLTO = last({"-flto", "-fno-lto"}).starts_with("-flto");
-  StringRef Linker = last({"-fuse-ld=", "--ld-path="});
-  if (Linker == "-fuse-ld=lld" ||
-      (HasLTO && (Linker.empty() || Linker.contains("lld")))) {
-    if (Linker.empty())
-      Flags.emplace_back("-fuse-ld=lld");
-    append_values(ForLinker, "--load-pass-plugin=" + pluginPath(), "-mllvm",
-                  "-load=" + pluginPath());
-    for (const std::string &Option : pluginOptions())
-      append_values(ForLinker, "-mllvm", Option);
-  } else if (HasLTO && (!Profiles.empty() || !Trace.empty() ||
-                        is_contained(Kinds, "late"))) {
-    printWarnings(
-        ("with " + Linker +
-         ", nothing is kept, counted, traced or placed at link time; use lld")
-            .str());
-  }
-  for (const std::string &Flag : ForLinker)
-    append_values(Flags, "-Xlinker", Flag);
+    Flags.push_back(libraryPath("libflowkeep_rt.a"));
   return Flags;
+}
+
+bool Request::hasWorkAfterOptimising() const {
+  return !Profiles.empty() || !StockProfile.empty() || !Trace.empty() ||
+         is_contained(Kinds, "late");
 }
 
 } // namespace flowkeep

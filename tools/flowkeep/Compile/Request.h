@@ -18,14 +18,18 @@ public:
 
   llvm::Error parse(Arguments Args);
 
-  /// These look into response files too.
-  bool has(llvm::StringRef Flag) const;
-  llvm::StringRef last(std::initializer_list<llvm::StringRef> Prefixes) const;
+  /// These look into response files too, and skip what is for the linker. A
+  /// spelling that ends in `=` takes any value.
+  bool has(llvm::StringRef Flag) const { return !last({Flag}).empty(); }
+  llvm::StringRef last(std::initializer_list<llvm::StringRef> Spellings) const;
 
   /// Without their `-mllvm`.
   Words pluginOptions() const;
   Words compileFlags() const;
-  Words linkFlags() const;
+  /// The linker's own flags for the runtimes that the program needs.
+  Words runtimeFlags() const;
+  /// Whether anything is placed, traced or counted once the code is optimised.
+  bool hasWorkAfterOptimising() const;
   /// The files that the result depends on, and clang does not know of.
   Words hiddenInputs() const;
 
@@ -34,6 +38,8 @@ public:
   Words Given;
   /// The same, with the contents of response files.
   std::vector<llvm::StringRef> Expanded;
+  /// The arguments that are not clang's.
+  std::vector<llvm::StringRef> OwnOptions;
   bool PrintsFlags = false;
 
 private:
@@ -62,7 +68,8 @@ llvm::Expected<std::optional<int>> runThinBackend(const Request &Asked);
 /// Compiler caches go by preprocessed text, and the files that it names. This
 /// gives a line marker for each hidden input, with its hash for a line number.
 llvm::Expected<std::string> markersFor(const Request &Asked);
-llvm::Expected<uint64_t> hashOfFile(llvm::StringRef Path);
+/// A word that changes with the contents of any of the files.
+llvm::Expected<std::string> hashOfFiles(const Words &Paths);
 
 } // namespace flowkeep
 

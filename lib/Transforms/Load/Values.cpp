@@ -46,24 +46,45 @@ static std::string followMove(StringRef Path, StringRef Old, StringRef New) {
   return ((IsInside ? New : "") + Path).str();
 }
 
+/// Returns the function for which \p Name is an alias in \p M, or null.
+static Function *aliaseeOf(Module &M, StringRef Name) {
+  GlobalAlias *Alias = M.getNamedAlias(Name);
+  return Alias ? dyn_cast<Function>(Alias->getAliasee()) : nullptr;
+}
+
+/// LTO renames local functions and does not look at aliases, so it can find
+/// such a target only by this metadata. The call may be in any module.
+static void nameForLTO(Module &M, const FunctionName &Target) {
+  if (!Target.Unit) {
+    if (Function *Aliasee = aliaseeOf(M, Target.Name))
+      createPGOFuncNameMetadata(*Aliasee, Target.Name);
+  } else if (Function *Own = M.getFunction(Target.Name);
+             Own && Own->hasLocalLinkage()) {
+    createPGOFuncNameMetadata(*Own, getIRPGOFuncName(*Own));
+  }
+}
+
 ValueLoader::ValueLoader(Module &M, ValueRecords Values,
                          ArrayRef<UnitName> Units)
     : M(M), OldPath(measuredPathOf(M, Units)), All(std::move(Values)) {
-  for (const MeasuredValues &Site : All.Sites)
+  for (const MeasuredValues &Site : All.Sites) {
     ByFunction[Site.Site.Function.Name].push_back(&Site);
-  // LTO renames local functions, and then knows them by this metadata alone.
-  // The call may be in any module.
-  for (const FunctionName &Target : make_second_range(All.Targets))
-    if (Function *Own = M.getFunction(Target.Name);
-        Own && Own->hasLocalLinkage())
-      createPGOFuncNameMetadata(*Own, getIRPGOFuncName(*Own));
+    if (Site.Site.Kind == ValueKind::CallTarget)
+      for (const FlowKeepEntry &Value : Site.Top)
+        if (auto Target = All.Targets.find(Value.Key);
+            Target != All.Targets.end())
+          nameForLTO(M, Target->second);
+  }
 }
 
 /// LLVM knows a local function by the path that its source has now, both when
 /// ThinLTO imports it and when a call to it is promoted.
 uint64_t ValueLoader::hashOf(const FunctionName &Target) const {
-  if (!Target.Unit)
+  if (!Target.Unit) {
+    if (Function *Aliasee = aliaseeOf(M, Target.Name))
+      return MD5Hash(getIRPGOFuncName(*Aliasee));
     return MD5Hash(GlobalValue::dropLLVMManglingEscape(Target.Name));
+  }
   StringRef Path = Target.Unit->SourcePath;
   if (Function *Own = M.getFunction(Target.Name);
       Own && Own->hasLocalLinkage() && Path == OldPath)

@@ -71,7 +71,8 @@ static void configurePipeline(const Job &Backend, lto::Config &Conf) {
   Conf.PTO.CallGraphProfile = !Backend.has("-no-integrated-as");
   Conf.DebugPassManager = Backend.has("-fdebug-pass-manager");
   Conf.VerifyEach = Backend.has("-llvm-verify-each");
-  Conf.ShouldDiscardValueNames = Backend.has("-discard-value-names");
+  // Clang discards the names of values only when it compiles source code.
+  Conf.ShouldDiscardValueNames = false;
   Conf.PassPlugins = {pluginPath()};
 }
 

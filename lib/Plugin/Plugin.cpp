@@ -6,6 +6,7 @@
 #include "CodeGen/Trace/MachineTrace.h"
 #include "Plugin/Build.h"
 #include "Plugin/Following.h"
+#include "Plugin/LinkWarning.h"
 #include "Plugin/Parameters.h"
 #include "Plugin/Passes.h"
 #include "Plugin/Report.h"
@@ -197,6 +198,11 @@ static void addMachinePasses(TargetMachine &TM, PassManagerBase &Manager,
 static const RegisterTargetPassConfigCallback MachinePasses(addMachinePasses);
 
 static void registerCallbacks(PassBuilder &Builder) {
+  registerLinkWarning(Builder,
+                      {shouldKeep(),
+                       Trace == TraceLevel::IR || Trace == TraceLevel::Values,
+                       Trace == TraceLevel::Machine,
+                       is_contained(split(Generate, ','), "late")});
   std::optional<uint64_t> Seed;
   if (AuditSeed.getNumOccurrences())
     Seed = AuditSeed;

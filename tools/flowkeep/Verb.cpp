@@ -1,5 +1,6 @@
 #include "Verb.h"
 #include "Analyses.h"
+#include "Plugin/LinkWarning.h"
 #include "ProfileData/ProfileFile.h"
 #include "Transforms/Load/ProfileLoad.h"
 #include "llvm/IR/Module.h"
@@ -48,6 +49,7 @@ Expected<std::unique_ptr<Module>> readModule(StringRef Path, LLVMContext &Ctx) {
   if (raw_string_ostream OS(Broken); verifyModule(*M, &OS))
     return createStringError(Path +
                              ": not valid IR: " + StringRef(Broken).rtrim());
+  removeLinkWarning(*M);
   return M;
 }
 

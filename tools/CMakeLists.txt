@@ -1,6 +1,5 @@
 # The fuzz targets link the verbs too.
 add_library(FlowKeepVerbs OBJECT
-  flowkeep/Analyses.cpp
   flowkeep/Audit/Audit.cpp
   flowkeep/Audit/Measure.cpp
   flowkeep/Audit/Pipeline.cpp
@@ -31,6 +30,7 @@ add_library(FlowKeepVerbs OBJECT
   flowkeep/Report/TracePage.cpp
   flowkeep/Show.cpp
   flowkeep/ShowContexts.cpp
+  flowkeep/ShowIndexed.cpp
   flowkeep/ShowProfile.cpp
   flowkeep/Trace/Summary.cpp
   flowkeep/Trace/Trace.cpp

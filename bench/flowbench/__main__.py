@@ -5,12 +5,14 @@ import sys
 from pathlib import Path
 
 from . import (accuracy, audit, backend, binutils, collection, corpus, cost,
-               csmith, evidence, placement, replay, stress, tenfold, tracing)
+               csmith, dropin, evidence, placement, replay, stress, tenfold,
+               tracing)
 from .tools import Failure, Toolchain
 
 ON_CORPUS = {
     "accuracy": accuracy.report_accuracy,
-    "blocks": accuracy.report_blocks,
+    "profdata": accuracy.report_profdata,
+    "drop-in": dropin.report_corpus,
     "keeping": accuracy.report_keeping,
     "exactness": accuracy.report_exactness,
     "evidence": evidence.report_evidence,
@@ -49,6 +51,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="the folder for what is built along the way")
     parser.add_argument("--only", action="append", help="use this program",
                         choices=[path.stem for path in corpus.sources()])
+    parser.add_argument("--folder", type=Path, action="append",
+                        help="run drop-in on the modules in this folder")
     parser.add_argument("--programs", type=int,
                         help="how many random programs (2000, or 200 traced)")
     parser.add_argument("--seed", type=int, default=1,
@@ -73,6 +77,8 @@ def main() -> int:
         for part in arguments.parts or USUAL:
             if part == "scaling":
                 cost.report_scaling(tools, work / part)
+            elif part == "drop-in" and arguments.folder:
+                dropin.report_folders(tools, arguments.folder)
             elif part == "placement-scaling":
                 cost.report_placement_scaling(tools, work / part)
             elif part == "objdump":

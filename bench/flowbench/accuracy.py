@@ -6,7 +6,10 @@ from typing import Callable, Dict, List, Sequence
 
 from .corpus import WORKLOADS, Program
 from .table import print_table
-from .tools import Accuracy, Failure
+from .tools import PIPELINE, Accuracy, Failure
+
+# In percent, after the main job.
+MAX_MISDIRECTED = 0.1
 
 
 def measure(program: Program, module: Path) -> Dict[str, Accuracy]:
@@ -39,27 +42,47 @@ def compare(title: str, programs: Sequence[Program],
 
 
 def report_labels(title: str, programs: Sequence[Program],
-                  results: Sequence[Accuracy], must_hold: bool) -> None:
+                  results: Sequence[Accuracy]) -> None:
     print_table(
         title, ["program", "branches that ran", "exact", "false exact"],
         [[p.name, str(r.branches), f"{100 * r.exact / r.branches:.1f}%",
           str(len(r.false_exact))] for p, r in zip(programs, results)])
     false_exact = [fault for r in results for fault in r.false_exact]
-    if false_exact and must_hold:
+    if false_exact:
         raise Failure("\n".join(false_exact[:20]))
 
 
 def report_accuracy(programs: Sequence[Program]) -> None:
     trained = compare("After the main job", programs,
                       lambda p, ours: p.flowkeep if ours else p.stock)
-    report_labels("Labels after the main job", programs, trained, True)
+    report_labels("Labels after the main job", programs, trained)
+
+
+def report_profdata(programs: Sequence[Program]) -> None:
+    rows, faults = [], []
+    for p in programs:
+        for level in ("-O1", "-O2", "-O3"):
+            found = measure(p, p.tools.opt(
+                PIPELINE + ",profile-verify", p.front_end, p.path("main.bc"),
+                f"-flowkeep-profile={p.clang_profile_at(level)}"))["train"]
+            rows.append([p.name, level, *figures([found]), str(found.branches),
+                         f"{100 * found.exact / found.branches:.1f}%",
+                         str(len(found.false_exact))])
+            faults += found.false_exact
+            if found.misdirected > MAX_MISDIRECTED:
+                faults.append(f"{p.name}: too much is misdirected at {level}")
+    print_table("After the main job on front-end IR, from clang's .profdata",
+                ["program", "trained at", "misdirected", "off", "overlap",
+                 "no weights", "branches that ran", "exact", "false exact"],
+                rows)
+    if faults:
+        raise Failure("\n".join(faults[:20]))
 
 
 def report_keeping(programs: Sequence[Program]) -> None:
     trained = compare("After clang -O2 -fprofile-use", programs,
                       Program.pgo_module)
-    # A stock profile ignores leaks, so some of its own counts are false.
-    report_labels("Labels after clang -O2", programs, trained, False)
+    report_labels("Labels after clang -O2", programs, trained)
 
 
 def report_exactness(programs: Sequence[Program]) -> None:
@@ -67,31 +90,7 @@ def report_exactness(programs: Sequence[Program]) -> None:
         modules = [p.tools.keep(level, p.module, p.fkprof) for p in programs]
         report_labels(f"Labels after default<{level}>, from a .fkprof",
                       programs, [measure(p, module)["train"] for p, module
-                                 in zip(programs, modules)], True)
-
-
-def report_blocks(programs: Sequence[Program]) -> None:
-    everything = ("forward-switch-cond;switch-range-to-icmp;switch-to-lookup;"
-                  "switch-to-arithmetic;no-keep-loops;hoist-common-insts;"
-                  "hoist-loads-stores-with-cond-faulting;sink-common-insts;"
-                  "speculate-unpredictables")
-
-    def blocks(p: Program, passes: str) -> int:
-        return p.tools.count_blocks(p.tools.opt(
-            passes, p.stock_annotated, p.path("blocks.bc"), quiet=False))
-
-    rows = []
-    for p in programs:
-        before, stock = blocks(p, "verify"), blocks(p, "simplifycfg")
-        folds = before - blocks(p, "simplifycfg-pu<no-long-tail>")
-        all_on = (blocks(p, f"simplifycfg-pu<{everything}>")
-                  / blocks(p, f"simplifycfg<{everything}>"))
-        rows.append([p.name, f"{blocks(p, 'simplifycfg-pu') / stock:.3f}",
-                     f"{all_on:.3f}",
-                     f"{100 * folds / (before - stock):.1f}%"])
-    print_table("Blocks left by simplifycfg-pu, as a ratio to simplifycfg",
-                ["program", "default", "all options",
-                 "folds' share of stock's reduction"], rows)
+                                 in zip(programs, modules)])
 
 
 def report_reconstruction(programs: Sequence[Program]) -> None:

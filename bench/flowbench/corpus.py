@@ -26,6 +26,7 @@ class Program:
     source: Path
     folder: Path
     generators: Dict[str, Path] = field(default_factory=dict, init=False)
+    clang_profiles: Dict[str, Path] = field(default_factory=dict, init=False)
 
     @property
     def name(self) -> str:
@@ -97,12 +98,23 @@ class Program:
         return [self.tools.llvm("clang"), *FLAGS, *flags, "-c", self.source,
                 "-o", target]
 
-    @cached_property
+    def clang_profile_at(self, level: str) -> Path:
+        """The .profdata of an ordinary `clang -fprofile-generate`."""
+        if level not in self.clang_profiles:
+            counted = self.path(f"clang-pgo{level}.o")
+            run(*self.compile_command(counted, level, "-fprofile-generate"))
+            self.clang_profiles[level] = self.train_stock(counted)
+        return self.clang_profiles[level]
+
+    @property
     def clang_profile(self) -> Path:
-        """The .profdata of an ordinary `clang -O2 -fprofile-generate`."""
-        counted = self.path("clang-pgo.o")
-        run(*self.compile_command(counted, "-fprofile-generate"))
-        return self.train_stock(counted)
+        return self.clang_profile_at("-O2")
+
+    def loaded_from_clang(self, level: str) -> Path:
+        """The IR at the point where clang instruments it, with its counts."""
+        return self.tools.opt(
+            "profile-load", self.front_end, self.path(f"loaded{level}.bc"),
+            f"-flowkeep-profile={self.clang_profile_at(level)}")
 
     @cached_property
     def second_profile(self) -> Path:

@@ -212,7 +212,8 @@ public:
 
   bool runOnMachineFunction(MachineFunction &MF) override {
     const Function &F = MF.getFunction();
-    return isPlaced(F, AllProfiled) && !skipFunction(F) && Run(MF);
+    return F.getEntryCount() && isPlaced(F, AllProfiled) && !skipFunction(F) &&
+           Run(MF);
   }
 
 private:

@@ -1,5 +1,6 @@
 #include "CodeGen/MachineCode.h"
 #include "CodeGen/Sizes.h"
+#include "Transforms/BlockPlacement.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/CodeGen/MBFIWrapper.h"
@@ -101,7 +102,8 @@ MachineCode::MachineCode(MachineFunction &MF,
     CodeBlock &B = Blocks.emplace_back();
     SmallMapVector<unsigned, CodeBlock::Exit, 2> Exits;
     for (MachineBasicBlock *MBB : Run) {
-      uint64_t Count = Frequencies.getBlockProfileCount(MBB).value_or(0);
+      uint64_t Count = Frequencies.getBlockProfileCount(MBB).value_or(
+          NominalCalls * Frequencies.getBlockFreqRelativeToEntryBlock(MBB));
       B.Count = std::max(B.Count, Count);
       B.Size += Count ? Bytes.of(*MBB) : 0;
       Ending End(*MBB);

@@ -103,8 +103,8 @@ char MachinePlacement::ID;
 
 bool isPlaced(const Function &F, bool AllProfiled) {
   std::optional<Function::ProfileCount> Entry = F.getEntryCount();
-  return Entry && Entry->getCount() && !F.hasOptSize() &&
-         (AllProfiled || F.hasFnAttribute(PlacementAttribute));
+  return (!Entry || Entry->getCount()) && !F.hasOptSize() &&
+         ((Entry && AllProfiled) || F.hasFnAttribute(PlacementAttribute));
 }
 
 void addMachinePlacement(TargetPassConfig &Passes, bool AllProfiled) {

@@ -1,6 +1,5 @@
 #include "Plugin/Build.h"
 #include "Plugin/Passes.h"
-#include "ProfileData/ProfileFile.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
@@ -39,16 +38,17 @@ static void addPreparation(PassBuilder &Builder, ModulePassManager &Passes,
 }
 
 /// A file that cannot be read has everything, so that loading it says why.
-static bool has(StringRef Path, unsigned Kind) {
-  std::optional<RecordFile> File = expectedToOptional(readRecordFile(Path));
-  return !File || File->has(Kind);
+static bool anyHas(ArrayRef<ProfileSource> Sources, unsigned Kind) {
+  return any_of(Sources, [&](const ProfileSource &Source) {
+    std::optional<RecordFile> File = expectedToOptional(Source.records());
+    return !File || File->has(Kind);
+  });
 }
 
 static void addLate(ModulePassManager &Passes, const BuildOptions &Options) {
   if (Options.Generate && Options.Generate->Late)
     Passes.addPass(ProfileGenPass{{}, *Options.Generate});
-  else if (any_of(Options.Use,
-                  [](StringRef Path) { return has(Path, FlowKeepLateRecord); }))
+  else if (anyHas(Options.Use, FlowKeepLateRecord))
     Passes.addPass(
         ProfileUsePass{{}, Options.Use, /*Late=*/true, Options.Solver});
 }
@@ -109,9 +109,7 @@ void registerBuild(PassBuilder &Builder, const BuildOptions &Options) {
     return;
   // A late profile can also follow one of LLVM's, whose passes clang then runs.
   bool IsFirstOurs = (Options.Generate && !Options.Generate->Late) ||
-                     any_of(Options.Use, [](StringRef Path) {
-                       return has(Path, FlowKeepEdgeRecord);
-                     });
+                     anyHas(Options.Use, FlowKeepEdgeRecord);
   Builder.registerPipelineEarlySimplificationEPCallback(
       [&Builder, Options, IsFirstOurs](ModulePassManager &Passes,
                                        OptimizationLevel Level,

@@ -5,6 +5,7 @@
 #ifndef FLOWKEEP_LIB_PLUGIN_BUILD_H
 #define FLOWKEEP_LIB_PLUGIN_BUILD_H
 
+#include "ProfileData/ProfileFile.h"
 #include "Transforms/Instrument/ProfileGen.h"
 #include "Transforms/Trace/TraceGen.h"
 #include "flowkeep/Flow/SolverOptions.h"
@@ -18,7 +19,7 @@ namespace flowkeep {
 struct BuildOptions {
   std::optional<ProfileGenOptions> Generate;
   /// Profiles to add up and load.
-  std::vector<std::string> Use;
+  std::vector<ProfileSource> Use;
   SolverOptions Solver;
 };
 

@@ -1,5 +1,7 @@
 #include "Plugin/Following.h"
+#include "Plugin/Passes.h"
 #include "Plugin/Report.h"
+#include "Plugin/StockLoading.h"
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
 #include "Transforms/Load/Invent.h"
 #include "Verify/Audit/Ledger.h"
@@ -74,6 +76,15 @@ void registerFollowing(PassBuilder &Builder, const FollowingOptions &Options) {
             std::make_shared<AuditReporter>(Options.Audit)}));
   Builder.registerAnalysisRegistrationCallback(followPipeline(
       *Callbacks, {Options.Solver, !Options.Keep}, std::move(Observers)));
+  if (!Options.Keep)
+    return;
+  registerStockLoading(Builder);
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel,
+         ThinOrFullLTOPhase Phase) {
+        if (Phase == ThinOrFullLTOPhase::ThinLTOPostLink)
+          Passes.addPass(DemoteExportedPass());
+      });
 }
 
 } // namespace flowkeep

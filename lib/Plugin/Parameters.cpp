@@ -65,9 +65,8 @@ Expected<bool> parseProfileVerify(StringRef Parameters) {
   return OnlyWarn;
 }
 
-Expected<ProfileSimplifyCFGOptions> parseSimplifyCFG(StringRef Parameters) {
-  ProfileSimplifyCFGOptions Options;
-  Options.ConvertSwitchRangeToICmp = true;
+Expected<SimplifyCFGOptions> parseSimplifyCFG(StringRef Parameters) {
+  SimplifyCFGOptions Options;
   auto Threshold = [&](StringRef Parameter) {
     return Parameter.consume_front("bonus-inst-threshold=") &&
            to_integer(Parameter, Options.BonusInstThreshold);
@@ -79,7 +78,6 @@ Expected<ProfileSimplifyCFGOptions> parseSimplifyCFG(StringRef Parameters) {
            {"hoist-loads-stores-with-cond-faulting",
             &Options.HoistLoadsStoresWithCondFaulting},
            {"keep-loops", &Options.NeedCanonicalLoop},
-           {"long-tail", &Options.LongTail},
            {"simplify-cond-branch", &Options.SimplifyCondBranch},
            {"sink-common-insts", &Options.SinkCommonInsts},
            {"speculate-blocks", &Options.SpeculateBlocks},

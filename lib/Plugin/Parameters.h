@@ -13,7 +13,7 @@ namespace flowkeep {
 llvm::Expected<ProfileGenOptions> parseProfileGen(llvm::StringRef Parameters);
 /// Returns whether only to warn.
 llvm::Expected<bool> parseProfileVerify(llvm::StringRef Parameters);
-llvm::Expected<ProfileSimplifyCFGOptions>
+llvm::Expected<llvm::SimplifyCFGOptions>
 parseSimplifyCFG(llvm::StringRef Parameters);
 /// Whether values are recorded.
 llvm::Expected<bool> parseTraceGen(llvm::StringRef Parameters);

@@ -1,5 +1,9 @@
 #include "Plugin/Passes.h"
 #include "Plugin/Report.h"
+#include "ProfileUpdate/Import.h"
+#include "ProfileUpdate/Metadata.h"
+#include "ProfileUpdate/Network.h"
+#include "ProfileUpdate/Remainder.h"
 #include "ProfileUpdate/Sites.h"
 #include "Transforms/Load/ProfileLoad.h"
 #include "Verify/Print.h"
@@ -47,10 +51,14 @@ static PreservedAnalyses afterLoading(Module &M, ModuleAnalysisManager &MAM) {
 
 PreservedAnalyses ProfileLoadPass::run(Module &M,
                                        ModuleAnalysisManager &MAM) const {
-  report(M, Path ? loadProfile(M, MAM, *Path, Solver)
-                 : completeProfile(M, Solver));
-  if (!Path && !all_of(M, std::mem_fn(&Function::isDeclaration)) &&
-      none_of(M, [](Function &F) { return F.getEntryCount().has_value(); }))
+  if (Source) {
+    Expected<ProfileFile> File = Source->open();
+    report(M, File ? loadProfile(M, MAM, *File, Solver) : File.takeError());
+    return afterLoading(M, MAM);
+  }
+  report(M, completeProfile(M, Solver));
+  if (!all_of(M, std::mem_fn(&Function::isDeclaration)) &&
+      none_of(M, [](Function &F) { return F.getEntryCount() || hasOdds(F); }))
     reportWarnings(M.getContext(),
                    M.getModuleIdentifier() +
                        ": no function has a profile; give profile-load one "
@@ -60,11 +68,27 @@ PreservedAnalyses ProfileLoadPass::run(Module &M,
 
 PreservedAnalyses ProfileUsePass::run(Module &M,
                                       ModuleAnalysisManager &MAM) const {
-  report(M, loadForBuild(M, Paths, Late, Solver));
+  report(M, loadForBuild(M, Sources, Late, Solver));
   addProfileHints(
       M, MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(),
       Late);
   return afterLoading(M, MAM);
+}
+
+PreservedAnalyses DemoteExportedPass::run(Module &M, ModuleAnalysisManager &) {
+  for (Function &F : M) {
+    if (F.hasLocalLinkage() || F.hasAvailableExternallyLinkage() ||
+        F.isInterposable() || F.hasFnAttribute(Attribute::NoInline) ||
+        F.getName() == "main" || !hasStoredCounts(F))
+      continue;
+    FunctionProfile P = recoverProfile(F, WithoutZ3).Profile;
+    // What never ran has no calls to lose.
+    if (!P.hasCounts() || P.entryCount().isExactZero())
+      continue;
+    demoteAll(P);
+    storeProfile(P);
+  }
+  return PreservedAnalyses::all().abandon<ProfileAnalysis>();
 }
 
 PreservedAnalyses ProfileVerifyPass::run(Module &M,

@@ -4,6 +4,7 @@
 #ifndef FLOWKEEP_LIB_PLUGIN_PASSES_H
 #define FLOWKEEP_LIB_PLUGIN_PASSES_H
 
+#include "ProfileData/ProfileFile.h"
 #include "Transforms/Instrument/ProfileGen.h"
 #include "Transforms/Trace/TraceGen.h"
 #include "flowkeep/Flow/SolverOptions.h"
@@ -28,11 +29,11 @@ struct TraceGenPass : RequiredPass<TraceGenPass> {
   TraceGenOptions Options;
 };
 
-/// Without a path, this is profile-repair.
+/// Without a source, this is profile-repair.
 struct ProfileLoadPass : RequiredPass<ProfileLoadPass> {
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &MAM) const;
-  std::optional<std::string> Path;
+  std::optional<ProfileSource> Source;
   SolverOptions Solver;
 };
 
@@ -40,9 +41,16 @@ struct ProfileLoadPass : RequiredPass<ProfileLoadPass> {
 struct ProfileUsePass : RequiredPass<ProfileUsePass> {
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &MAM) const;
-  std::vector<std::string> Paths;
+  std::vector<ProfileSource> Sources;
   bool Late;
   SolverOptions Solver;
+};
+
+/// At a ThinLTO link, other modules may inline the functions of this one, and
+/// take calls from them unseen. This makes their counts estimates.
+struct DemoteExportedPass : RequiredPass<DemoteExportedPass> {
+  static llvm::PreservedAnalyses run(llvm::Module &M,
+                                     llvm::ModuleAnalysisManager &MAM);
 };
 
 struct ProfileVerifyPass : RequiredPass<ProfileVerifyPass> {

@@ -6,6 +6,7 @@
 #include "CodeGen/Trace/MachineTrace.h"
 #include "Plugin/Build.h"
 #include "Plugin/Following.h"
+#include "Plugin/Idle.h"
 #include "Plugin/LinkWarning.h"
 #include "Plugin/Parameters.h"
 #include "Plugin/Passes.h"
@@ -134,8 +135,8 @@ static std::optional<T> match(StringRef Text, StringRef Pass,
 static bool addFunctionPass(StringRef Name, FunctionPassManager &Passes) {
   if (auto Options = match(Name, "simplifycfg-pu", parseSimplifyCFG))
     Passes.addPass(ProfileSimplifyCFGPass(
-        *Options, {solverOptions(), VerifyEachEdit ? verifyAfterEdit : nullptr},
-        reportWarnings));
+        *Options,
+        {solverOptions(), VerifyEachEdit ? verifyAfterEdit : nullptr}));
   else if (auto Algorithm = match(Name, "block-placement", parseBlockPlacement))
     Passes.addPass(BlockPlacementPass(*Algorithm));
   else if (auto OnlyWarn = match(Name, "profile-verify", parseProfileVerify))
@@ -149,13 +150,14 @@ static bool addFunctionPass(StringRef Name, FunctionPassManager &Passes) {
   return true;
 }
 
-static bool addModulePass(StringRef Name, ModulePassManager &Passes) {
+static bool addModulePass(StringRef Name, ModulePassManager &Passes,
+                          const ProfileSource &Profile) {
   if (auto Options = match(Name, "profile-gen", parseProfileGen)) {
     Passes.addPass(ProfileGenPass{{}, *Options});
   } else if (auto Values = match(Name, "trace-gen", parseTraceGen)) {
     Passes.addPass(TraceGenPass{{}, {traceFilter(), *Values}});
   } else if (Name == "profile-load" && ProfilePath.getNumOccurrences()) {
-    Passes.addPass(ProfileLoadPass{{}, ProfilePath, solverOptions()});
+    Passes.addPass(ProfileLoadPass{{}, Profile, solverOptions()});
   } else if (Name == "profile-load" || Name == "profile-repair") {
     Passes.addPass(ProfileLoadPass{{}, std::nullopt, solverOptions()});
   } else if (auto OnlyWarn =
@@ -197,6 +199,33 @@ static void addMachinePasses(TargetMachine &TM, PassManagerBase &Manager,
 
 static const RegisterTargetPassConfigCallback MachinePasses(addMachinePasses);
 
+/// A pass of another plugin may read the profile through PathAnalysis.
+static bool hasOtherPlugins() {
+  cl::Option *Plugins = cl::getRegisteredOptions().lookup("load-pass-plugin");
+  return Plugins && Plugins->getNumOccurrences() > 1;
+}
+
+static void registerPassNames(PassBuilder &Builder,
+                              const ProfileSource &Profile) {
+  using Nested = ArrayRef<PassBuilder::PipelineElement>;
+  auto IsRead = std::make_shared<bool>(hasOtherPlugins());
+  Builder.registerPipelineParsingCallback(
+      [=](StringRef Name, ModulePassManager &Passes, Nested Inner) {
+        *IsRead |= Name == "profile-load" || Name == "print<paths>";
+        return Inner.empty() && addModulePass(Name, Passes, Profile);
+      });
+  Builder.registerPipelineParsingCallback(
+      [=](StringRef Name, FunctionPassManager &Passes, Nested Inner) {
+        *IsRead |= Name == "print<paths>";
+        return Inner.empty() && addFunctionPass(Name, Passes);
+      });
+  if (auto *Callbacks = Builder.getPassInstrumentationCallbacks()) {
+    warnOfOptNone(*Callbacks, /*OfAnyPass=*/Audit != AuditMode::Off);
+    if (ProfilePath.getNumOccurrences())
+      warnOfUnloadedProfile(*Callbacks, IsRead);
+  }
+}
+
 static void registerCallbacks(PassBuilder &Builder) {
   registerLinkWarning(Builder,
                       {shouldKeep(),
@@ -213,28 +242,22 @@ static void registerCallbacks(PassBuilder &Builder) {
     Counting = match("profile-gen<" + join(split(Generate, ','), ";") + ">",
                      "profile-gen", parseProfileGen);
   registerPrefixMaps(Builder, PrefixMaps);
-  registerBuild(Builder, {Counting, Use, solverOptions()});
+  std::vector<ProfileSource> Used(Use.begin(), Use.end());
+  registerBuild(Builder, {Counting, Used, solverOptions()});
   if (Trace == TraceLevel::IR || Trace == TraceLevel::Values)
     registerTracing(Builder, {traceFilter(), Trace == TraceLevel::Values});
-  using Nested = ArrayRef<PassBuilder::PipelineElement>;
+
+  ProfileSource Profile(ProfilePath);
   Builder.registerAnalysisRegistrationCallback(
-      [](FunctionAnalysisManager &FAM) {
+      [Profile, Used](FunctionAnalysisManager &FAM) {
         FAM.registerPass([] { return ProfileAnalysis(solverOptions()); });
-        FAM.registerPass([] { return PathAnalysis(ProfilePath); });
-        FAM.registerPass([] {
-          return EvidenceAnalysis(ProfilePath.empty()
-                                      ? std::vector<std::string>(Use)
-                                      : std::vector<std::string>{ProfilePath});
+        FAM.registerPass([&] { return PathAnalysis(Profile); });
+        FAM.registerPass([&] {
+          return EvidenceAnalysis(ProfilePath.empty() ? Used
+                                                      : std::vector{Profile});
         });
       });
-  Builder.registerPipelineParsingCallback(
-      [](StringRef Name, ModulePassManager &Passes, Nested Inner) {
-        return Inner.empty() && addModulePass(Name, Passes);
-      });
-  Builder.registerPipelineParsingCallback(
-      [](StringRef Name, FunctionPassManager &Passes, Nested Inner) {
-        return Inner.empty() && addFunctionPass(Name, Passes);
-      });
+  registerPassNames(Builder, Profile);
 }
 
 } // namespace flowkeep

@@ -1,20 +1,51 @@
 /// \file
-/// LLVM's indexed .profdata. LLVM reads and applies it; this checks it first,
-/// because LLVM's reader follows the offsets in the file on trust.
+/// LLVM's indexed .profdata, through LLVM's own reader.
 
 #ifndef FLOWKEEP_LIB_PROFILEDATA_INDEXEDPROFILE_H
 #define FLOWKEEP_LIB_PROFILEDATA_INDEXEDPROFILE_H
 
-#include "llvm/Support/Error.h"
-#include "llvm/Support/MemoryBufferRef.h"
+#include "ProfileData/Shape.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace llvm {
+class IndexedInstrProfReader;
+} // namespace llvm
 
 namespace flowkeep {
 
-/// A file that is safe to hand to `pgo-instr-use`.
-struct IndexedProfile {
-  static llvm::Expected<IndexedProfile> check(llvm::MemoryBufferRef File);
+/// The counters of one function. Only the IR can say what each one counts.
+struct IndexedFunction : FunctionName {
+  double total() const;
 
-  std::string Path;
+  /// A hash of the function's CFG.
+  uint64_t Hash = 0;
+  std::vector<uint64_t> Counters;
+};
+
+/// Copies share the reader.
+class IndexedProfile {
+public:
+  static llvm::Expected<IndexedProfile>
+  open(std::shared_ptr<llvm::MemoryBuffer> Bytes);
+
+  llvm::IndexedInstrProfReader &reader() const { return *Reader; }
+
+  /// Whether it also holds the counters of a context-sensitive training run.
+  bool hasSecondRun() const;
+
+  /// Fails unless the counters count edges of the IR.
+  llvm::Error checkCountsEdges() const;
+
+  /// Whether it has counters for this name, whatever their hash.
+  bool names(llvm::StringRef Function) const;
+
+  /// All of them, sorted by name. Counters of the second, context-sensitive
+  /// training run are left out.
+  llvm::Expected<std::vector<IndexedFunction>> functions() const;
+
+private:
+  std::shared_ptr<llvm::MemoryBuffer> Bytes;
+  std::shared_ptr<llvm::IndexedInstrProfReader> Reader;
 };
 
 } // namespace flowkeep

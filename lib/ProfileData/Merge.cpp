@@ -1,5 +1,4 @@
 #include "ProfileData/Merge.h"
-#include "ProfileData/ProfileFile.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -45,16 +44,16 @@ Error ProfileSum::add(const RecordFile &File, uint64_t Weight) {
   return errorCodeToError({Failure, std::generic_category()});
 }
 
-Expected<SummedProfiles> sumProfiles(ArrayRef<std::string> Paths,
+Expected<SummedProfiles> sumProfiles(ArrayRef<ProfileSource> Sources,
                                      unsigned Kind) {
   SmallVector<StringRef> Used;
   std::vector<RecordFile> Files;
-  for (const std::string &Path : Paths) {
-    Expected<RecordFile> File = readRecordFile(Path);
+  for (const ProfileSource &Source : Sources) {
+    Expected<RecordFile> File = Source.records();
     if (!File)
       return File.takeError();
     if (File->has(Kind)) {
-      Used.push_back(Path);
+      Used.push_back(Source.path());
       Files.push_back(std::move(*File));
     }
   }

@@ -6,7 +6,7 @@
 #define FLOWKEEP_LIB_PROFILEDATA_MERGE_H
 
 #include "Image.h"
-#include "ProfileData/Records.h"
+#include "ProfileData/ProfileFile.h"
 #include <map>
 #include <set>
 
@@ -40,9 +40,9 @@ struct SummedProfiles {
   RecordFile File;
 };
 
-/// Adds up those of \p Paths that have a record of \p Kind.
-llvm::Expected<SummedProfiles> sumProfiles(llvm::ArrayRef<std::string> Paths,
-                                           unsigned Kind);
+/// Adds up those of \p Sources that have a record of \p Kind.
+llvm::Expected<SummedProfiles>
+sumProfiles(llvm::ArrayRef<ProfileSource> Sources, unsigned Kind);
 
 } // namespace flowkeep
 

@@ -1,5 +1,6 @@
 /// \file
-/// Opens a profile of any supported kind, going by its contents.
+/// Opens a profile of any kind. A profile may come through a pipe, so each is
+/// opened once, and all that need it share its bytes.
 
 #ifndef FLOWKEEP_LIB_PROFILEDATA_PROFILEFILE_H
 #define FLOWKEEP_LIB_PROFILEDATA_PROFILEFILE_H
@@ -7,29 +8,66 @@
 #include "ProfileData/IndexedProfile.h"
 #include "ProfileData/MeasuredProfile.h"
 #include "ProfileData/PathRecords.h"
+#include "ProfileData/ProfileKind.h"
 #include "ProfileData/TextProfile.h"
-#include <variant>
 
 namespace flowkeep {
 
-/// One of LLVM's sample profiles, which LLVM reads.
-struct SampledProfile {
+/// The bytes of a file that should be a profile. Copies share them. Every error
+/// names the file.
+class ProfileFile {
+public:
+  /// The path `-` is standard input. An error says that \p What cannot be read.
+  static llvm::Expected<ProfileFile> open(llvm::StringRef Path,
+                                          llvm::StringRef What = "the profile");
+
+  llvm::StringRef path() const { return Path; }
+  llvm::StringRef bytes() const { return Bytes->getBuffer(); }
+  ProfileKind kind() const { return Kind; }
+
+  /// \name Readers
+  /// Each fails, and says what the file is, if that is of another kind.
+  /// @{
+  llvm::Expected<RecordFile> records() const;
+  llvm::Expected<MeasuredProfile> measured() const;
+  llvm::Expected<PathRecords> paths() const;
+  llvm::Expected<TextProfile> text() const;
+  llvm::Expected<IndexedProfile> indexed() const;
+  llvm::Expected<std::vector<IndexedFunction>> indexedFunctions() const;
+  /// @}
+
+  /// The error for a file that is not one of the \p Wanted kinds.
+  llvm::Error wrongKind(const llvm::Twine &Wanted) const;
+
+private:
   std::string Path;
+  std::shared_ptr<llvm::MemoryBuffer> Bytes;
+  ProfileKind Kind = ProfileKind::Unknown;
 };
 
-using ProfileFile =
-    std::variant<MeasuredProfile, TextProfile, IndexedProfile, SampledProfile>;
+/// A profile that is opened when it is first needed. Copies share the result.
+class ProfileSource {
+public:
+  explicit ProfileSource(std::string Path)
+      : Shared(std::make_shared<State>(State{std::move(Path), {}, {}})) {}
 
-/// Errors name the file.
-llvm::Expected<ProfileFile> readProfileFile(llvm::StringRef Path);
+  llvm::StringRef path() const { return Shared->Path; }
+  llvm::Expected<ProfileFile> open() const;
+  llvm::Expected<RecordFile> records() const;
 
-/// For where only a .fkprof will do.
+private:
+  struct State {
+    std::string Path;
+    std::optional<ProfileFile> File;
+    std::string Problem;
+  };
+  std::shared_ptr<State> Shared;
+};
+
+/// For a .fkprof that has only one reader.
 llvm::Expected<RecordFile> readRecordFile(llvm::StringRef Path);
 llvm::Expected<PathRecords> readPathRecords(llvm::StringRef Path);
 llvm::Expected<MeasuredProfile> readMeasuredProfile(llvm::StringRef Path);
-
-/// A text file without its byte order mark. UTF-16 goes into \p Converted.
-llvm::StringRef asUTF8(llvm::StringRef Text, std::string &Converted);
 
 /// Puts \p Path before \p E, as `PATH:LINE:COLUMN: cause` or `PATH: cause`.
 llvm::Error inFile(llvm::StringRef Path, llvm::Error E);

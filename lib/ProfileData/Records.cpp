@@ -53,7 +53,7 @@ template <typename T> static bool readStruct(StringRef Bytes, T &Value) {
   return true;
 }
 
-Expected<RecordFile> RecordFile::open(std::unique_ptr<MemoryBuffer> Bytes) {
+Expected<RecordFile> RecordFile::open(std::shared_ptr<MemoryBuffer> Bytes) {
   RecordFile File;
   File.Bytes = std::move(Bytes);
   StringRef Rest = File.bytes();

@@ -48,7 +48,7 @@ private:
 class RecordFile {
 public:
   static llvm::Expected<RecordFile>
-  open(std::unique_ptr<llvm::MemoryBuffer> Bytes);
+  open(std::shared_ptr<llvm::MemoryBuffer> Bytes);
 
   llvm::ArrayRef<Record> records() const { return Records; }
   bool has(unsigned Kind) const {

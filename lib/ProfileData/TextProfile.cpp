@@ -52,9 +52,11 @@ static Expected<SmallVector<Word>> splitWords(StringRef Line, unsigned Number) {
   constexpr size_t MaxWords = 5;
   SmallVector<Word> Words;
   for (StringRef Rest = Line;;) {
+    // Files that were joined bring their byte order marks along.
     do
       Rest = Rest.ltrim();
-    while (Rest.consume_front(NoBreakSpace) || Rest.consume_front(Arrow));
+    while (Rest.consume_front(NoBreakSpace) || Rest.consume_front(Arrow) ||
+           Rest.consume_front(ByteOrderMark));
     Word &W = Words.emplace_back();
     W.Line = Number;
     W.Column = Line.size() - Rest.size() + 1;
@@ -100,27 +102,47 @@ static Error checkArity(ArrayRef<Word> Words, size_t Wanted, StringRef Usage) {
       "; write '" + Usage + "'");
 }
 
-static Expected<TextProfile::Statement> parseStatement(ArrayRef<Word> Words) {
-  struct Form {
-    StringRef Usage;
-    Kind What;
-    size_t NumNames;
-    size_t NumCounts;
-  };
-  static constexpr std::array<Form, 7> Forms{{
-      {"entry COUNT", Kind::Entry, 0, 1},
-      {"block BLOCK COUNT", Kind::Block, 1, 1},
-      {"edge FROM -> TO COUNT", Kind::Edge, 2, 1},
-      {"successor BLOCK INDEX COUNT", Kind::Successor, 2, 1},
-      {"leak BLOCK COUNT", Kind::Leak, 1, 1},
-      {"gain BLOCK COUNT", Kind::Gain, 1, 1},
-      {"select NAME TRUE FALSE", Kind::Select, 1, 2},
-  }};
-  const Word &Keyword = Words.front();
+namespace {
+
+struct Form {
+  StringRef Usage;
+  Kind What;
+  size_t NumNames;
+  size_t NumCounts;
+};
+
+} // namespace
+
+constexpr std::array<Form, 7> Forms{{
+    {"entry COUNT", Kind::Entry, 0, 1},
+    {"block BLOCK COUNT", Kind::Block, 1, 1},
+    {"edge FROM -> TO COUNT", Kind::Edge, 2, 1},
+    {"successor BLOCK INDEX COUNT", Kind::Successor, 2, 1},
+    {"leak BLOCK COUNT", Kind::Leak, 1, 1},
+    {"gain BLOCK COUNT", Kind::Gain, 1, 1},
+    {"select NAME TRUE FALSE", Kind::Select, 1, 2},
+}};
+
+static const Form *findForm(StringRef Keyword) {
   const auto *Found = find_if(Forms, [&](const Form &F) {
-    return F.Usage.split(' ').first.equals_insensitive(Keyword.Text);
+    return F.Usage.split(' ').first.equals_insensitive(Keyword);
   });
-  if (Found == Forms.end())
+  return Found == Forms.end() ? nullptr : Found;
+}
+
+bool TextProfile::startsWithKeyword(StringRef Line) {
+  auto Words = expectedToOptional(splitWords(Line, 1));
+  StringRef First = Words ? StringRef(Words->front().Text) : "";
+  // A .proftext has lines that hold only the name of a function.
+  return Words && Words->size() > 2 &&
+         (First.equals_insensitive("version") ||
+          First.equals_insensitive("function") || findForm(First));
+}
+
+static Expected<TextProfile::Statement> parseStatement(ArrayRef<Word> Words) {
+  const Word &Keyword = Words.front();
+  const Form *Found = findForm(Keyword.Text);
+  if (!Found)
     return Keyword.error("unknown keyword " + quote(Keyword) +
                          "; expected function, entry, block, edge, successor, "
                          "leak, gain or select");

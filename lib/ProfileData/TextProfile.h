@@ -12,6 +12,8 @@
 
 namespace flowkeep {
 
+constexpr llvm::StringRef ByteOrderMark = "\xEF\xBB\xBF";
+
 /// A fault at a place in a text profile. It prints as `LINE:COLUMN: cause`.
 class TextError : public llvm::ErrorInfo<TextError> {
 public:
@@ -63,6 +65,9 @@ struct TextProfile {
     Word Name;
     std::vector<Statement> Statements;
   };
+
+  /// Whether the first word of \p Line starts a statement of the text form.
+  static bool startsWithKeyword(llvm::StringRef Line);
 
   /// \p Text is UTF-8. Each function is listed once.
   static llvm::Expected<TextProfile> parse(llvm::StringRef Text);

@@ -25,6 +25,11 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   ProfileAnalysis.cpp
   Remainder.cpp
   Sites.cpp
+  Stock/Counters.cpp
+  Stock/Derive.cpp
+  Stock/Escapes.cpp
+  Stock/StockCounts.cpp
+  Stock/Unreliable.cpp
   Tracker/Callees.cpp
   Tracker/Calls.cpp
   Tracker/CaseValues.cpp

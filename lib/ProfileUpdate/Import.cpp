@@ -4,9 +4,12 @@
 #include "ProfileUpdate/Leaks.h"
 #include "ProfileUpdate/Metadata.h"
 #include "ProfileUpdate/Network.h"
+#include "ProfileUpdate/Remainder.h"
 #include "ProfileUpdate/Sites.h"
 #include "ProfileUpdate/Weights.h"
+#include "llvm/IR/Module.h"
 #include "llvm/IR/ProfDataUtils.h"
+#include "llvm/ProfileData/ProfileCommon.h"
 
 using namespace llvm;
 
@@ -59,6 +62,12 @@ withWeights(Function &F, Count Calls,
 
 static bool anyWeights(const BasicBlock &, Count) { return true; }
 
+static bool changesOdds(const FunctionProfile &P) {
+  return any_of(P.function(), [&](BasicBlock &BB) {
+    return changesOdds(*BB.getTerminator(), P.counts(BB).Edges);
+  });
+}
+
 /// For weights that do not all balance.
 static FunctionProfile importDamaged(Function &F, Count Calls,
                                      const SolverOptions &Options) {
@@ -78,9 +87,13 @@ static FunctionProfile importDamaged(Function &F, Count Calls,
         if (!Own.isExact())
           Own = Guess;
       });
-  return std::move(ProfileNetwork(P, MissingWeights::SuggestCold).solve(Options)
-                       ? P
-                       : ByOdds);
+  if (ProfileNetwork(P, MissingWeights::SuggestCold).solve(Options) &&
+      !changesOdds(P))
+    return P;
+  if (!changesOdds(ByOdds))
+    return ByOdds;
+  // The weights say that something ran which the entry count rules out.
+  return estimateFromOdds(F, Calls.demoted(), Options);
 }
 
 /// LLVM leaves out a counter that it would have to put on a critical edge of an
@@ -110,6 +123,51 @@ FunctionProfile importWeights(Function &F, const SolverOptions &Options) {
   return P;
 }
 
+bool hasOdds(const Function &F) {
+  return any_of(F, [](const BasicBlock &BB) {
+    SmallVector<uint32_t, 2> Weights = readWeights(*BB.getTerminator());
+    return Weights.size() > 1 && sum_of(Weights, uint64_t(0)) != 0;
+  });
+}
+
+/// Whether LLVM has loaded a profile file into \p M. Its loaders round, rescale
+/// and derive counts that no run had, and leave no sign of which ones.
+static bool hasLoadedProfile(const Module &M) {
+  auto *Summary = dyn_cast_or_null<MDTuple>(M.getProfileSummary(false));
+  if (!Summary || !Summary->getNumOperands())
+    return false;
+  // A summary that was written by hand has only a few cutoffs.
+  auto *Detail = dyn_cast_or_null<MDTuple>(Summary->operands().back());
+  auto *Cutoffs = Detail && Detail->getNumOperands() == 2
+                      ? dyn_cast_or_null<MDTuple>(Detail->getOperand(1))
+                      : nullptr;
+  return Cutoffs && Cutoffs->getNumOperands() >=
+                        ProfileSummaryBuilder::DefaultCutoffs.size();
+}
+
+static RecoveredProfile recoverFromWeights(Function &F,
+                                           const SolverOptions &Options,
+                                           WeightTrust Trust) {
+  bool IsDoubtful = Trust == WeightTrust::UnlessLoaded && F.getEntryCount() &&
+                    hasLoadedProfile(*F.getParent());
+  // Z3 would only prove what is then not believed.
+  RecoveredProfile Result{
+      importWeights(F, IsDoubtful ? WithoutZ3 : Options), false, {}};
+  if (!Result.Profile.hasCounts())
+    return Result;
+  if (IsDoubtful)
+    demoteAll(Result.Profile);
+  else if (!F.getEntryCount()->getCount() &&
+           !Result.Profile.entryCount().isExact() &&
+           !F.hasFnAttribute("use-sample-profile") && hasOdds(F))
+    Result.Warnings.push_back(
+        ("function '" + F.getName() +
+         "' has branch weights but an entry count of 0; its counts are "
+         "estimates, and its weights are kept")
+            .str());
+  return Result;
+}
+
 static RecoveredProfile fallBackOnOdds(Function &F, StringRef Why,
                                        const SolverOptions &Options) {
   std::string Warning = ("function '" + F.getName() + "': " + Why +
@@ -123,11 +181,12 @@ static RecoveredProfile fallBackOnOdds(Function &F, StringRef Why,
           {Warning}};
 }
 
-RecoveredProfile recoverProfile(Function &F, const SolverOptions &Options) {
+RecoveredProfile recoverProfile(Function &F, const SolverOptions &Options,
+                                WeightTrust Trust) {
   auto [State, P] = readStoredProfile(F);
   switch (State) {
   case StoredProfile::Absent:
-    return {importWeights(F, Options), false, {}};
+    return recoverFromWeights(F, Options, Trust);
   case StoredProfile::Stale:
   case StoredProfile::Unreadable:
     return fallBackOnOdds(F, describe(State), Options);

@@ -19,6 +19,17 @@ FunctionProfile importWeights(llvm::Function &F, const SolverOptions &Options);
 FunctionProfile estimateFromOdds(llvm::Function &F, Count Calls,
                                  const SolverOptions &Options);
 
+/// Whether any branch of \p F has weights that give odds.
+bool hasOdds(const llvm::Function &F);
+
+/// When weights that balance are taken for exact counts.
+enum class WeightTrust : uint8_t {
+  /// Not in a module into which LLVM has loaded a profile file.
+  UnlessLoaded,
+  /// For judging what a pass does to them, whether or not they are true.
+  Always,
+};
+
 struct RecoveredProfile {
   FunctionProfile Profile;
   /// Whether the IR already holds just these counts.
@@ -30,8 +41,8 @@ struct RecoveredProfile {
 /// The stored counts, repaired if they do not balance; or `!prof`, if there are
 /// none. If a tool that knows nothing of them has been at the function, the
 /// result comes from `!prof` and is only estimated.
-RecoveredProfile recoverProfile(llvm::Function &F,
-                                const SolverOptions &Options);
+RecoveredProfile recoverProfile(llvm::Function &F, const SolverOptions &Options,
+                                WeightTrust Trust = WeightTrust::UnlessLoaded);
 
 } // namespace flowkeep
 

@@ -167,6 +167,8 @@ StoredProfile readStoredProfile(Function &F) {
   return {StoredProfile::Present, std::move(P)};
 }
 
+bool hasStoredCounts(const Function &F) { return F.hasMetadata(KindName); }
+
 StringRef describe(StoredProfile::StateT State) {
   return State == StoredProfile::Stale
              ? "its CFG has changed since its counts were stored"

@@ -22,6 +22,9 @@ struct StoredProfile {
 
 StoredProfile readStoredProfile(llvm::Function &F);
 
+/// Whether \p F has stored counts, in whatever state.
+bool hasStoredCounts(const llvm::Function &F);
+
 /// Why stale or unreadable counts cannot be used.
 llvm::StringRef describe(StoredProfile::StateT State);
 

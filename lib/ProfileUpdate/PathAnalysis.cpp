@@ -53,9 +53,17 @@ double PathProfile::shareOfProgram(Path P) const {
   return Own ? double(P.Runs.valueOr(0)) / All->Total : 0;
 }
 
+PathAnalysis::PathAnalysis(std::string File)
+    : PathAnalysis(ProfileSource(std::move(File))) {}
+
+PathAnalysis::PathAnalysis(const ProfileSource &Source)
+    : Source(Source.path().empty() ? nullptr
+                                   : std::make_shared<ProfileSource>(Source)) {}
+
 PathProfile PathAnalysis::run(Function &F, FunctionAnalysisManager &) {
-  if (!All && !File.empty()) {
-    Expected<PathRecords> Read = readPathRecords(File);
+  if (!All && Source) {
+    Expected<ProfileFile> File = Source->open();
+    Expected<PathRecords> Read = File ? File->paths() : File.takeError();
     if (!Read)
       Problem = toString(Read.takeError());
     All =

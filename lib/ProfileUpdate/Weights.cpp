@@ -49,14 +49,19 @@ static bool roundsTo(ArrayRef<uint32_t> Weights, ArrayRef<Count> Ways) {
 
 bool weightsAgree(const Instruction &I, ArrayRef<Count> Ways) {
   MDNode *Prof = I.getMetadata(LLVMContext::MD_prof);
-  // An indirect invoke has one `!prof`, and its targets are worth more.
-  if (isValueProfileMD(Prof))
+  // An indirect invoke has one `!prof`, and its targets are worth more. A
+  // catchswitch may have none.
+  if (isValueProfileMD(Prof) || isa<CatchSwitchInst>(I))
     return true;
   SmallVector<uint32_t, 2> Wanted = weightsFor(Ways), Present = readWeights(I);
   if (isBranchWeightMD(Prof) && Present.empty())
     return false;
   if (hasBranchWeightOrigin(Prof))
-    return Wanted.empty();
+    return Wanted.empty() || roundsTo(Present, Ways);
+  // A branch that is only thought not to have run says nothing of its odds.
+  if (!Wanted.empty() && Present.empty() &&
+      all_of(Ways, [](Count C) { return C.valueOr(0) == 0; }))
+    return true;
   if (Wanted.empty())
     return Ways.size() < 2 ||
            all_of(Present, [](uint32_t W) { return W == 0; });
@@ -79,8 +84,8 @@ bool writeWeights(Instruction &I, ArrayRef<Count> Ways) {
   return true;
 }
 
-static bool sameOdds(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B) {
-  constexpr double Tolerance = 1e-5;
+static bool sameOdds(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B,
+                     double Tolerance) {
   double TotalA = std::accumulate(A.begin(), A.end(), 0.0);
   double TotalB = std::accumulate(B.begin(), B.end(), 0.0);
   return A.size() == B.size() && all_of(zip(A, B), [&](auto Pair) {
@@ -90,14 +95,22 @@ static bool sameOdds(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B) {
          });
 }
 
+bool changesOdds(const Instruction &I, ArrayRef<Count> Ways) {
+  constexpr double Tolerance = 0.01;
+  SmallVector<uint32_t, 2> Present = readWeights(I);
+  return Present.size() > 1 && !weightsAgree(I, Ways) &&
+         !sameOdds(Present, weightsFor(Ways), Tolerance);
+}
+
 void refreshOdds(Instruction &I, ArrayRef<Count> Ways) {
+  constexpr double Tolerance = 1e-5;
   if (!hasBranchWeightMD(I))
     return;
   SmallVector<uint32_t, 2> Present = readWeights(I);
   if (any_of(Ways, [](Count C) { return C.valueOr(0) != 0; }) &&
       Ways.size() >= 2) {
     if (SmallVector<uint32_t, 2> Weights = weightsFor(Ways);
-        !sameOdds(Present, Weights))
+        !sameOdds(Present, Weights, Tolerance))
       setBranchWeights(I, Weights, hasBranchWeightOrigin(I));
   } else if (Present.size() < 2) {
     I.setMetadata(LLVMContext::MD_prof, nullptr);

@@ -23,6 +23,10 @@ void writeOdds(llvm::Instruction &I, double True, double False);
 /// estimates are mostly rounding, so any weights that round to them will do.
 bool weightsAgree(const llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
 
+/// Whether writeWeights() would drop the weights of \p I, or shift its odds by
+/// more than a hundredth.
+bool changesOdds(const llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
+
 /// For a function without a profile, whose weights give odds and no more:
 /// updates the weights of \p I if it has some and its odds have changed.
 void refreshOdds(llvm::Instruction &I, llvm::ArrayRef<Count> Ways);

@@ -1,4 +1,6 @@
 #include "Transforms/BlockPlacement.h"
+#include "ProfileUpdate/Import.h"
+#include "ProfileUpdate/Network.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -40,7 +42,9 @@ PreservedAnalyses BlockPlacementPass::run(Function &F,
     return PreservedAnalyses::all();
   OptimizationRemarkEmitter Remarks(&F);
   const FunctionProfile &P = FAM.getResult<ProfileAnalysis>(F);
-  if (!P.hasCounts()) {
+  bool Ran = any_of(F, [&](BasicBlock &BB) { return P.count(BB).valueOr(0); });
+  bool GoesByOdds = !Ran && !P.entryCount().isExact() && hasOdds(F);
+  if (!P.hasCounts() && !GoesByOdds) {
     Remarks.emit([&] {
       return OptimizationRemarkMissed(DEBUG_TYPE, "NoProfile",
                                       F.getSubprogram(), &F.front())
@@ -49,12 +53,14 @@ PreservedAnalyses BlockPlacementPass::run(Function &F,
     });
     return PreservedAnalyses::all();
   }
-  if (all_of(F, [&](BasicBlock &BB) { return P.count(BB).value() == 0; }))
+  if (!Ran && !GoesByOdds)
     return PreservedAnalyses::all();
 
   // No analysis reads it.
   F.addFnAttr(PlacementAttribute);
-  LayoutGraph G = layoutGraphOf(P);
+  LayoutGraph G = GoesByOdds ? layoutGraphOf(estimateFromOdds(
+                                   F, Count::exact(NominalCalls), WithoutZ3))
+                             : layoutGraphOf(P);
   BlockOrder Order = computeLayout(G, Algorithm);
   if (is_sorted(Order))
     return PreservedAnalyses::all();

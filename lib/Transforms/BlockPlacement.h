@@ -1,7 +1,8 @@
 /// \file
 /// opt -passes='profile-load,block-placement' -pass-remarks=block-placement
 ///
-/// Orders the blocks of each function from its counts, cold ones last.
+/// Orders the blocks of each function from its counts, or else from the odds
+/// of its weights, cold ones last.
 
 #ifndef FLOWKEEP_LIB_TRANSFORMS_BLOCKPLACEMENT_H
 #define FLOWKEEP_LIB_TRANSFORMS_BLOCKPLACEMENT_H
@@ -14,6 +15,9 @@ namespace flowkeep {
 
 /// Marks a function for the machine pass.
 constexpr llvm::StringRef PlacementAttribute = "flowkeep-placement";
+
+/// The calls that are assumed for a function with weights but no entry count.
+constexpr uint64_t NominalCalls = uint64_t(1) << 20;
 
 /// Blocks are numbered in IR order, at four bytes an instruction.
 LayoutGraph layoutGraphOf(const FunctionProfile &P);

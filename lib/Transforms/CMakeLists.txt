@@ -1,4 +1,5 @@
 flowkeep_layer(FlowKeepTransforms USES_IR
+  Analyses.cpp
   BlockPlacement.cpp
   Instrument/CallVariable.cpp
   Instrument/ContextProbes.cpp
@@ -11,29 +12,21 @@ flowkeep_layer(FlowKeepTransforms USES_IR
   Instrument/TripProbes.cpp
   Instrument/Unit.cpp
   Instrument/ValueProbes.cpp
+  Load/Fit.cpp
   Load/Hints.cpp
+  Load/Indexed.cpp
   Load/Invent.cpp
   Load/Late.cpp
   Load/Measured.cpp
+  Load/Prepare.cpp
   Load/ProfileLoad.cpp
   Load/Sampled.cpp
   Load/Stale.cpp
-  Load/Stock.cpp
+  Load/StockLoader.cpp
   Load/Text.cpp
   Load/Values.cpp
-  SimplifyCFG/CommonDestination.cpp
-  SimplifyCFG/CompareChain.cpp
-  SimplifyCFG/ConstantTerminator.cpp
-  SimplifyCFG/ForwardingBlocks.cpp
-  SimplifyCFG/HoistTerminators.cpp
-  SimplifyCFG/MergeBlocks.cpp
-  SimplifyCFG/MergeReturns.cpp
-  SimplifyCFG/PhiToSelect.cpp
+  SimplifyCFG/FoldRemarks.cpp
   SimplifyCFG/SimplifyCFG.cpp
-  SimplifyCFG/SwitchCases.cpp
-  SimplifyCFG/SwitchRange.cpp
-  SimplifyCFG/ThreadKnown.cpp
-  SimplifyCFG/Unreachable.cpp
   Trace/Accesses.cpp
   Trace/TraceGen.cpp
   Trace/Traced.cpp

@@ -28,12 +28,13 @@ static void merge(const RecordFile &File) {
   require(isSound(cantFail(open(Sum.bytes()))), "a sum is sound");
 }
 
-static void list(const MeasuredProfile &Profile, bool AsJSON) {
+static void list(StringRef Path, const MeasuredProfile &Profile, bool AsJSON) {
   Top Limit = cantFail(Top::parse("20"));
   consumeError(showProfile(Profile, "", Limit, AsJSON));
   consumeError(showContexts(Profile.file(), "", Limit, AsJSON));
   consumeError(showTrips(Profile.file(), "", Limit, AsJSON));
-  diffProfiles(Profile, Profile, AsJSON);
+  ProfileFile File = cantFail(ProfileFile::open(Path));
+  cantFail(diffProfiles(File, File, AsJSON));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
@@ -56,7 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
       for (FlowKeepEntry Value : Site->Top)
         describeValue(*Values, Site->Site.Kind, Value.Key);
   if (auto Profile = expectedToOptional(MeasuredProfile::read(*File))) {
-    list(*Profile, AsJSON);
+    list(Path, *Profile, AsJSON);
     LLVMContext Ctx;
     optimise(*readSample("evidence.ll", Ctx), "profile-load", Path);
   }

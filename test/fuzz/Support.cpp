@@ -1,6 +1,6 @@
 #include "Support.h"
-#include "Analyses.h"
 #include "Process.h"
+#include "Transforms/Analyses.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"

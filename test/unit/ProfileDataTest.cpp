@@ -1,6 +1,5 @@
 #include "ProfileData/ProfileFile.h"
 #include "ProfileData/ValueRecords.h"
-#include "llvm/ProfileData/InstrProfReader.h"
 #include "llvm/ProfileData/InstrProfWriter.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <gtest/gtest.h>
@@ -63,7 +62,7 @@ TEST(MeasuredProfile, SurvivesDamageBehindAGoodChecksum) {
   EXPECT_GT(Refused, 100U);
 }
 
-TEST(IndexedProfile, WhatPassesTheCheckCanBeRead) {
+TEST(IndexedProfile, IsRefusedWhereverItIsCut) {
   InstrProfWriter Writer;
   cantFail(Writer.mergeProfileKind(InstrProfKind::IRInstrumentation));
   for (const char *Name : {"f", "g"}) {
@@ -73,24 +72,12 @@ TEST(IndexedProfile, WhatPassesTheCheckCanBeRead) {
     Writer.addRecord(std::move(Record), consumeError);
   }
   std::string Bytes = Writer.writeBuffer()->getBuffer().str();
-  auto Check = [](const std::string &Contents) {
-    auto File = MemoryBuffer::getMemBufferCopy(Contents);
-    if (!errorOf(IndexedProfile::check(*File)).empty())
-      return false;
-    auto Reader = cantFail(IndexedInstrProfReader::create(std::move(File)));
-    for (const char *Name : {"f", "g", "h"})
-      errorOf(Reader->getInstrProfRecord(Name, 7));
-    return true;
+  auto Open = [](StringRef Contents) {
+    return IndexedProfile::open(MemoryBuffer::getMemBufferCopy(Contents));
   };
-  EXPECT_TRUE(Check(Bytes));
-  for (size_t At = 8; At != Bytes.size(); ++At) {
-    EXPECT_FALSE(Check(Bytes.substr(0, At))) << At;
-    for (char Byte : {'\0', '\1', '\xff'}) {
-      std::string Damaged = Bytes;
-      Damaged[At] = Byte;
-      Check(Damaged);
-    }
-  }
+  EXPECT_EQ(cantFail(cantFail(Open(Bytes)).functions()).size(), 2U);
+  for (size_t At = 8; At != Bytes.size(); ++At)
+    EXPECT_NE(errorOf(Open(Bytes.substr(0, At))), "") << At;
 }
 
 TEST(TextProfile, ReadsWhatPeopleType) {

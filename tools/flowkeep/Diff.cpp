@@ -49,8 +49,8 @@ Expected<Status> runDiff(Arguments Args) {
   static cl::opt<std::string> ModulePath(cl::Positional, cl::Required,
                                          cl::desc("MODULE|PROFILE"),
                                          cl::cat(Category));
-  static cl::opt<std::string> RunPath(
-      cl::Positional, cl::Required, cl::desc("RUN.fkprof"), cl::cat(Category));
+  static cl::opt<std::string> RunPath(cl::Positional, cl::Required,
+                                      cl::desc("PROFILE"), cl::cat(Category));
   static cl::opt<bool> AsJSON("json", cl::desc("Print JSON"),
                               cl::cat(Category));
   if (Error E = parseOptions(
@@ -63,19 +63,26 @@ Expected<Status> runDiff(Arguments Args) {
           "production.fkprof\n"))
     return E;
 
-  Expected<MeasuredProfile> Run = readMeasuredProfile(RunPath);
-  if (!Run)
-    return Run.takeError();
-  if (looksLikeProfile(ModulePath)) {
-    Expected<MeasuredProfile> First = readMeasuredProfile(ModulePath);
-    if (!First)
-      return First.takeError();
-    diffProfiles(*First, *Run, AsJSON);
+  Expected<ProfileFile> First = openInput(ModulePath);
+  Expected<ProfileFile> Second =
+      First ? ProfileFile::open(RunPath) : First.takeError();
+  if (!Second)
+    return Second.takeError();
+  if (isProfile(*First)) {
+    if (Error E = diffProfiles(*First, *Second, AsJSON))
+      return E;
     return Status::Fine;
   }
+  if (Second->kind() == ProfileKind::Indexed)
+    return createStringError(
+        RunPath + ": a .profdata does not count every edge, so it cannot judge "
+                  "a module; count a run with -passes=profile-gen");
+  Expected<MeasuredProfile> Run = Second->measured();
+  if (!Run)
+    return Run.takeError();
 
   LLVMContext Ctx;
-  Expected<std::unique_ptr<Module>> M = readModule(ModulePath, Ctx);
+  Expected<std::unique_ptr<Module>> M = readModule(*First, Ctx);
   if (!M)
     return M.takeError();
   Expected<Accuracy> Result = compareWithRun(**M, *Run);

@@ -1,5 +1,5 @@
 /// \file
-/// `flowkeep diff` on two .fkprof files.
+/// `flowkeep diff` on two profiles.
 
 #include "ProfileData/Matching.h"
 #include "Profiles.h"
@@ -12,11 +12,11 @@ namespace flowkeep {
 
 namespace {
 
-/// Shares of all executions of blocks.
+/// Shares of all executions of blocks, or of the sum of all counters.
 struct Difference {
   double gap() const { return InFirst + InSecond - (2 * Shared); }
 
-  const MeasuredFunction *F;
+  const FunctionName *F;
   double InFirst = 0;
   double InSecond = 0;
   double Shared = 0;
@@ -59,11 +59,69 @@ static std::vector<Difference> compare(const MeasuredProfile &A,
   return All;
 }
 
-void diffProfiles(const MeasuredProfile &A, const MeasuredProfile &B,
-                  bool AsJSON) {
+/// Counters are compared one by one where the hashes agree. Without those, as
+/// for a .fkprof, only whole functions can be.
+static std::vector<Difference> compare(ArrayRef<IndexedFunction> A,
+                                       ArrayRef<IndexedFunction> B) {
+  double TotalA = std::max(totalOf(A), 1.0), TotalB = std::max(totalOf(B), 1.0);
+  StringMap<SmallVector<const IndexedFunction *, 1>> Unpaired;
+  for (const IndexedFunction &First : A)
+    Unpaired[First.Name].push_back(&First);
+
+  std::vector<Difference> All;
+  for (const IndexedFunction &Second : B) {
+    Difference &Own = All.emplace_back(Difference{
+        &Second, 0, Second.total() / TotalB, 0, "only in the second"});
+    auto &Named = Unpaired[Second.Name];
+    auto Likeness = [&](const IndexedFunction *First) {
+      return std::pair(First->likeness(Second), First->Hash == Second.Hash);
+    };
+    auto *Best = max_element(
+        Named, [&](auto *X, auto *Y) { return Likeness(X) < Likeness(Y); });
+    if (Best == Named.end() || !Likeness(*Best).first)
+      continue;
+    const IndexedFunction &First = **Best;
+    Named.erase(Best);
+    bool HasHashes = First.Hash && Second.Hash,
+         IsSame = HasHashes && First.Hash == Second.Hash;
+    Own.InFirst = First.total() / TotalA;
+    Own.Form = IsSame || !HasHashes ? "same" : "changed";
+    if (!IsSame)
+      Own.Shared = std::min(Own.InFirst, Own.InSecond);
+    else
+      for (auto [X, Y] : zip(First.Counters, Second.Counters))
+        Own.Shared += std::min(double(X) / TotalA, double(Y) / TotalB);
+  }
+  for (const IndexedFunction &First : A)
+    if (is_contained(Unpaired[First.Name], &First))
+      All.push_back(
+          {&First, First.total() / TotalA, 0, 0, "only in the first"});
+  return All;
+}
+
+/// A .fkprof is read as if each block had a counter.
+static Expected<std::vector<IndexedFunction>>
+countersOf(const ProfileFile &File) {
+  if (File.kind() == ProfileKind::Indexed)
+    return File.indexedFunctions();
+  Expected<MeasuredProfile> Profile =
+      File.kind() == ProfileKind::Measured
+          ? File.measured()
+          : File.wrongKind("a .fkprof or a .profdata");
+  if (!Profile)
+    return Profile.takeError();
+  std::vector<IndexedFunction> Functions;
+  for (const MeasuredFunction &F : Profile->functions()) {
+    IndexedFunction &Own = Functions.emplace_back(IndexedFunction{F, 0, {}});
+    for (const BlockCounts &Counts : F.Blocks)
+      Own.Counters.push_back(Counts.Executions.value());
+  }
+  return Functions;
+}
+
+static void print(std::vector<Difference> All, bool AsJSON) {
   constexpr size_t MaxListed = 20;
   constexpr double Rounding = 1e-9;
-  std::vector<Difference> All = compare(A, B);
   double Overlap = 0;
   for (const Difference &D : All)
     Overlap += 100 * D.Shared;
@@ -95,6 +153,20 @@ void diffProfiles(const MeasuredProfile &A, const MeasuredProfile &B,
     outs() << formatv("{0,8:p} {1,8:p} {2,8:p}  {3}{4}\n", D.InFirst,
                       D.InSecond, D.Shared, displayName(*D.F),
                       D.Form == "same" ? "" : (" (" + D.Form + ")").str());
+}
+
+template <typename T>
+static Error printBoth(Expected<T> A, Expected<T> B, bool AsJSON) {
+  if (!A || !B)
+    return joinErrors(A.takeError(), B.takeError());
+  print(compare(*A, *B), AsJSON);
+  return Error::success();
+}
+
+Error diffProfiles(const ProfileFile &A, const ProfileFile &B, bool AsJSON) {
+  if (A.kind() == ProfileKind::Measured && B.kind() == ProfileKind::Measured)
+    return printBoth(A.measured(), B.measured(), AsJSON);
+  return printBoth(countersOf(A), countersOf(B), AsJSON);
 }
 
 } // namespace flowkeep

@@ -75,6 +75,11 @@ static Expected<Status> dispatch(Arguments Args) {
 
 int main(int Argc, const char **Argv) {
   InitLLVM Init(Argc, Argv);
+  // An input that comes through a pipe may have no end.
+  install_bad_alloc_error_handler([](void *, const char *, bool) {
+    errs() << "flowkeep: error: out of memory; is an input too large?\n";
+    std::_Exit(int(Status::BadInput));
+  });
   Expected<Status> Result = dispatch(Arguments(Argv, Argc));
   if (Result)
     return int(*Result);

@@ -36,17 +36,6 @@ static Status execute(ArrayRef<std::string> Args) {
   return Code ? Status::BadInput : Status::Fine;
 }
 
-/// Whether a profile is named that no pass can be seen to read.
-static bool ignoresProfile(Arguments Args) {
-  auto Mentions = [&](StringRef Text) {
-    return any_of(Args, [&](StringRef Arg) { return Arg.contains(Text); });
-  };
-  return Mentions("-flowkeep-profile") &&
-         none_of(std::array{"profile-load", "print<paths>", "-load-pass-plugin",
-                            "@"},
-                 Mentions);
-}
-
 constexpr StringRef Help = R"(usage: flowkeep opt OPT-ARGUMENTS
 
 Runs LLVM's opt with these passes added: profile-gen, profile-load,
@@ -58,7 +47,7 @@ print<profile> and print<paths>. `flowkeep opt --help-list` lists all options.
 
   flowkeep opt -passes=profile-gen app.bc -o counted.bc
   flowkeep opt -passes=profile-load,simplifycfg-pu,block-placement \
-    -flowkeep-profile=app.fkprof app.bc -o out.bc
+    -flowkeep-profile=app.profdata app.bc -o out.bc
 )";
 
 Expected<Status> runOpt(Arguments Args) {
@@ -66,9 +55,6 @@ Expected<Status> runOpt(Arguments Args) {
     outs() << Help;
     return Status::Fine;
   }
-  if (ignoresProfile(Args))
-    printWarnings(std::string("the counts of -flowkeep-profile are not loaded: "
-                              "profile-load is not among the passes"));
   std::vector<std::string> Command{
       llvmProgram("opt"), "-load-pass-plugin=" + pluginPath(),
       "-flowkeep-fault-status=" + std::to_string(FaultStatus)};

@@ -5,24 +5,27 @@
 #define FLOWKEEP_TOOLS_FLOWKEEP_PROFILES_H
 
 #include "Listing.h"
-#include "ProfileData/MeasuredProfile.h"
+#include "ProfileData/ProfileFile.h"
 
 namespace flowkeep {
-
-/// Whether \p Path starts as a .fkprof does, or is named like one.
-bool looksLikeProfile(llvm::StringRef Path);
 
 /// The hot functions and blocks. As JSON, every count.
 llvm::Error showProfile(const MeasuredProfile &Profile,
                         llvm::StringRef OnlyFunction, Top Limit, bool AsJSON);
+
+/// The hot functions of a .profdata. As JSON, every counter.
+llvm::Error showIndexed(std::vector<IndexedFunction> Functions,
+                        llvm::StringRef OnlyFunction, Top Limit, bool AsJSON);
+double totalOf(llvm::ArrayRef<IndexedFunction> Functions);
 
 llvm::Error showContexts(const RecordFile &File, llvm::StringRef OnlyFunction,
                          Top Limit, bool AsJSON);
 llvm::Error showTrips(const RecordFile &File, llvm::StringRef OnlyFunction,
                       Top Limit, bool AsJSON);
 
-void diffProfiles(const MeasuredProfile &A, const MeasuredProfile &B,
-                  bool AsJSON);
+/// Each is a .fkprof or a .profdata.
+llvm::Error diffProfiles(const ProfileFile &A, const ProfileFile &B,
+                         bool AsJSON);
 
 } // namespace flowkeep
 

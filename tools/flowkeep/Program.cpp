@@ -1,6 +1,6 @@
 #include "Program.h"
-#include "Analyses.h"
 #include "ProfileData/ProfileFile.h"
+#include "Transforms/Analyses.h"
 #include "Verify/Audit/Extract.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"

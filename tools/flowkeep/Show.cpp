@@ -64,10 +64,23 @@ Expected<Status> runShow(Arguments Args) {
 
   if (Contexts && Trips)
     return createStringError("give --contexts or --trips, not both");
-  if (Contexts || Trips || looksLikeProfile(Path)) {
-    Expected<Top> Listed = Top::parse(Limit);
+  Expected<ProfileFile> File = openInput(Path);
+  Expected<Top> Listed = File ? Top::parse(Limit) : File.takeError();
+  if (!Listed)
+    return Listed.takeError();
+  if (File->kind() == ProfileKind::Indexed && !Contexts && !Trips) {
+    Expected<std::vector<IndexedFunction>> Functions = File->indexedFunctions();
+    if (!Functions)
+      return Functions.takeError();
+    if (Error E = showIndexed(std::move(*Functions), Only, *Listed, AsJSON))
+      return inFile(Path, std::move(E));
+    return Status::Fine;
+  }
+  if (Contexts || Trips || isProfile(*File)) {
     Expected<MeasuredProfile> Profile =
-        Listed ? readMeasuredProfile(Path) : Listed.takeError();
+        Contexts || Trips || File->kind() == ProfileKind::Measured
+            ? File->measured()
+            : File->wrongKind("a module, a .fkprof or a .profdata");
     if (!Profile)
       return Profile.takeError();
     if (Error E = Contexts || Trips
@@ -79,7 +92,7 @@ Expected<Status> runShow(Arguments Args) {
   }
 
   LLVMContext Ctx;
-  Expected<std::unique_ptr<Module>> M = readModule(Path, Ctx);
+  Expected<std::unique_ptr<Module>> M = readModule(*File, Ctx);
   if (!M)
     return M.takeError();
   SmallVector<Function *> Functions;

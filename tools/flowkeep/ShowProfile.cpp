@@ -1,25 +1,14 @@
 /// \file
 /// `flowkeep show` on a .fkprof.
 
-#include "ProfileData/ProfileFile.h"
 #include "Profiles.h"
 #include "Verb.h"
 #include "Verify/Print.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace flowkeep {
-
-bool looksLikeProfile(StringRef Path) {
-  if (Path.ends_with(".fkprof"))
-    return true;
-  if (!sys::fs::is_regular_file(Path))
-    return false;
-  auto Start = MemoryBuffer::getFileSlice(Path, FlowKeepMagicSize, 0);
-  return Start && (*Start)->getBuffer() == FLOWKEEP_PROFILE_MAGIC;
-}
 
 static void printJSON(json::OStream &JSON, const MeasuredFunction &F) {
   auto AddCount = [&](Count C) {

@@ -1,13 +1,13 @@
 #include "Verb.h"
-#include "Analyses.h"
 #include "Plugin/LinkWarning.h"
 #include "ProfileData/ProfileFile.h"
+#include "Transforms/Analyses.h"
 #include "Transforms/Load/ProfileLoad.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
 
@@ -26,19 +26,32 @@ Error parseOptions(Arguments Args, cl::OptionCategory &Category,
                                            : StringRef(Message).rtrim());
 }
 
-static bool isProfile(StringRef Path) {
-  return sys::fs::is_regular_file(Path) &&
-         !errorToBool(readProfileFile(Path).takeError());
+Expected<ProfileFile> openInput(StringRef Path) {
+  return ProfileFile::open(Path, "it");
+}
+
+bool isProfile(const ProfileFile &File) {
+  return File.kind() != ProfileKind::Unknown ||
+         is_contained({".fkprof", ".profdata"},
+                      sys::path::extension(File.path()));
 }
 
 Expected<std::unique_ptr<Module>> readModule(StringRef Path, LLVMContext &Ctx) {
+  Expected<ProfileFile> File = openInput(Path);
+  return File ? readModule(*File, Ctx) : File.takeError();
+}
+
+Expected<std::unique_ptr<Module>> readModule(const ProfileFile &File,
+                                             LLVMContext &Ctx) {
+  StringRef Path = File.path();
+  // The parser of text needs a terminator, which a copy has.
+  auto Copy = MemoryBuffer::getMemBufferCopy(File.bytes(),
+                                             Path == "-" ? "<stdin>" : Path);
   SMDiagnostic Problem;
-  std::unique_ptr<Module> M = parseIRFile(Path, Problem, Ctx);
+  std::unique_ptr<Module> M = parseIR(*Copy, Problem, Ctx);
   if (!M) {
-    if (isProfile(Path))
-      return createStringError(Path +
-                               ": this is a profile; load it into a "
-                               "module with profile-load, and give that");
+    if (File.kind() != ProfileKind::Unknown)
+      return File.wrongKind("a module");
     std::string Place = Problem.getLineNo() > 0
                             ? ":" + std::to_string(Problem.getLineNo())
                             : "";
@@ -53,9 +66,11 @@ Expected<std::unique_ptr<Module>> readModule(StringRef Path, LLVMContext &Ctx) {
   return M;
 }
 
-Error loadProfileInto(Module &M, StringRef Path) {
+Error loadProfileInto(Module &M, const ProfileSource &Source) {
   Analyses All;
-  Expected<Warnings> Found = loadProfile(M, All.OfModules, Path, {});
+  Expected<ProfileFile> File = Source.open();
+  Expected<Warnings> Found =
+      File ? loadProfile(M, All.OfModules, *File, {}) : File.takeError();
   if (!Found)
     return Found.takeError();
   printWarnings(*Found);

@@ -18,6 +18,9 @@ class OStream;
 
 namespace flowkeep {
 
+class ProfileFile;
+class ProfileSource;
+
 enum class Status : uint8_t { Fine = 0, Fault = 1, BadInput = 2 };
 
 /// The command's name, and then what followed the verb.
@@ -53,12 +56,19 @@ using TopOption = llvm::cl::opt<unsigned, /*ExternalStorage=*/false, HowMany>;
 llvm::Error parseOptions(Arguments Args, llvm::cl::OptionCategory &Category,
                          llvm::StringRef Overview);
 
+/// Opens what may be a profile or a module. It may come through a pipe.
+llvm::Expected<ProfileFile> openInput(llvm::StringRef Path);
+/// Whether \p File starts as a profile does, or is named like one.
+bool isProfile(const ProfileFile &File);
+
 /// Reads bitcode or text IR, and verifies it.
 llvm::Expected<std::unique_ptr<llvm::Module>>
 readModule(llvm::StringRef Path, llvm::LLVMContext &Ctx);
+llvm::Expected<std::unique_ptr<llvm::Module>>
+readModule(const ProfileFile &File, llvm::LLVMContext &Ctx);
 
-/// Gives \p M the counts of the profile at \p Path, as profile-load does.
-llvm::Error loadProfileInto(llvm::Module &M, llvm::StringRef Path);
+/// Gives \p M the counts of a profile, as profile-load does.
+llvm::Error loadProfileInto(llvm::Module &M, const ProfileSource &Source);
 
 /// One JSON object, on standard output.
 void printObject(llvm::function_ref<void(llvm::json::OStream &)> Attributes);

@@ -34,6 +34,7 @@ class BasicBlock;
 
 namespace flowkeep {
 
+class ProfileSource;
 class PathRecord;
 struct PathRecords;
 
@@ -86,13 +87,16 @@ class PathAnalysis : public llvm::AnalysisInfoMixin<PathAnalysis> {
 public:
   using Result = PathProfile;
 
-  explicit PathAnalysis(std::string File) : File(std::move(File)) {}
+  explicit PathAnalysis(std::string File);
+  /// For a profile that others read too.
+  explicit PathAnalysis(const ProfileSource &Source);
   Result run(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
 private:
   friend llvm::AnalysisInfoMixin<PathAnalysis>;
   static llvm::AnalysisKey Key;
-  std::string File;
+  /// Null if there is no file.
+  std::shared_ptr<const ProfileSource> Source;
   std::string Problem;
   std::shared_ptr<const PathRecords> All;
 };

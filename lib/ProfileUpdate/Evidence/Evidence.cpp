@@ -13,9 +13,9 @@ AnalysisKey EvidenceAnalysis::Key;
 EvidenceAnalysis::Result EvidenceAnalysis::run(Function &F,
                                                FunctionAnalysisManager &) {
   // Loading has reported what is wrong with the files.
-  if (std::vector<std::string> Paths = std::exchange(Files, {}); !Paths.empty())
+  if (auto Unread = std::exchange(Files, {}); !Unread.empty())
     if (std::optional<SummedProfiles> Sum =
-            expectedToOptional(sumProfiles(Paths, FlowKeepEdgeRecord));
+            expectedToOptional(sumProfiles(Unread, FlowKeepEdgeRecord));
         Sum && Evidence::isIn(Sum->File))
       Known = expectedToOptional(Evidence::read(Sum->File)).value_or(nullptr);
   if (Known)

@@ -9,6 +9,7 @@
 #include "ProfileData/ContextRecords.h"
 #include "ProfileData/MeasuredProfile.h"
 #include "ProfileData/PathRecords.h"
+#include "ProfileData/ProfileFile.h"
 #include "ProfileData/ValueRecords.h"
 #include "ProfileUpdate/Evidence/Origin.h"
 #include "llvm/ADT/DenseSet.h"
@@ -125,7 +126,7 @@ public:
     Evidence *Known;
   };
 
-  explicit EvidenceAnalysis(std::vector<std::string> Files)
+  explicit EvidenceAnalysis(std::vector<ProfileSource> Files)
       : Files(std::move(Files)) {}
   Result run(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
@@ -133,7 +134,7 @@ private:
   friend llvm::AnalysisInfoMixin<EvidenceAnalysis>;
   static llvm::AnalysisKey Key;
 
-  std::vector<std::string> Files;
+  std::vector<ProfileSource> Files;
   std::unique_ptr<Evidence> Known;
 };
 

@@ -226,20 +226,4 @@ void refineInlined(FunctionProfile &P, Evidence &Known) {
       adoptCounts(BB, P.at(BB), Known);
 }
 
-void refineEdited(FunctionProfile &P, Evidence &Known) {
-  bool IsNarrowed = false;
-  for (BasicBlock &BB : make_filter_range(P.function(), endsInBranch)) {
-    const BlockCounts &Counts = P.at(BB);
-    Origins Ways = originsOf(*BB.getTerminator());
-    if (isGuessed(BB, Counts) && narrowByPaths(BB, Counts, Ways, Known)) {
-      setOrigins(*BB.getTerminator(), Ways);
-      IsNarrowed = true;
-    } else {
-      adoptCounts(BB, Counts, Known);
-    }
-  }
-  if (IsNarrowed)
-    fitToEvidence(P, Known);
-}
-
 } // namespace flowkeep

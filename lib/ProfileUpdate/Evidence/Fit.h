@@ -20,9 +20,6 @@ bool narrowByPaths(const llvm::BasicBlock &BB, const BlockCounts &Counts,
 /// After inlining into the function, or of it.
 void refineInlined(FunctionProfile &P, Evidence &Known);
 
-/// After edits that kept origins without knowing what they say.
-void refineEdited(FunctionProfile &P, Evidence &Known);
-
 } // namespace flowkeep
 
 #endif

@@ -99,6 +99,28 @@ private:
     return D;
   }
 
+  /// \p Labels without the leaks that are merely possible. An estimate that let
+  /// some flow out through each of those would lose more with every pass.
+  FunctionProfile withLikelyLeaks(const FunctionProfile &Labels) const {
+    FunctionProfile P = copyOf(Labels);
+    SmallPtrSet<BasicBlock *, 8> Likely;
+    for (const Site &S : C.Old.Sites) {
+      if (!S.IsLikely)
+        continue;
+      if (C.copiesOf(S).empty() || !C.isAnchor(S))
+        for (Instruction *I : C.Strangers)
+          Likely.insert(I->getParent());
+      for (Instruction *Copy : C.copiesOf(S))
+        Likely.insert(Copy->getParent());
+    }
+    for (BasicBlock &BB : C.F)
+      if (!Likely.contains(&BB) && !isa<UnreachableInst>(BB.getTerminator()))
+        for (Count *Slot : {&P.at(BB).Leaked, &P.at(BB).Gained})
+          if (!Slot->isKnown())
+            *Slot = Count::zero();
+    return P;
+  }
+
   /// The block at whose start \p I is as good as run, or null if a leak is
   /// between.
   static BasicBlock *countedWith(Instruction &I, Draft &D) {
@@ -213,7 +235,7 @@ private:
     return all_of(Seen, [&](BasicBlock *BB) { return D.P.at(*BB).isSealed(); });
   }
 
-  std::optional<FunctionProfile> complete(FunctionProfile &Facts) const {
+  std::optional<FunctionProfile> complete(const FunctionProfile &Facts) const {
     FunctionProfile Guess = copyOf(Facts);
     if (!ProfileNetwork(Guess).solve(WithoutZ3))
       return std::nullopt;
@@ -244,7 +266,7 @@ private:
   bool estimate(FunctionProfile &P) const {
     std::optional<FunctionProfile> Guess;
     for (const BitVector *InDoubt : {&Doubted.Likely, &Doubted.Possible}) {
-      Draft Values{copyOf(P), true};
+      Draft Values{withLikelyLeaks(P), true};
       if (derive(Values, *InDoubt))
         Guess = complete(Values.P);
       if (!Guess)
@@ -252,6 +274,8 @@ private:
       if (Guess || Doubted.Likely == Doubted.Possible)
         break;
     }
+    if (!Guess)
+      Guess = complete(withLikelyLeaks(P));
     if (!Guess)
       Guess = complete(P);
     if (!Guess)

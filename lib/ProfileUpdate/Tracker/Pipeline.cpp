@@ -60,8 +60,6 @@ public:
       removeTags();
       Tracker->release();
       tell(&PassObserver::beforeLoading);
-      if (Whole && !Name.starts_with("flowkeep::"))
-        for_each(*M, dropStoredCounts);
       break;
     }
   }
@@ -77,6 +75,9 @@ public:
       tell(&PassObserver::afterWalk, *M, *Tracker);
     } else if (Done.What == Role::Watched) {
       Tracker->after(Changed, Done.IsModulePass ? M : nullptr);
+    } else if (Done.What == Role::Loader && Changed &&
+               !Done.Name.starts_with("flowkeep::")) {
+      for_each(*M, dropStoredCounts);
     }
     if (Done.What == Role::Watched || Done.What == Role::Aware)
       tellOfRun(Done, &PassObserver::afterPass, Changed);

@@ -34,14 +34,28 @@ ProfileTracker::Tracked *ProfileTracker::find(Function &F) const {
 ProfileTracker::Tracked &ProfileTracker::track(Function &F) {
   if (Tracked *T = find(F))
     return *T;
+  RecoveredProfile Recovered = recoverProfile(
+      F, Options.Solver,
+      Options.OnlyWatch ? WeightTrust::Always : WeightTrust::UnlessLoaded);
+  Tracked &T = adopt(std::move(Recovered.Profile));
+  if (T.Mode != Tracked::Unprofiled && !Recovered.IsStored)
+    publish(T);
+  if (Options.OnlyWatch && HasAdopted && T.Mode == Tracked::Followed)
+    T.P = estimateFromOdds(F, T.P.entryCount().demoted(), WithoutZ3);
+  return T;
+}
+
+void ProfileTracker::startFrom(FunctionProfile P) { adopt(std::move(P)); }
+
+ProfileTracker::Tracked &ProfileTracker::adopt(FunctionProfile P) {
+  Function &F = P.function();
   Tracked &T = *All.emplace_back(std::make_unique<Tracked>(F, All.size()));
   ByFunction[&F] = &T;
   M = F.getParent();
   T.Name = F.getName();
   T.IsLocal = F.hasLocalLinkage();
   T.IsBorrowed = F.hasAvailableExternallyLinkage();
-  RecoveredProfile Recovered = recoverProfile(F, Options.Solver);
-  T.P = std::move(Recovered.Profile);
+  T.P = std::move(P);
   if (!T.P.hasCounts())
     return T;
   bool Ran = any_of(F, [&](BasicBlock &BB) {
@@ -50,10 +64,6 @@ ProfileTracker::Tracked &ProfileTracker::track(Function &F) {
   T.Mode = Ran ? Tracked::Followed : Tracked::NeverRan;
   if (T.Mode == Tracked::NeverRan)
     T.P = FunctionProfile(F);
-  if (!Recovered.IsStored)
-    publish(T);
-  if (Options.OnlyWatch && HasAdopted && Ran)
-    T.P = estimateFromOdds(F, T.P.entryCount().demoted(), WithoutZ3);
   return T;
 }
 

@@ -28,6 +28,9 @@ public:
   /// Takes in all of \p M now. When it only watches, the tracker cannot vouch
   /// for the weights of a function that it first meets later.
   void adopt(llvm::Module &M);
+  /// Gives a function that the tracker has not met these counts. Nothing is
+  /// written to it until a pass has changed it.
+  void startFrom(FunctionProfile P);
   /// Null if \p F has no profile, or never ran.
   const FunctionProfile *countsOf(llvm::Function &F);
   /// Each caller, and the name of a callee, that the last pass inlined.
@@ -55,6 +58,7 @@ private:
 
   Tracked *find(llvm::Function &F) const;
   Tracked &track(llvm::Function &F);
+  Tracked &adopt(FunctionProfile P);
   void remember(Tracked &T);
   void update(Tracked &T, llvm::ArrayRef<InlineListener::Event> Inlined);
   void extendOrigins(llvm::Function *Callee, llvm::BasicBlock &Block);

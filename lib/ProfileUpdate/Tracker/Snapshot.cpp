@@ -170,6 +170,7 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
     bool IsAlone = MayGain && count_if(*I.getParent(), mayLeak) == 1;
     S.Leaks = !IsAlone || !Counts.Leaked.isExactZero();
     S.Gains = MayGain && !(IsAlone && Counts.Gained.isExactZero());
+    S.IsLikely = Counts.Leaked.valueOr(1) || Counts.Gained.valueOr(1);
   }
   return S;
 }

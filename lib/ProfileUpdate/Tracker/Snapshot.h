@@ -100,6 +100,8 @@ struct Site {
   /// The block's net flow is lost, or gained, here.
   bool Leaks = false;
   bool Gains = false;
+  /// The leak or gain is thought to happen, and is not merely possible.
+  bool IsLikely = false;
   llvm::MDNode *Origin = nullptr;
 };
 

@@ -81,13 +81,13 @@ Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
     return Contexts.takeError();
   bool HasEvidence = Evidence::isIn(Profile.file()),
        HasNodes = Profile.file().has(FlowKeepRootRecord);
-  for_each(M, clearProfile);
 
   Warnings Notes;
   auto Borrow = [&](Function &F, const MeasuredFunction &Measured) {
     FunctionProfile P(F);
     std::optional<BlockMatch> Match = carryOver(Measured, P, Options);
     if (Match) {
+      clearProfile(F);
       storeProfile(P);
       Values.annotate(F, Measured, &*Match);
     }
@@ -98,6 +98,7 @@ Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
             formThatRan(Profile, P.function(), Measured);
         Other && Borrow(P.function(), *Other))
       return;
+    clearProfile(P.function());
     append_range(Notes, balanceMeasured(P, Options));
     restoreCall(P);
     balanceSelects(P);

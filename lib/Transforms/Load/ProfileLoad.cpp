@@ -10,8 +10,7 @@ using namespace llvm;
 
 namespace flowkeep {
 
-static Warnings complete(Module &M, const SolverOptions &Options,
-                         bool KeepSummary) {
+Warnings completeProfile(Module &M, const SolverOptions &Options) {
   Warnings Found;
   SummaryBuilder Summary;
   for (Function &F : M) {
@@ -19,7 +18,7 @@ static Warnings complete(Module &M, const SolverOptions &Options,
     const FunctionProfile &P = Recovered.Profile;
     append_range(Found, Recovered.Warnings);
     if (!P.hasCounts()) {
-      clearProfile(F);
+      dropStoredCounts(F);
       continue;
     }
     if (!Recovered.IsStored)
@@ -27,13 +26,9 @@ static Warnings complete(Module &M, const SolverOptions &Options,
     Summary.addFunction(
         map_range(F, [&](BasicBlock &BB) { return P.counts(BB); }));
   }
-  if (!KeepSummary || !M.getProfileSummary(/*IsCS=*/false))
+  if (!M.getProfileSummary(/*IsCS=*/false))
     Summary.writeTo(M);
   return Found;
-}
-
-Warnings completeProfile(Module &M, const SolverOptions &Options) {
-  return complete(M, Options, /*KeepSummary=*/true);
 }
 
 static Expected<Warnings> inFile(StringRef Path, Expected<Warnings> Result) {
@@ -44,31 +39,43 @@ static Expected<Warnings> inFile(StringRef Path, Expected<Warnings> Result) {
   return Result;
 }
 
-Expected<Warnings> loadProfile(Module &M, ModuleAnalysisManager &MAM,
-                               StringRef Path, const SolverOptions &Options) {
-  Expected<ProfileFile> File = readProfileFile(Path);
-  if (!File)
-    return File.takeError();
-  if (const auto *Measured = std::get_if<MeasuredProfile>(&*File))
-    return inFile(Path, loadMeasured(M, *Measured, Options));
+static Expected<Warnings> loadByKind(Module &M, ModuleAnalysisManager &MAM,
+                                     const ProfileFile &File,
+                                     const SolverOptions &Options) {
+  switch (File.kind()) {
+  case ProfileKind::Indexed: {
+    Expected<IndexedProfile> Profile = File.indexed();
+    return Profile ? inFile(File.path(), loadIndexed(M, MAM, File, *Profile))
+                   : Profile.takeError();
+  }
+  case ProfileKind::Sampled:
+    return inFile(File.path(), loadSampled(M, MAM, File));
+  default: {
+    Expected<TextProfile> Profile = File.text();
+    return Profile ? loadText(M, *Profile, File.path(), Options)
+                   : Profile.takeError();
+  }
+  }
+}
 
-  const auto *Text = std::get_if<TextProfile>(&*File);
-  const auto *Sampled = std::get_if<SampledProfile>(&*File);
-  Expected<Warnings> Found =
-      Text ? loadText(M, *Text, Path, Options)
-           : inFile(Path, Sampled
-                              ? annotateFrom(M, MAM, *Sampled)
-                              : annotateFrom(M, MAM,
-                                             std::get<IndexedProfile>(*File)));
+Expected<Warnings> loadProfile(Module &M, ModuleAnalysisManager &MAM,
+                               const ProfileFile &File,
+                               const SolverOptions &Options) {
+  if (File.kind() == ProfileKind::Measured) {
+    Expected<MeasuredProfile> Profile = File.measured();
+    return Profile ? inFile(File.path(), loadMeasured(M, *Profile, Options))
+                   : Profile.takeError();
+  }
+  Expected<Warnings> Found = loadByKind(M, MAM, File, Options);
   if (Found)
-    append_range(*Found, complete(M, Options, /*KeepSummary=*/!Text));
+    append_range(*Found, completeProfile(M, Options));
   return Found;
 }
 
-Expected<Warnings> loadForBuild(Module &M, ArrayRef<std::string> Paths,
+Expected<Warnings> loadForBuild(Module &M, ArrayRef<ProfileSource> Sources,
                                 bool Late, const SolverOptions &Options) {
   Expected<SummedProfiles> Sum =
-      sumProfiles(Paths, Late ? FlowKeepLateRecord : FlowKeepEdgeRecord);
+      sumProfiles(Sources, Late ? FlowKeepLateRecord : FlowKeepEdgeRecord);
   if (!Sum)
     return Sum.takeError();
   StringRef Name = Sum->Names;

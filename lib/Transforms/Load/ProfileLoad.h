@@ -14,18 +14,20 @@
 namespace flowkeep {
 
 class MeasuredProfile;
+class ProfileFile;
+class ProfileSource;
 
 using Warnings = std::vector<std::string>;
 
-/// From a .fkprof, a .profdata or the text form. Messages name the file.
+/// From a profile of any kind. Messages name the file. For a .profdata, \p M
+/// may first be simplified as it was in the training build.
 llvm::Expected<Warnings> loadProfile(llvm::Module &M,
                                      llvm::ModuleAnalysisManager &MAM,
-                                     llvm::StringRef Path,
+                                     const ProfileFile &File,
                                      const SolverOptions &Options);
 
-/// Fails if LLVM would crash on this sample profile: for \p M, or if that is
-/// null, for any module.
-llvm::Error checkSampleProfile(llvm::StringRef Path, const llvm::Module *M);
+/// Fails if this sample profile is cut short, which LLVM's reader would miss.
+llvm::Error checkSampleProfile(const ProfileFile &File);
 
 llvm::Expected<Warnings> loadMeasured(llvm::Module &M,
                                       const MeasuredProfile &Profile,
@@ -34,7 +36,7 @@ llvm::Expected<Warnings> loadMeasured(llvm::Module &M,
 /// From the sum of .fkprof files: their first counts, or their \p Late ones. It
 /// is no error if they have none, or if those fit nothing in \p M.
 llvm::Expected<Warnings> loadForBuild(llvm::Module &M,
-                                      llvm::ArrayRef<std::string> Paths,
+                                      llvm::ArrayRef<ProfileSource> Sources,
                                       bool Late, const SolverOptions &Options);
 
 /// Weighs the headers of irreducible loops, and marks hot and cold functions

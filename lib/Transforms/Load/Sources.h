@@ -47,14 +47,17 @@ llvm::Expected<Warnings> loadText(llvm::Module &M, const TextProfile &Profile,
                                   llvm::StringRef Path,
                                   const SolverOptions &Options);
 
-/// Leaves the profile as `!prof`, and the CFG as it was.
-llvm::Expected<Warnings> annotateFrom(llvm::Module &M,
-                                      llvm::ModuleAnalysisManager &MAM,
-                                      const IndexedProfile &Profile);
-/// The same, but it may inline what was inlined when the samples were taken.
-llvm::Expected<Warnings> annotateFrom(llvm::Module &M,
-                                      llvm::ModuleAnalysisManager &MAM,
-                                      const SampledProfile &Profile);
+/// \p Profile is what \p File holds.
+llvm::Expected<Warnings> loadIndexed(llvm::Module &M,
+                                     llvm::ModuleAnalysisManager &MAM,
+                                     const ProfileFile &File,
+                                     const IndexedProfile &Profile);
+
+/// Leaves the profile as `!prof`. It may inline what was inlined when the
+/// samples were taken.
+llvm::Expected<Warnings> loadSampled(llvm::Module &M,
+                                     llvm::ModuleAnalysisManager &MAM,
+                                     const ProfileFile &File);
 
 } // namespace flowkeep
 

@@ -5,6 +5,7 @@
 #ifndef FLOWKEEP_LIB_TRANSFORMS_LOAD_SUMMARY_H
 #define FLOWKEEP_LIB_TRANSFORMS_LOAD_SUMMARY_H
 
+#include "flowkeep/Flow/BlockCounts.h"
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/ProfileCommon.h"
 

@@ -7,6 +7,7 @@
 #include "ProfileUpdate/Network.h"
 #include "ProfileUpdate/Sites.h"
 #include "Transforms/Load/Sources.h"
+#include "Transforms/Load/Summary.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 
@@ -183,6 +184,21 @@ Warnings Claims::solve(const SolverOptions &Options) {
   return network().solveOrRepair(Options);
 }
 
+/// From the statements alone, so that every module gets the same summary.
+static void writeSummary(Module &M, const TextProfile &Profile) {
+  SummaryBuilder Summary;
+  for (const TextProfile::Function &Text : Profile.Functions) {
+    SmallVector<BlockCounts> Stated{{Count::zero(), {}}};
+    for (const Statement &S : Text.Statements)
+      if (S.What == Kind::Entry && S.Counts[0].isKnown())
+        Stated.front().Executions = S.Counts[0];
+      else if (S.What != Kind::Select && S.Counts[0].isKnown())
+        Stated.push_back({S.Counts[0], {}});
+    Summary.addFunction(Stated);
+  }
+  Summary.writeTo(M);
+}
+
 Expected<Warnings> loadText(Module &M, const TextProfile &Profile,
                             StringRef Path, const SolverOptions &Options) {
   SiteNames Names(M);
@@ -206,10 +222,8 @@ Expected<Warnings> loadText(Module &M, const TextProfile &Profile,
             Found.push_back(toString(inFile(Path, std::move(Misfit))) +
                             ", so it gets no counts");
           return Fits;
-        })) {
-      clearProfile(*F);
+        }))
       continue;
-    }
     if (Error E = Stated.checkRepeats())
       return inFile(Path, std::move(E));
     for (const std::string &Conflict : Stated.solve(Options))
@@ -219,6 +233,7 @@ Expected<Warnings> loadText(Module &M, const TextProfile &Profile,
   }
   if (!Matched)
     return inFile(Path, matchesNothing(M, Found));
+  writeSummary(M, Profile);
   return Found;
 }
 

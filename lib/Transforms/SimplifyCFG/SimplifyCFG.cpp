@@ -1,117 +1,130 @@
 #include "Transforms/SimplifyCFG/SimplifyCFG.h"
-#include "ProfileUpdate/Evidence/Fit.h"
+#include "ProfileUpdate/Consistency.h"
+#include "ProfileUpdate/Import.h"
 #include "ProfileUpdate/Metadata.h"
+#include "ProfileUpdate/Network.h"
+#include "ProfileUpdate/Sites.h"
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
-#include "Transforms/SimplifyCFG/Folds.h"
-#include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
-#include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/Analysis/CFG.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
-#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "ProfileUpdate/Weights.h"
+#include "Transforms/SimplifyCFG/FoldRemarks.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/ProfDataUtils.h"
 
 using namespace llvm;
 
 namespace flowkeep {
 
-/// Where two folds match, the one that keeps more counts exact comes first.
-constexpr std::array Folds{
-    removeUnreachable,         foldConstantTerminator, mergeBlocks,
-    removeForwardingBlocks,    foldCompareChain,       pruneSwitchCases,
-    foldSwitchRange,           threadKnownCondition,   foldCommonDestination,
-    hoistIdenticalTerminators, foldPhiToSelect};
+static bool isAllExact(FunctionProfile &P) {
+  bool Exact = P.hasCounts();
+  for (BasicBlock &BB : P.function())
+    if (Exact)
+      P.at(BB).forEach([&](Count &C) { Exact &= C.isExact(); });
+  return Exact;
+}
 
-/// Visits the blocks from the top down. A fold can enable another just above
-/// it, as in nested diamonds; going back for that at once keeps sweeps few.
-static bool sweep(Function &F, FoldContext &C) {
-  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
-  FindFunctionBackedges(F, BackEdges);
-  C.LoopHeaders.clear();
-  for (auto [Latch, Header] : BackEdges)
-    C.LoopHeaders.insert(Header->getNumber());
-
-  std::vector<WeakVH> Work;
-  append_range(Work, post_order(&F));
-  bool Changed = false;
-  while (!Work.empty()) {
-    WeakVH Handle = Work.back();
-    Work.pop_back();
-    auto *BB = cast_or_null<BasicBlock>(Handle);
-    if (!BB)
-      continue;
-    BasicBlock *Above = BB->getSinglePredecessor();
-    size_t Mark = Work.size();
-    if (Above)
-      Work.emplace_back(Above);
-    if (none_of(Folds, [&](auto *Fold) { return Fold(*BB, C); })) {
-      Work.resize(Mark);
-      continue;
-    }
-    Work.push_back(Handle);
-    Changed = true;
+/// The counts of a great many calls that go as the weights say. They are
+/// labelled exact, so what the tracker proves of them follows from the weights.
+/// Returns nothing if they would rest on a guess.
+static std::optional<FunctionProfile> makeUpCounts(Function &F) {
+  constexpr uint64_t ManyCalls = uint64_t(1) << 32;
+  if (!hasOdds(F))
+    return std::nullopt;
+  FunctionProfile P = estimateFromOdds(F, Count::exact(ManyCalls), WithoutZ3);
+  auto MakeExact = [](Count &C) { C = Count::exact(C.value()); };
+  for (BasicBlock &BB : F) {
+    const Instruction &Branch = *BB.getTerminator();
+    if (Branch.getNumSuccessors() > 1 && P.count(BB).value() &&
+        (readWeights(Branch).empty() || changesOdds(Branch, P.at(BB).Edges)))
+      return std::nullopt;
+    P.at(BB).forEach(MakeExact);
+    for (SelectInst &Select : countedSelects(BB))
+      if (!readWeights(Select).empty()) {
+        MakeExact(P.at(Select).True);
+        MakeExact(P.at(Select).False);
+      }
   }
-  return Changed;
+  if (!findImbalances(P).empty())
+    return std::nullopt;
+  return P;
 }
 
-static bool runFolds(Function &F, FunctionAnalysisManager &FAM,
-                     SimplifyCFGOptions Options, const EditorOptions &Editing,
-                     ProfileSimplifyCFGPass::Reporter Warn) {
-  // A fuzzer finds its way by branches.
-  Options.SpeculateBlocks &= !F.hasFnAttribute(Attribute::OptForFuzzing);
-  CFGEditor Editor(FAM.getResult<ProfileAnalysis>(F), nullptr, Editing);
-  FoldContext C{
-      Editor, Options, FAM.getResult<TargetIRAnalysis>(F), 4 * F.size(), {}};
-
-  bool Changed = Editor.deleteUnreachableBlocks();
-  Changed |= mergeReturns(F, C);
-  while (sweep(F, C)) {
-    Editor.deleteUnreachableBlocks();
-    Changed = true;
-  }
-  Warn(F.getContext(), Editor.commit());
-  if (FunctionProfile &P = FAM.getResult<ProfileAnalysis>(F);
-      Changed && P.hasCounts())
-    if (Evidence *Known = Evidence::of(F, FAM)) {
-      refineEdited(P, *Known);
-      storeProfile(P);
-    }
-  return Changed;
-}
-
-/// Several of LLVM's folds are quadratic in the edges that meet at a block.
-static bool hasHugeJoin(Function &F) {
-  constexpr unsigned MaxEdges = 2000;
-  return any_of(F, [](BasicBlock &BB) {
-    return succ_size(&BB) > MaxEdges || BB.hasNPredecessorsOrMore(MaxEdges);
-  });
-}
-
-static bool runLongTail(Function &F, FunctionAnalysisManager &FAM,
-                        const SimplifyCFGOptions &Options,
-                        const EditorOptions &Editing) {
-  ProfileTracker Tracker(FAM, {Editing.Solver});
+static PreservedAnalyses runTracked(SimplifyCFGPass &Stock, Function &F,
+                                    FunctionAnalysisManager &FAM,
+                                    ProfileTracker &Tracker) {
   Tracker.before(&F, PassTraits::of(SimplifyCFGPass::name(), /*IsStock=*/true));
-  PreservedAnalyses Kept = SimplifyCFGPass(Options).run(F, FAM);
+  PreservedAnalyses Kept = Stock.run(F, FAM);
   FAM.invalidate(F, Kept);
   Tracker.after(!Kept.areAllPreserved(), nullptr);
   Tracker.flush();
-  if (Editing.AfterEdit && !Kept.areAllPreserved())
-    Editing.AfterEdit(F, "LLVM's SimplifyCFG", {});
-  return !Kept.areAllPreserved();
+  return Kept;
 }
 
 PreservedAnalyses
-ProfileSimplifyCFGPass::run(Function &F, FunctionAnalysisManager &FAM) const {
+ProfileSimplifyCFGPass::keepCounts(FunctionProfile P,
+                                   FunctionAnalysisManager &FAM) {
+  Function &F = P.function();
+  ProfileTracker Tracker(FAM, {Editing.Solver});
+  Tracker.startFrom(std::move(P));
+  PreservedAnalyses Kept = runTracked(Stock, F, FAM, Tracker);
+  if (Editing.AfterEdit && !Kept.areAllPreserved())
+    Editing.AfterEdit(F, "simplifycfg-pu", {});
+  return Kept;
+}
+
+PreservedAnalyses
+ProfileSimplifyCFGPass::keepOdds(FunctionProfile MadeUp,
+                                 FunctionAnalysisManager &FAM) {
+  // Below this, the made-up counts are too coarse to correct anything.
+  constexpr uint64_t FewestRuns = uint64_t(1) << 20;
+  Function &F = MadeUp.function();
+  bool HasExpected = any_of(instructions(F), [](const Instruction &I) {
+    return hasBranchWeightOrigin(I);
+  });
+  ProfileTracker Tracker(FAM, {Editing.Solver, /*OnlyWatch=*/true});
+  Tracker.startFrom(std::move(MadeUp));
+  PreservedAnalyses Kept = runTracked(Stock, F, FAM, Tracker);
+  const FunctionProfile *P = Tracker.countsOf(F);
+  if (Kept.areAllPreserved() || !P)
+    return Kept;
+
+  auto Correct = [&](Instruction &I, ArrayRef<Count> Ways) {
+    Count Runs = sum(Ways).value_or(Count::unknown());
+    if (Ways.size() < 2 || !Runs.isExact() || Runs.value() < FewestRuns)
+      return;
+    if (hasBranchWeightMD(I))
+      refreshOdds(I, Ways);
+    else if (!HasExpected) // New weights must not pass a hint off as measured.
+      writeWeights(I, Ways);
+  };
+  for (BasicBlock &BB : F) {
+    Correct(*BB.getTerminator(), P->counts(BB).Edges);
+    for (SelectInst &Select : countedSelects(BB))
+      Correct(Select, {P->counts(Select).True, P->counts(Select).False});
+  }
+  return Kept;
+}
+
+PreservedAnalyses
+ProfileSimplifyCFGPass::simplify(Function &F, FunctionAnalysisManager &FAM) {
+  // Counts that are only guessed from the weights are no truer than what LLVM
+  // makes of the weights itself.
+  if (FunctionProfile P = recoverProfile(F, Editing.Solver).Profile;
+      P.hasCounts() && (hasStoredCounts(F) || isAllExact(P)))
+    return keepCounts(std::move(P), FAM);
+  if (std::optional<FunctionProfile> MadeUp = makeUpCounts(F))
+    return keepOdds(std::move(*MadeUp), FAM);
+  return Stock.run(F, FAM);
+}
+
+PreservedAnalyses ProfileSimplifyCFGPass::run(Function &F,
+                                              FunctionAnalysisManager &FAM) {
   if (F.hasOptNone())
     return PreservedAnalyses::all();
-  const PreservedAnalyses OnlyProfile =
-      PreservedAnalyses::none().preserve<ProfileAnalysis>();
-  bool IsOneBlock = &F.front() == &F.back() && succ_empty(&F.front());
-  bool Changed = !IsOneBlock && runFolds(F, FAM, Options, Editing, Warn);
-  if (Changed)
-    FAM.invalidate(F, OnlyProfile);
-  if (Options.LongTail && !hasHugeJoin(F))
-    Changed |= runLongTail(F, FAM, Options, Editing);
-  return Changed ? OnlyProfile : PreservedAnalyses::all();
+  FoldRemarks Remarks(F);
+  PreservedAnalyses Kept = simplify(F, FAM);
+  if (!Kept.areAllPreserved())
+    Remarks.emit();
+  return Kept;
 }
 
 } // namespace flowkeep

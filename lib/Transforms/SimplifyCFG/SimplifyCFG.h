@@ -1,40 +1,38 @@
 /// \file
 /// opt -passes='profile-load,simplifycfg-pu'
 ///
-/// Simplifies the CFG with folds that go through CFGEditor, so the counts stay
-/// true. No fold deletes or speculates a call, so those of callees do too. Then
-/// LLVM's SimplifyCFG does the long tail of rarer folds, under the tracker.
+/// A drop-in for `simplifycfg` that keeps the profile true. LLVM's own pass
+/// makes every fold, so the IR is the same, and the tracker works out the
+/// counts of what it made.
 
 #ifndef FLOWKEEP_LIB_TRANSFORMS_SIMPLIFYCFG_SIMPLIFYCFG_H
 #define FLOWKEEP_LIB_TRANSFORMS_SIMPLIFYCFG_SIMPLIFYCFG_H
 
 #include "flowkeep/ProfileUpdate/CFGEditor.h"
 #include "llvm/IR/PassManager.h"
-#include "llvm/Transforms/Utils/SimplifyCFGOptions.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 namespace flowkeep {
-
-struct ProfileSimplifyCFGOptions : llvm::SimplifyCFGOptions {
-  /// Whether LLVM's SimplifyCFG runs after the folds.
-  bool LongTail = true;
-};
 
 class ProfileSimplifyCFGPass
     : public llvm::PassInfoMixin<ProfileSimplifyCFGPass> {
 public:
-  /// Is told of counts that contradicted each other.
-  using Reporter = void (*)(llvm::LLVMContext &, llvm::ArrayRef<std::string>);
-
-  ProfileSimplifyCFGPass(const ProfileSimplifyCFGOptions &Options,
-                         EditorOptions Editing, Reporter Warn)
-      : Options(Options), Editing(std::move(Editing)), Warn(Warn) {}
+  ProfileSimplifyCFGPass(const llvm::SimplifyCFGOptions &Options,
+                         EditorOptions Editing)
+      : Stock(Options), Editing(std::move(Editing)) {}
   llvm::PreservedAnalyses run(llvm::Function &F,
-                              llvm::FunctionAnalysisManager &FAM) const;
+                              llvm::FunctionAnalysisManager &FAM);
 
 private:
-  ProfileSimplifyCFGOptions Options;
+  llvm::PreservedAnalyses simplify(llvm::Function &F,
+                                   llvm::FunctionAnalysisManager &FAM);
+  llvm::PreservedAnalyses keepCounts(FunctionProfile P,
+                                     llvm::FunctionAnalysisManager &FAM);
+  llvm::PreservedAnalyses keepOdds(FunctionProfile MadeUp,
+                                   llvm::FunctionAnalysisManager &FAM);
+
+  llvm::SimplifyCFGPass Stock;
   EditorOptions Editing;
-  Reporter Warn;
 };
 
 } // namespace flowkeep

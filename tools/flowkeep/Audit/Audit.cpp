@@ -4,6 +4,8 @@
 #include "Audit/Measure.h"
 #include "Audit/Reproducer.h"
 #include "Audit/Summary.h"
+#include "Plugin/Idle.h"
+#include "ProfileData/ProfileFile.h"
 #include "Transforms/Load/Invent.h"
 #include "Transforms/Load/ProfileLoad.h"
 #include "Verify/Print.h"
@@ -106,8 +108,10 @@ private:
       return E;
     if (Error E = Passes.expand(*M).takeError())
       return E;
+    if (std::optional<std::string> Skipped = describeOptNone(*M))
+      printWarnings(*Skipped);
     if (!Options.Profile.empty())
-      if (Error E = loadProfileInto(*M, Options.Profile))
+      if (Error E = loadProfileInto(*M, ProfileSource(Options.Profile)))
         return E;
     bool HasProfile =
         any_of(*M, [](Function &F) { return F.getEntryCount().has_value(); });

@@ -1,10 +1,8 @@
 #include "Audit/Pipeline.h"
-#include "Analyses.h"
-#include "llvm/MC/TargetRegistry.h"
+#include "Transforms/Analyses.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/CrashRecoveryContext.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -33,28 +31,14 @@ std::vector<Leaf> leavesOf(StringRef Text) {
   return Leaves;
 }
 
-/// Null for a module without a target that LLVM knows.
-static std::unique_ptr<TargetMachine> targetOf(Module &M) {
-  InitializeAllTargets();
-  InitializeAllTargetMCs();
-  std::string Problem;
-  const Target *Found =
-      TargetRegistry::lookupTarget(M.getTargetTriple(), Problem);
-  if (!Found || M.getTargetTriple().empty())
-    return nullptr;
-  std::unique_ptr<TargetMachine> Machine(Found->createTargetMachine(
-      M.getTargetTriple(), "", "", TargetOptions(), std::nullopt));
-  if (Machine && M.getDataLayoutStr().empty())
-    M.setDataLayout(Machine->createDataLayout());
-  return Machine;
-}
-
 namespace {
 
 struct Setup {
   Setup(const Pipeline &P, Module &M)
       : Machine(targetOf(M)), Builder(Machine.get(), PipelineTuningOptions(),
                                       std::nullopt, &Callbacks) {
+    if (Machine && M.getDataLayoutStr().empty())
+      M.setDataLayout(Machine->createDataLayout());
     llvmGetPassPluginInfo().RegisterPassBuilderCallbacks(Builder);
     for (const PassPlugin &Plugin : P.Plugins)
       Plugin.registerPassBuilderCallbacks(Builder);

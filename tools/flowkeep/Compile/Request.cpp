@@ -2,11 +2,11 @@
 #include "Plugin/Parameters.h"
 #include "Process.h"
 #include "ProfileData/ProfileFile.h"
-#include "Profiles.h"
 #include "Transforms/Load/ProfileLoad.h"
 #include "Transforms/Trace/Traced.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -14,27 +14,28 @@ using namespace llvm;
 namespace flowkeep {
 
 Error Request::addProfile(StringRef Path) {
-  if (!looksLikeProfile(Path)) {
-    Expected<ProfileFile> File = readProfileFile(Path);
-    if (File && !std::holds_alternative<TextProfile>(*File)) {
-      if (!StockProfile.empty())
-        return createStringError("--use takes only one of LLVM's profiles; add "
-                                 "them up with llvm-profdata merge");
-      StockProfile = Path;
-      bool IsSampled = std::holds_alternative<SampledProfile>(*File);
-      StockFlag = IsSampled ? "-fprofile-sample-use=" : "-fprofile-use=";
-      return IsSampled ? inFile(Path, checkSampleProfile(Path, nullptr))
-                       : Error::success();
-    }
-    if (!File && sys::path::extension(Path).starts_with(".prof"))
-      return File.takeError();
-    consumeError(File.takeError());
+  Expected<ProfileFile> File = ProfileFile::open(Path);
+  if (!File)
+    return File.takeError();
+  // The compiler opens it again, by its name.
+  if (!sys::fs::is_regular_file(Path))
+    return createStringError(Path + ": --use needs a regular file");
+  bool IsSampled = File->kind() == ProfileKind::Sampled;
+  if (IsSampled || File->kind() == ProfileKind::Indexed) {
+    if (!StockProfile.empty())
+      return createStringError("--use takes only one of LLVM's profiles; add "
+                               "them up with llvm-profdata merge");
+    StockProfile = Path;
+    StockFlag = IsSampled ? "-fprofile-sample-use=" : "-fprofile-use=";
+    return IsSampled ? checkSampleProfile(*File) : File->indexed().takeError();
   }
+  if (File->kind() != ProfileKind::Measured)
+    return File->wrongKind("a .fkprof or a .profdata");
   Profiles.push_back(Path);
-  Expected<RecordFile> File = readRecordFile(Path);
-  if (File && File->has(FlowKeepEdgeRecord))
+  Expected<RecordFile> Records = File->records();
+  if (Records && Records->has(FlowKeepEdgeRecord))
     EdgeProfile = Path;
-  return File.takeError();
+  return Records.takeError();
 }
 
 Error Request::take(StringRef Arg) {

@@ -2,8 +2,10 @@
 /// `flowkeep icount`: how often each IR instruction ran.
 
 #include "Icount/Listings.h"
+#include "ProfileData/ProfileFile.h"
 #include "ProfileUpdate/Import.h"
 #include "ProfileUpdate/Leaks.h"
+#include "ProfileUpdate/Metadata.h"
 #include "Program.h"
 #include "Verify/Audit/Versions.h"
 #include "llvm/IR/InstIterator.h"
@@ -59,16 +61,20 @@ static Error countByRunning(Program &Subject, InstructionCounts &Counts) {
 }
 
 static Error countFromProfile(StringRef Path, InstructionCounts &Counts) {
-  std::unique_ptr<Module> Loaded = CloneModule(Counts.M);
-  if (Error E = loadProfileInto(*Loaded, Path))
+  if (Error E = loadProfileInto(Counts.M, ProfileSource(Path.str())))
     return E;
-  for (auto [Own, F] : zip(Counts.M, *Loaded))
-    if (FunctionProfile P = recoverProfile(F, {}).Profile; P.hasCounts())
-      for (auto [I, Copy] : zip(instructions(Own), instructions(F)))
-        Counts.Runs[&I] = P.at(*Copy.getParent()).isSealed() &&
-                                  none_of(*Copy.getParent(), returnsTwice)
-                              ? P.count(*Copy.getParent())
-                              : P.count(Copy);
+  for (Function &F : Counts.M) {
+    FunctionProfile P = recoverProfile(F, {}).Profile;
+    if (!P.hasCounts())
+      continue;
+    for (Instruction &I : instructions(F))
+      Counts.Runs[&I] = P.at(*I.getParent()).isSealed() &&
+                                none_of(*I.getParent(), returnsTwice)
+                            ? P.count(*I.getParent())
+                            : P.count(I);
+    // The listings give the counts beside the IR, not in it.
+    clearProfile(F);
+  }
   return Error::success();
 }
 

@@ -4,6 +4,7 @@
 #ifndef FLOWKEEP_TOOLS_FLOWKEEP_REPORT_PAGES_H
 #define FLOWKEEP_TOOLS_FLOWKEEP_REPORT_PAGES_H
 
+#include "ProfileData/IndexedProfile.h"
 #include "Report/Dot.h"
 #include "Verify/Audit/State.h"
 
@@ -35,6 +36,8 @@ struct ProfiledModule {
 std::string drawFunction(const FunctionState &State, unsigned MaxBlocks);
 llvm::Expected<std::string> writeProfilePage(const ProfiledModule &Profiled,
                                              Scratch &Files);
+std::string writeIndexedPage(llvm::StringRef Path,
+                             llvm::ArrayRef<IndexedFunction> Functions);
 llvm::Expected<std::string> writeTracePage(llvm::StringRef Path);
 
 /// How often all its blocks ran.

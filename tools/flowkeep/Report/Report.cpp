@@ -3,16 +3,15 @@
 /// it.
 
 #include "Audit/Summary.h"
+#include "Listing.h"
 #include "ProfileData/ProfileFile.h"
 #include "ProfileUpdate/Import.h"
 #include "ProfileUpdate/Measured.h"
-#include "Profiles.h"
 #include "Report/Pages.h"
 #include "TraceFormat.h"
 #include "Verb.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -27,7 +26,7 @@ struct ReportOptions {
   cl::OptionCategory Category{"Options"};
   cl::cat Own{Category};
   cl::opt<std::string> Input{cl::Positional, cl::Required, Own,
-                             cl::desc("AUDIT.json|MODULE|TRACE")};
+                             cl::desc("AUDIT.json|MODULE|PROFDATA|TRACE")};
   cl::opt<std::string> Output{"o", Own, cl::init("-"), cl::value_desc("file"),
                               cl::desc("Where to write")};
   cl::opt<Format> Wanted{
@@ -138,22 +137,23 @@ static Expected<std::vector<FunctionState>> statesOf(Module &M,
   return States;
 }
 
-static Expected<std::string> reportModule(const ReportOptions &Options,
+static Expected<std::string> reportModule(const ProfileFile &Input,
+                                          const ReportOptions &Options,
                                           Scratch &Files) {
   LLVMContext Ctx;
-  Expected<std::unique_ptr<Module>> M = readModule(Options.Input, Ctx);
+  Expected<std::unique_ptr<Module>> M = readModule(Input, Ctx);
   if (!M)
     return M.takeError();
+  ProfileSource Profile(Options.Profile);
   if (!Options.Profile.empty())
-    if (Error E = loadProfileInto(**M, Options.Profile))
+    if (Error E = loadProfileInto(**M, Profile))
       return E;
   ProfiledModule Profiled{
       **M, {}, std::max<unsigned>(Options.MaxBlocks, 1), Options.Top};
   if (Error E = statesOf(**M, Options.Truth).moveInto(Profiled.Functions))
     return E;
-  if (looksLikeProfile(Options.Profile))
-    if (Error E = readRecordFile(Options.Profile).moveInto(Profiled.Records))
-      return E;
+  if (!Options.Profile.empty())
+    Profiled.Records = expectedToOptional(Profile.records());
   if (!Options.Function.empty())
     erase_if(Profiled.Functions, [&](const FunctionState &F) {
       return !isNamed({F.Name, std::nullopt}, Options.Function);
@@ -177,23 +177,30 @@ static Expected<std::string> reportModule(const ReportOptions &Options,
 
 static Expected<std::string> reportAny(const ReportOptions &Options,
                                        Scratch &Files) {
-  // It is mapped, so that a trace is not read twice.
-  ErrorOr<std::unique_ptr<MemoryBuffer>> Input = MemoryBuffer::getFile(
-      Options.Input, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  Expected<ProfileFile> Input = openInput(Options.Input);
   if (!Input)
-    return createFileError(Options.Input, Input.getError());
-  StringRef Name = Options.Input, Text = (*Input)->getBuffer();
+    return Input.takeError();
+  StringRef Name = Options.Input, Text = Input->bytes();
+  if (Input->kind() == ProfileKind::Indexed) {
+    if (Options.format() != Format::HTML)
+      return createStringError(Name + ": a .profdata has no CFG to draw; give "
+                                      "a module, and this as --profile");
+    Expected<std::vector<IndexedFunction>> Functions =
+        Input->indexedFunctions();
+    if (!Functions)
+      return Functions.takeError();
+    return writeIndexedPage(Name, *Functions);
+  }
   if (Text.starts_with(FLOWKEEP_TRACE_MAGIC) || Name.ends_with(".fktrace")) {
     if (Options.format() != Format::HTML)
       return createStringError(Name + ": a trace is drawn only as HTML");
-    Input->reset();
     return writeTracePage(Name);
   }
   std::string Converted;
   Text = asUTF8(Text, Converted);
   return Text.ltrim().starts_with("{") || Name.ends_with(".json")
              ? reportAudit(Text, Options, Files)
-             : reportModule(Options, Files);
+             : reportModule(*Input, Options, Files);
 }
 
 Expected<Status> runReport(Arguments Args) {

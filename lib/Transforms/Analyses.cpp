@@ -1,9 +1,24 @@
-#include "Analyses.h"
+#include "Transforms/Analyses.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
 namespace flowkeep {
+
+std::unique_ptr<TargetMachine> targetOf(const Module &M) {
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  std::string Problem;
+  const Target *Found =
+      TargetRegistry::lookupTarget(M.getTargetTriple(), Problem);
+  if (!Found || M.getTargetTriple().empty())
+    return nullptr;
+  return std::unique_ptr<TargetMachine>(Found->createTargetMachine(
+      M.getTargetTriple(), "", "", TargetOptions(), std::nullopt));
+}
 
 static void registerAll(PassBuilder &Builder, Analyses &All) {
   Builder.registerModuleAnalyses(All.OfModules);

@@ -1,17 +1,21 @@
 /// \file
-/// The four analysis managers, set up for LLVM's passes.
+/// What it takes to run LLVM's passes outside opt.
 
-#ifndef FLOWKEEP_TOOLS_FLOWKEEP_ANALYSES_H
-#define FLOWKEEP_TOOLS_FLOWKEEP_ANALYSES_H
+#ifndef FLOWKEEP_LIB_TRANSFORMS_ANALYSES_H
+#define FLOWKEEP_LIB_TRANSFORMS_ANALYSES_H
 
 #include "llvm/Analysis/CGSCCPassManager.h"
 #include "llvm/Analysis/LoopAnalysisManager.h"
 
 namespace llvm {
 class PassBuilder;
+class TargetMachine;
 } // namespace llvm
 
 namespace flowkeep {
+
+/// Null for a module without a target that LLVM knows.
+std::unique_ptr<llvm::TargetMachine> targetOf(const llvm::Module &M);
 
 struct Analyses {
   /// With no target.

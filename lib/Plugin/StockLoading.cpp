@@ -1,0 +1,107 @@
+#include "Plugin/StockLoading.h"
+#include "Plugin/Report.h"
+#include "ProfileData/ProfileFile.h"
+#include "ProfileUpdate/Stock/StockCounts.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Transforms/Instrumentation/PGOInstrumentation.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+namespace {
+
+/// LLVM offers a plugin no way to learn which profile is in use. An explicit
+/// instantiation may name a private member, and this one hands it out.
+const std::optional<PGOOptions> &pgoOptionsOf(const PassBuilder &Builder);
+template <std::optional<PGOOptions> PassBuilder::*Member> struct OptionsAccess {
+  friend const std::optional<PGOOptions> &
+  pgoOptionsOf(const PassBuilder &Builder) {
+    return Builder.*Member;
+  }
+};
+template struct OptionsAccess<&PassBuilder::PGOOpt>;
+
+class LoaderWitness {
+public:
+  explicit LoaderWitness(const PGOOptions &Options) : Options(Options) {}
+
+  void before(Module &M) {
+    // LLVM will open the file too, and reports what is wrong with it.
+    if (!FAM || !sys::fs::is_regular_file(Options.ProfileFile))
+      return;
+    Expected<ProfileFile> File = ProfileFile::open(Options.ProfileFile);
+    std::optional<IndexedProfile> Profile =
+        expectedToOptional(File ? File->indexed() : File.takeError());
+    if (!Profile || errorToBool(Profile->checkCountsEdges()))
+      return;
+    HadProfile = M.getProfileSummary(/*IsCS=*/false);
+    IsCS = HadProfile && Options.CSAction == PGOOptions::CSIRUse;
+    if (!IsCS || Profile->hasSecondRun())
+      Measured = matchCounters(M, *FAM, *Profile, IsCS);
+  }
+
+  void after(Module &M, bool Changed) {
+    std::vector<FunctionCounters> All = std::exchange(Measured, {});
+    if (!Changed || All.empty() || !M.getProfileSummary(IsCS))
+      return;
+    if (!IsCS)
+      warnIfUncovered(M, All);
+    StockCounts Counts = deriveCounts(M, All, *FAM);
+    // An earlier profile changes the odds by which LLVM places its counters.
+    if (HadProfile && !IsCS)
+      Counts.demote();
+    Counts.store(*FAM);
+  }
+
+  FunctionAnalysisManager *FAM = nullptr;
+
+private:
+  /// Inline functions do not count, since other files have them too.
+  void warnIfUncovered(Module &M, ArrayRef<FunctionCounters> All) const {
+    auto Own = make_filter_range(All, [](const FunctionCounters &C) {
+      return !C.F->isWeakForLinker() && C.Fit != FunctionCounters::Uncounted;
+    });
+    if (!Own.empty() && none_of(Own, [](const FunctionCounters &C) {
+          return C.F->getEntryCount().has_value();
+        }))
+      reportWarnings(M.getContext(),
+                     Options.ProfileFile +
+                         ": the profile has counts for no function of '" +
+                         M.getModuleIdentifier() +
+                         "'; was it trained with this file, at this -O level?");
+  }
+
+  PGOOptions Options;
+  std::vector<FunctionCounters> Measured;
+  bool HadProfile = false;
+  bool IsCS = false;
+};
+
+} // namespace
+
+void registerStockLoading(PassBuilder &Builder) {
+  PassInstrumentationCallbacks *Callbacks =
+      Builder.getPassInstrumentationCallbacks();
+  const std::optional<PGOOptions> &Options = pgoOptionsOf(Builder);
+  if (!Callbacks || !Options || Options->ProfileFile.empty())
+    return;
+  auto Witness = std::make_shared<LoaderWitness>(*Options);
+  Builder.registerAnalysisRegistrationCallback(
+      [Witness](FunctionAnalysisManager &FAM) { Witness->FAM = &FAM; });
+  auto ModuleOf = [](const Any &Unit) -> Module & {
+    return const_cast<Module &>(*any_cast<const Module *>(Unit));
+  };
+  Callbacks->registerBeforeNonSkippedPassCallback(
+      [=](StringRef Name, const Any &Unit) {
+        if (Name == PGOInstrumentationUse::name())
+          Witness->before(ModuleOf(Unit));
+      });
+  Callbacks->registerAfterPassCallback(
+      [=](StringRef Name, const Any &Unit, const PreservedAnalyses &Kept) {
+        if (Name == PGOInstrumentationUse::name())
+          Witness->after(ModuleOf(Unit), !Kept.areAllPreserved());
+      });
+}
+
+} // namespace flowkeep

@@ -44,10 +44,13 @@ bool isOptimised(const Module &M) {
     const auto *Call = dyn_cast<CallInst>(&I);
     return Call && Call->getTailCallKind() == CallInst::TCK_Tail;
   };
-  // The front end marks no such thing, except for the calls in C++'s thunks.
+  // The front end marks none of this, except in C++'s thunks and `main`.
   return !isFromFrontEnd(M) && any_of(M, [&](const Function &F) {
     return !F.isDeclaration() && !F.getName().starts_with("_ZT") &&
-           (F.hasNoSync() || any_of(instructions(F), IsMarkedTail));
+           (F.hasNoSync() || F.hasFnAttribute(Attribute::NoFree) ||
+            (F.doesNotRecurse() && F.getName() != "main" &&
+             !F.hasLocalLinkage()) ||
+            any_of(instructions(F), IsMarkedTail));
   });
 }
 

@@ -16,8 +16,11 @@ std::unique_ptr<TargetMachine> targetOf(const Module &M) {
       TargetRegistry::lookupTarget(M.getTargetTriple(), Problem);
   if (!Found || M.getTargetTriple().empty())
     return nullptr;
+  // The relocation and code models change the cost of addressing a global.
   return std::unique_ptr<TargetMachine>(Found->createTargetMachine(
-      M.getTargetTriple(), "", "", TargetOptions(), std::nullopt));
+      M.getTargetTriple(), "", "", TargetOptions(),
+      M.getPICLevel() == PICLevel::NotPIC ? Reloc::Static : Reloc::PIC_,
+      M.getCodeModel()));
 }
 
 static void registerAll(PassBuilder &Builder, Analyses &All) {

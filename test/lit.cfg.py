@@ -68,7 +68,8 @@ config.substitutions += [(name, shlex.join(words)) for name, words in [
     ("%recount", [sys.executable, f"{tests}/support/recount.py"]),
     ("%check-case", [sys.executable, f"{tests}/support/check_case.py"]),
     ("%decide-case", [sys.executable, f"{tests}/support/decide_case.py"]),
-    ("%damage-each", [sys.executable, f"{tests}/support/damage_each.py"]),
+    ("%cut-each", [sys.executable, f"{tests}/support/cut_each.py"]),
+    ("%from-clang", [sys.executable, f"{tests}/support/from_clang.py"]),
     ("%damage", [sys.executable, f"{tests}/support/damage.py"]),
     ("%status", [sys.executable, f"{tests}/support/status.py"]),
 ]]

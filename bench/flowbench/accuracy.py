@@ -63,7 +63,8 @@ def report_profdata(programs: Sequence[Program]) -> None:
     for p in programs:
         for level in ("-O1", "-O2", "-O3"):
             found = measure(p, p.tools.opt(
-                PIPELINE + ",profile-verify", p.front_end, p.path("main.bc"),
+                PIPELINE + ",profile-verify", p.front_end_at(level),
+                p.path("main.bc"),
                 f"-flowkeep-profile={p.clang_profile_at(level)}"))["train"]
             rows.append([p.name, level, *figures([found]), str(found.branches),
                          f"{100 * found.exact / found.branches:.1f}%",

@@ -36,12 +36,15 @@ class Program:
         self.folder.mkdir(parents=True, exist_ok=True)
         return self.folder / name
 
+    def front_end_at(self, level: str) -> Path:
+        raw = self.path(f"raw{level}.bc")
+        run(*self.compile_command(raw, level, "-Xclang",
+                                  "-disable-llvm-passes", "-emit-llvm"))
+        return raw
+
     @cached_property
     def front_end(self) -> Path:
-        raw = self.path("raw.bc")
-        run(self.tools.llvm("clang"), *FLAGS, "-Xclang",
-            "-disable-llvm-passes", "-emit-llvm", "-c", self.source, "-o", raw)
-        return raw
+        return self.front_end_at("-O2")
 
     @cached_property
     def module(self) -> Path:
@@ -110,11 +113,12 @@ class Program:
     def clang_profile(self) -> Path:
         return self.clang_profile_at("-O2")
 
-    def loaded_from_clang(self, level: str) -> Path:
+    @cached_property
+    def loaded_from_clang(self) -> Path:
         """The IR at the point where clang instruments it, with its counts."""
         return self.tools.opt(
-            "profile-load", self.front_end, self.path(f"loaded{level}.bc"),
-            f"-flowkeep-profile={self.clang_profile_at(level)}")
+            "profile-load", self.front_end, self.path("from-clang.bc"),
+            f"-flowkeep-profile={self.clang_profile}")
 
     @cached_property
     def second_profile(self) -> Path:

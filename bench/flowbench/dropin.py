@@ -79,4 +79,4 @@ def report_corpus(programs: Sequence[Program]) -> None:
     compare(programs[0].tools, "the corpus", [
         module for p in programs
         for module in (p.front_end, p.stock_annotated, p.loaded,
-                       p.loaded_from_clang("-O2"))])
+                       p.loaded_from_clang)])

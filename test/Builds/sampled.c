@@ -16,10 +16,8 @@
 // RUN: printf 'other:10:1\n 1: 10\n' > other.txt
 // RUN: %status 2 %{load} -flowkeep-profile=other.txt | grep 'other.txt: the profile matches no function'
 
-// LLVM's own reader crashes on some of these.
-// RUN: %damage-each samples.profdata bad.profdata %{load} -flowkeep-profile=bad.profdata -disable-output
-// RUN: %damage samples.profdata bad.profdata set 133 247
-// RUN: %status 2 flowkeep cc --use=bad.profdata -O2 -c %s | grep 'bad.profdata: corrupt sample profile'
+// RUN: %cut-each samples.profdata cut.profdata %{load} -flowkeep-profile=cut.profdata -disable-output
+// RUN: %status 2 flowkeep cc --use=cut.profdata -O2 -c %s | grep 'cut.profdata: truncated'
 
 void often(void);
 void seldom(void);

@@ -1,16 +1,12 @@
-; Without an entry count there is no profile, but weights keep their odds.
-; RUN: flowkeep opt -passes=simplifycfg-pu -S %s | FileCheck %s --implicit-check-not='!flowkeep'
+; Without an entry count there are no counts, but the odds stay true.
+; RUN: flowkeep opt -passes='simplifycfg-pu<hoist-common-insts>' -S %s | FileCheck %s --implicit-check-not='!flowkeep'
 
 declare void @note(i32)
 
-; Half go to %one, and a quarter of the rest to %five.
-; CHECK: switch i32 %x
+; Weights that LLVM gets right stay as it wrote them.
+; CHECK-LABEL: @chain(
 ; CHECK: ], !prof ![[MERGED:[0-9]+]]
-; CHECK: br i1 %rare, {{.*}} !prof ![[SAME:[0-9]+]]
-; CHECK: br i1 %plain, label %{{[a-z.]+}}, label %{{[a-z.]+$}}
-; CHECK: ![[MERGED]] = !{!"branch_weights", i32 6291456, i32 8388608, i32 2097152}
-; CHECK: ![[SAME]] = !{!"branch_weights", !"expected", i32 1, i32 2000}
-define void @f(i32 %x, i1 %rare, i1 %plain) {
+define void @chain(i32 %x) {
 entry:
   %a = icmp eq i32 %x, 1
   br i1 %a, label %one, label %second, !prof !{!"branch_weights", i32 1, i32 1}
@@ -19,10 +15,31 @@ second:
   br i1 %b, label %five, label %out, !prof !{!"branch_weights", i32 1, i32 3}
 one:
   call void @note(i32 1)
-  br i1 %rare, label %five, label %out, !prof !{!"branch_weights", !"expected", i32 1, i32 2000}
+  br label %out
 five:
   call void @note(i32 5)
-  br i1 %plain, label %one, label %out
+  br label %out
 out:
   ret void
 }
+
+; LLVM drops the weights of two branches that it merges. Half of all calls reach
+; each, and of those a quarter and a half go to %yes.
+; CHECK-LABEL: @twins(
+; CHECK: br i1 %d, label %yes, label %out, !prof ![[HOISTED:[0-9]+]]
+define void @twins(i1 %c, i1 %d) {
+entry:
+  br i1 %c, label %left, label %right, !prof !{!"branch_weights", i32 1, i32 1}
+left:
+  br i1 %d, label %yes, label %out, !prof !{!"branch_weights", i32 1, i32 3}
+right:
+  br i1 %d, label %yes, label %out, !prof !{!"branch_weights", i32 1, i32 1}
+yes:
+  call void @note(i32 1)
+  br label %out
+out:
+  ret void
+}
+
+; CHECK: ![[MERGED]] = !{!"branch_weights", i32 3, i32 4, i32 1}
+; CHECK: ![[HOISTED]] = !{!"branch_weights", i32 1610612736, i32 -1610612736}

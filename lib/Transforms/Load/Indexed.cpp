@@ -67,10 +67,20 @@ static std::string howToEmit(const Module &M, StringRef Source) {
 
 /// An edit to the source changes some functions, which is only worth a warning.
 /// The wrong kind of IR fits by chance, if at all.
+static bool isWrongKind(const Module &M, const ModuleFit &Fit,
+                        bool WasFromFrontEnd) {
+  if (Fit.Different.empty())
+    return false;
+  if (!Fit.NumFitting || isOptimised(M))
+    return true;
+  if (any_of(M, std::mem_fn(&Function::hasOptNone)) && !WasFromFrontEnd)
+    return Fit.Different.size() >= Fit.NumBranching;
+  return !WasFromFrontEnd && !Fit.NumBranching;
+}
+
 static Expected<Warnings> judge(const Module &M, const ModuleFit &Fit,
-                                bool MayBeEdited, StringRef Source) {
-  if (!Fit.Different.empty() && (!Fit.NumFitting || isOptimised(M) ||
-                                 (!MayBeEdited && !Fit.NumBranching)))
+                                bool WasFromFrontEnd, StringRef Source) {
+  if (isWrongKind(M, Fit, WasFromFrontEnd))
     return createStringError(formatv(
         "the profile does not fit '{0}'{1}: it has another CFG for {2}; {3}",
         M.getModuleIdentifier(),
@@ -158,7 +168,7 @@ Expected<Warnings> loadIndexed(Module &M, ModuleAnalysisManager &MAM,
   M.setSourceFileName(*TrainedPath);
   scope_exit RestorePath([&] { M.setSourceFileName(Source); });
 
-  bool MayBeEdited = isFromFrontEnd(M);
+  bool WasFromFrontEnd = isFromFrontEnd(M);
   auto Match = [&] {
     return matchCounters(
         M, MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(),
@@ -166,7 +176,7 @@ Expected<Warnings> loadIndexed(Module &M, ModuleAnalysisManager &MAM,
   };
   // IR that is plainly at the profile's point needs no trials.
   std::vector<FunctionCounters> Measured;
-  if (!MayBeEdited)
+  if (!WasFromFrontEnd)
     Measured = Match();
   if (!ModuleFit(Measured).isConvincing()) {
     if (std::optional<TrainingBuild> Build = chooseBuild(M, Profile)) {
@@ -176,7 +186,7 @@ Expected<Warnings> loadIndexed(Module &M, ModuleAnalysisManager &MAM,
     Measured = Match();
   }
   ModuleFit Fit(Measured);
-  Expected<Warnings> Found = judge(M, Fit, MayBeEdited, Source);
+  Expected<Warnings> Found = judge(M, Fit, WasFromFrontEnd, Source);
   if (!Found)
     return Found;
   bool HadProfile = forgetEarlierProfile(Measured);

@@ -1,7 +1,5 @@
 #include "Transforms/Load/Prepare.h"
 #include "Transforms/Analyses.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Target/TargetMachine.h"
@@ -53,36 +51,14 @@ std::vector<TrainingBuild> possibleBuilds(const Module &M) {
                       false});
   for (bool UsesLTO : {false, true})
     for (OptimizationLevel Level :
-         {OptimizationLevel::O2, OptimizationLevel::O3, OptimizationLevel::O1})
+         {OptimizationLevel::O2, OptimizationLevel::O3})
       Builds.push_back({Level, UsesLTO});
-  Builds.push_back({OptimizationLevel::Os, false});
-  Builds.insert(AnyHas(Attribute::OptimizeNone) ? Builds.begin() : Builds.end(),
-                {OptimizationLevel::O0, false});
+  if (AnyHas(Attribute::OptimizeNone))
+    Builds.insert(Builds.begin(), {OptimizationLevel::O0, false});
   return Builds;
 }
 
-/// At -O1 the front end attaches metadata to every loop, and SimplifyCFG keeps
-/// some blocks for its sake. IR from another level gets empty nodes instead.
-static void markEveryLoop(Function &F) {
-  DominatorTree Dominators(F);
-  LoopInfo Loops(Dominators);
-  for (Loop *L : Loops.getLoopsInPreorder()) {
-    SmallVector<BasicBlock *> Latches;
-    L->getLoopLatches(Latches);
-    if (any_of(Latches, [](BasicBlock *BB) {
-          return BB->getTerminator()->hasMetadata(LLVMContext::MD_loop);
-        }))
-      continue;
-    MDNode *Id = MDNode::getDistinct(F.getContext(), {nullptr});
-    Id->replaceOperandWith(0, Id);
-    L->setLoopID(Id);
-  }
-}
-
 void prepareAs(Module &M, TrainingBuild Build) {
-  for (Function &F : M)
-    if (Build.Level == OptimizationLevel::O1 && !F.isDeclaration())
-      markEveryLoop(F);
   std::unique_ptr<TargetMachine> Machine = targetOf(M);
   PassInstrumentationCallbacks Callbacks;
   OptNoneInstrumentation SkipOptNone(/*DebugLogging=*/false);

@@ -2,7 +2,7 @@
 ; RUN: opt -passes=debugify -S %s -o %t.ll
 ; RUN: opt -passes=simplifycfg -S %t.ll -o %t.stock.ll
 ; RUN: flowkeep opt -passes=simplifycfg-pu -S %t.ll -o %t.ours.ll
-; RUN: diff %t.stock.ll %t.ours.ll && FileCheck %s < %t.ours.ll
+; RUN: cmp %t.stock.ll %t.ours.ll && FileCheck %s < %t.ours.ll
 ; RUN: %bench drop-in --folder=%S --folder=%S/../Cases --folder=%S/../Keep
 
 declare i32 @next(i32)

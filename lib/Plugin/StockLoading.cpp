@@ -3,6 +3,7 @@
 #include "ProfileData/ProfileFile.h"
 #include "ProfileUpdate/Stock/StockCounts.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Transforms/Instrumentation/PGOInstrumentation.h"
 
@@ -83,7 +84,12 @@ private:
 void registerStockLoading(PassBuilder &Builder) {
   PassInstrumentationCallbacks *Callbacks =
       Builder.getPassInstrumentationCallbacks();
-  const std::optional<PGOOptions> &Options = pgoOptionsOf(Builder);
+  std::optional<PGOOptions> Options = pgoOptionsOf(Builder);
+  // In opt, this option gives `pgo-instr-use` its file.
+  if (auto *Named = static_cast<cl::opt<std::string> *>(
+          cl::getRegisteredOptions().lookup("pgo-test-profile-file"));
+      Named && !Named->empty())
+    Options.emplace(*Named, "", "", "", PGOOptions::IRUse);
   if (!Callbacks || !Options || Options->ProfileFile.empty())
     return;
   auto Witness = std::make_shared<LoaderWitness>(*Options);

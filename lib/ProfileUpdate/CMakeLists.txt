@@ -25,6 +25,7 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   ProfileAnalysis.cpp
   Remainder.cpp
   Sites.cpp
+  Stock/Annotated.cpp
   Stock/Counters.cpp
   Stock/Derive.cpp
   Stock/Escapes.cpp

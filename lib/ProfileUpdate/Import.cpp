@@ -130,9 +130,7 @@ bool hasOdds(const Function &F) {
   });
 }
 
-/// Whether LLVM has loaded a profile file into \p M. Its loaders round, rescale
-/// and derive counts that no run had, and leave no sign of which ones.
-static bool hasLoadedProfile(const Module &M) {
+bool hasLoadedProfile(const Module &M) {
   auto *Summary = dyn_cast_or_null<MDTuple>(M.getProfileSummary(false));
   if (!Summary || !Summary->getNumOperands())
     return false;

@@ -9,6 +9,10 @@
 #include <string>
 #include <vector>
 
+namespace llvm {
+class Module;
+} // namespace llvm
+
 namespace flowkeep {
 
 /// From `!prof`. Weights are taken as counts where they balance with the entry
@@ -21,6 +25,10 @@ FunctionProfile estimateFromOdds(llvm::Function &F, Count Calls,
 
 /// Whether any branch of \p F has weights that give odds.
 bool hasOdds(const llvm::Function &F);
+
+/// Whether a profile file has been loaded into \p M. LLVM's loaders round,
+/// rescale and derive counts that no run had, and leave no sign of which ones.
+bool hasLoadedProfile(const llvm::Module &M);
 
 /// When weights that balance are taken for exact counts.
 enum class WeightTrust : uint8_t {

@@ -242,6 +242,14 @@ std::vector<std::string> balanceMeasured(FunctionProfile &P,
   return {};
 }
 
+bool isAllExact(FunctionProfile &P) {
+  bool Exact = P.hasCounts();
+  for (BasicBlock &BB : P.function())
+    if (Exact)
+      P.at(BB).forEach([&](Count &C) { Exact &= C.isExact(); });
+  return Exact;
+}
+
 FunctionProfile copyOf(const FunctionProfile &P) {
   FunctionProfile Copy(P.function());
   for (BasicBlock &BB : P.function())

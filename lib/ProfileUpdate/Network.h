@@ -85,6 +85,9 @@ private:
 std::vector<std::string> balanceMeasured(FunctionProfile &P,
                                          const SolverOptions &Options);
 
+/// Whether \p P has counts, and those of all blocks and edges are exact.
+bool isAllExact(FunctionProfile &P);
+
 /// Without the selects.
 FunctionProfile copyOf(const FunctionProfile &P);
 /// Gives the counts of \p Labels that are not exact the values of \p Values.

@@ -40,6 +40,8 @@ struct FunctionCounters {
   std::vector<StockCounter> Counters = {};
   /// How often each select chose its first operand.
   std::vector<std::pair<llvm::SelectInst *, uint64_t>> Selects = {};
+  /// LLVM derived some of these numbers, so one leak may falsify any of them.
+  bool AreDerived = false;
 };
 
 /// Matches each definition in \p M. Like LLVM's loader, this splits the

@@ -38,6 +38,11 @@ std::optional<FunctionProfile> proveCounts(const FunctionCounters &Measured,
   Function &F = *Measured.F;
   FunctionProfile P(F);
   Calls.openLeaks(P, FAM.getResult<TargetLibraryAnalysis>(F));
+  if (Measured.AreDerived && any_of(F, [&](BasicBlock &BB) {
+        return !P.at(BB).isSealed() &&
+               !isa<UnreachableInst>(BB.getTerminator());
+      }))
+    return P;
   BitVector Lossy = findLossyBlocks(P, FAM);
   for (const StockCounter &Counter : Measured.Counters) {
     // A counter on an edge that leaves the loop lies outside it.
@@ -74,7 +79,6 @@ static void countSelects(FunctionProfile &P, SelectInst &Select, Count Chosen) {
   if (Chosen.value() > Runs.value())
     Chosen = Count::estimated(Runs.value());
   P.at(Select) = {Chosen, subtract(Runs, Chosen)};
-  balanceSelect(P, Select);
 }
 
 void estimateRest(FunctionProfile &Proved, const FunctionCounters &Measured) {
@@ -105,6 +109,7 @@ void estimateRest(FunctionProfile &Proved, const FunctionCounters &Measured) {
                  Proved.counts(*Select).True.isExact()
                      ? Count::exact(Chosen)
                      : Count::estimated(Chosen));
+  balanceSelects(Proved);
 }
 
 bool fitsTripCounts(const FunctionProfile &P, FunctionAnalysisManager &FAM) {

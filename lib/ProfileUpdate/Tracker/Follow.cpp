@@ -45,20 +45,13 @@ public:
     Draft Labels = blank();
     if (!derive(Labels, Doubted.Possible))
       return std::nullopt;
-    if (!isComplete(Labels.P) && !estimate(Labels.P))
+    if (!isAllExact(Labels.P) && !estimate(Labels.P))
       return std::nullopt;
     Tests.countSelects(Labels.P);
     return std::move(Labels.P);
   }
 
 private:
-  static bool isComplete(FunctionProfile &P) {
-    bool Complete = true;
-    for (BasicBlock &BB : P.function())
-      P.at(BB).forEach([&](Count &N) { Complete &= N.isExact(); });
-    return Complete;
-  }
-
   /// Nothing is known yet but where flow may leak, and cannot go.
   Draft blank() const {
     Draft D{FunctionProfile(C.F), false};

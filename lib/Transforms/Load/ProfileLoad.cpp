@@ -3,6 +3,9 @@
 #include "ProfileUpdate/Import.h"
 #include "ProfileUpdate/Measured.h"
 #include "ProfileUpdate/Metadata.h"
+#include "ProfileUpdate/Stock/Annotated.h"
+#include "Transforms/Analyses.h"
+#include "Transforms/Load/Fit.h"
 #include "Transforms/Load/Sources.h"
 #include "Transforms/Load/Summary.h"
 
@@ -11,6 +14,16 @@ using namespace llvm;
 namespace flowkeep {
 
 Warnings completeProfile(Module &M, const SolverOptions &Options) {
+  if (hasLoadedProfile(M) &&
+      any_of(M,
+             [](const Function &F) {
+               return F.getEntryCount() && !hasStoredCounts(F);
+             }) &&
+      !isOptimised(M)) {
+    Analyses All;
+    proveAnnotated(M, All.OfFunctions).store(All.OfFunctions);
+  }
+
   Warnings Found;
   SummaryBuilder Summary;
   for (Function &F : M) {

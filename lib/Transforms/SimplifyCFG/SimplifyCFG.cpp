@@ -14,14 +14,6 @@ using namespace llvm;
 
 namespace flowkeep {
 
-static bool isAllExact(FunctionProfile &P) {
-  bool Exact = P.hasCounts();
-  for (BasicBlock &BB : P.function())
-    if (Exact)
-      P.at(BB).forEach([&](Count &C) { Exact &= C.isExact(); });
-  return Exact;
-}
-
 /// The counts of a great many calls that go as the weights say. They are
 /// labelled exact, so what the tracker proves of them follows from the weights.
 /// Returns nothing if they would rest on a guess.

@@ -1,5 +1,8 @@
 #include "Plugin/Idle.h"
+#include "Plugin/Passes.h"
 #include "Plugin/Report.h"
+#include "ProfileUpdate/Import.h"
+#include "Transforms/BlockPlacement.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -14,11 +17,15 @@ std::optional<std::string> describeOptNone(const Module &M) {
   });
   if (Skipped.empty())
     return std::nullopt;
-  return formatv("{0}: passes skip optnone functions, which are {1} of the {2} "
-                 "here, such as '{3}'; clang marks all so at -O0, unless it is "
-                 "given -Xclang -disable-O0-optnone",
+  if (all_of(M, [](const Function &F) {
+        return F.empty() || F.hasOptNone() ||
+               F.hasFnAttribute(Attribute::AlwaysInline);
+      }))
+    return M.getModuleIdentifier() +
+           ": every function is optnone, so the passes skip them all; at -O0, "
+           "give clang -Xclang -disable-O0-optnone";
+  return formatv("{0}: the passes skip {1} optnone function(s), such as '{2}'",
                  M.getModuleIdentifier(), range_size(Skipped),
-                 count_if(M, [](const Function &F) { return !F.empty(); }),
                  Skipped.begin()->getName());
 }
 
@@ -31,6 +38,25 @@ void warnOfOptNone(PassInstrumentationCallbacks &Callbacks, bool OfAnyPass) {
             !std::exchange(HasWarned, true))
           reportWarnings((*F)->getContext(),
                          describeOptNone(*(*F)->getParent()).value_or(""));
+      });
+}
+
+void warnOfPlacingBlindly(PassInstrumentationCallbacks &Callbacks) {
+  Callbacks.registerBeforeNonSkippedPassCallback(
+      [IsSettled = false](StringRef Name, const Any &Unit) mutable {
+        // That pass has its own warning.
+        IsSettled |= Name == ProfileLoadPass::name();
+        if (Name != BlockPlacementPass::name() ||
+            std::exchange(IsSettled, true))
+          return;
+        const Module &M = *any_cast<const Function *>(Unit)->getParent();
+        if (none_of(M, [](const Function &F) {
+              return F.getEntryCount() || hasOdds(F);
+            }))
+          reportWarnings(M.getContext(),
+                         M.getModuleIdentifier() +
+                             ": block-placement has no counts or weights to go "
+                             "by; run profile-load first");
       });
 }
 

@@ -23,6 +23,9 @@ std::optional<std::string> describeOptNone(const llvm::Module &M);
 void warnOfOptNone(llvm::PassInstrumentationCallbacks &Callbacks,
                    bool OfAnyPass);
 
+/// Warns once if `block-placement` runs on a module without any profile data.
+void warnOfPlacingBlindly(llvm::PassInstrumentationCallbacks &Callbacks);
+
 /// Warns when the first pass starts, unless \p IsLoaded is set by then.
 void warnOfUnloadedProfile(llvm::PassInstrumentationCallbacks &Callbacks,
                            std::shared_ptr<bool> IsLoaded);

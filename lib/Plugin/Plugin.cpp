@@ -221,6 +221,7 @@ static void registerPassNames(PassBuilder &Builder,
       });
   if (auto *Callbacks = Builder.getPassInstrumentationCallbacks()) {
     warnOfOptNone(*Callbacks, /*OfAnyPass=*/Audit != AuditMode::Off);
+    warnOfPlacingBlindly(*Callbacks);
     if (ProfilePath.getNumOccurrences())
       warnOfUnloadedProfile(*Callbacks, IsRead);
   }

@@ -70,7 +70,9 @@ private:
                      Options.ProfileFile +
                          ": the profile has counts for no function of '" +
                          M.getModuleIdentifier() +
-                         "'; was it trained with this file, at this -O level?");
+                         "'; its code was not in the trained program, never "
+                         "ran and was left out by --sparse, or was built with "
+                         "other flags or another -O level");
   }
 
   PGOOptions Options;

@@ -98,9 +98,6 @@ Expected<std::vector<IndexedFunction>> IndexedProfile::functions() const {
     return Records.takeError();
   std::vector<IndexedFunction> Functions;
   for (NamedInstrProfRecord &Record : **Records) {
-    if (Reader->isIRLevelProfile() &&
-        NamedInstrProfRecord::hasCSFlagInHash(Record.Hash))
-      continue;
     IndexedFunction &F = Functions.emplace_back();
     auto [Source, Name] = getParsedIRPGOName(Record.Name);
     F.Name = Name;
@@ -111,6 +108,11 @@ Expected<std::vector<IndexedFunction>> IndexedProfile::functions() const {
   }
   if ((*Records)->hasError())
     return unreadable((*Records)->getError());
+  auto IsOfSecondRun = [&](const IndexedFunction &F) {
+    return hasSecondRun() && NamedInstrProfRecord::hasCSFlagInHash(F.Hash);
+  };
+  if (!all_of(Functions, IsOfSecondRun))
+    erase_if(Functions, IsOfSecondRun);
   stable_sort(Functions,
               [](const IndexedFunction &A, const IndexedFunction &B) {
                 return A.Name < B.Name;

@@ -40,7 +40,7 @@ public:
   bool names(llvm::StringRef Function) const;
 
   /// All of them, sorted by name. Counters of the second, context-sensitive
-  /// training run are left out.
+  /// training run are left out, unless there are no others.
   llvm::Expected<std::vector<IndexedFunction>> functions() const;
 
 private:

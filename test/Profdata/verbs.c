@@ -16,7 +16,7 @@
 // RUN: flowkeep diff app.profdata truth.fkprof | grep 'overlap [1-9]'
 // RUN: %status 2 flowkeep diff out.bc app.profdata | grep 'cannot judge a module'
 
-// RUN: flowkeep report app.profdata | grep '>often<'
+// RUN: cat app.profdata | flowkeep report - | grep '>often<'
 // RUN: flowkeep report app.bc --profile=app.profdata --function=main --format=dot | grep 100
 // RUN: flowkeep icount app.bc --profile=app.profdata | grep often
 

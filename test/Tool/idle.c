@@ -4,10 +4,12 @@
 // RUN: flowkeep opt -passes=simplifycfg-pu,block-placement -disable-output %t.bc 2>&1 | %{once}
 // RUN: flowkeep opt -passes=simplifycfg -flowkeep-audit -disable-output %t.bc 2>&1 | %{once}
 // RUN: flowkeep audit --passes=simplifycfg %t.bc 2>&1 | %{once}
-// CHECK: warning: {{.*}} optnone functions, which are 2 of the 2 here{{.*}} -Xclang -disable-O0-optnone
+// CHECK: warning: {{.*}} every function is optnone{{.*}} -Xclang -disable-O0-optnone
 
 // RUN: clang -O0 -Xclang -disable-O0-optnone -emit-llvm -c %s -o %t.bc
-// RUN: flowkeep opt -passes=simplifycfg-pu,block-placement -disable-output %t.bc 2>&1 | count 0
+// RUN: flowkeep opt -passes=simplifycfg-pu -disable-output %t.bc 2>&1 | count 0
+// RUN: flowkeep opt -passes=block-placement -disable-output %t.bc 2>&1 | %{once} --check-prefix=BLIND
+// BLIND: warning: {{.*}} block-placement has no counts or weights
 
 // RUN: opt -load-pass-plugin=%plugin -passes=simplifycfg-pu -flowkeep-profile=app.profdata \
 // RUN:   -disable-output %t.bc 2>&1 | %{once} --check-prefix=UNLOADED

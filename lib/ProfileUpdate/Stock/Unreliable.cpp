@@ -1,4 +1,5 @@
 #include "ProfileUpdate/Stock/Unreliable.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -90,6 +91,7 @@ findUnreliable(Module &M, ArrayRef<FunctionCounters> All,
   };
 
   Functions Work = findLateRunners(M);
+  TargetLibraryInfoImpl Library(M.getTargetTriple());
   bool IsSplit = CallsAny(SplitsTheRun);
   for (const FunctionCounters &Measured : All) {
     const Function &F = *Measured.F;
@@ -98,8 +100,12 @@ findUnreliable(Module &M, ArrayRef<FunctionCounters> All,
                        (Measured.Fit == FunctionCounters::Absent &&
                         (!F.isDiscardableIfUnused() || IsCalled(&F)));
     // The training build may have removed calls that have no side effects.
-    bool IsRemovable = F.onlyReadsMemory() && IsCalled(&F);
-    if (IsSplit || IsOtherForm || IsRemovable)
+    bool IsRemovable =
+        F.onlyReadsMemory() && (!F.hasLocalLinkage() || IsCalled(&F));
+    // LLVM's runtime calls the program's own `malloc`, for example.
+    LibFunc Known = NotLibFunc;
+    bool ReplacesLibrary = !F.hasLocalLinkage() && Library.getLibFunc(F, Known);
+    if (IsSplit || IsOtherForm || IsRemovable || ReplacesLibrary)
       Work.push_back(&F);
   }
   if (CallsAny(StartsThreads))

@@ -106,6 +106,9 @@ struct Doubts {
   llvm::BitVector OnlyLosing;
   /// An edge that led to them now leads elsewhere.
   llvm::BitVector Likely;
+  /// For a test that edges now lead around: the successors that they lead to.
+  /// The others probably keep their counts.
+  llvm::DenseMap<unsigned, llvm::SmallVector<unsigned, 2>> Threaded;
 };
 
 } // namespace flowkeep

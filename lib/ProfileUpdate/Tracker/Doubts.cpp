@@ -9,6 +9,32 @@ using namespace llvm;
 namespace flowkeep {
 namespace {
 
+/// \p BB and the blocks that it jumps on to, up to a limit.
+SmallVector<BasicBlock *, 4> jumpsFrom(BasicBlock *BB) {
+  constexpr size_t MaxBlocks = 4;
+  SmallVector<BasicBlock *, 4> Blocks;
+  for (; BB && Blocks.size() != MaxBlocks; BB = BB->getSingleSuccessor())
+    Blocks.push_back(BB);
+  return Blocks;
+}
+
+/// The one successor of \p Test whose way the way from \p Start joins first, or
+/// `NoIndex`.
+unsigned successorJoinedBy(BasicBlock &Start, BasicBlock &Test) {
+  constexpr unsigned MaxSuccessors = 32;
+  if (succ_size(&Test) > MaxSuccessors)
+    return NoIndex;
+  for (BasicBlock *Step : jumpsFrom(&Start)) {
+    SmallVector<unsigned, 2> Joined;
+    for (auto [Index, Succ] : enumerate(successors(&Test)))
+      if (is_contained(jumpsFrom(Succ), Step))
+        Joined.push_back(Index);
+    if (!Joined.empty())
+      return Joined.size() == 1 ? Joined.front() : NoIndex;
+  }
+  return NoIndex;
+}
+
 class Marks {
 public:
   explicit Marks(const Change &C)
@@ -78,6 +104,7 @@ public:
   /// Where changed edges end, and where they start.
   SmallVector<BasicBlock *> Arrivals;
   SmallVector<BasicBlock *> Departures;
+  DenseMap<unsigned, SmallVector<unsigned, 2>> Threaded;
 
 private:
   /// The block that now holds the test that the old block led to.
@@ -121,8 +148,10 @@ private:
     unsigned Before = whereNow(OldTarget), After = Next[Target.getNumber()];
     if (Before == After)
       return;
-    if (Before < Nowhere)
+    if (Before < Nowhere) {
       Likely.set(Before);
+      Threaded[Before].push_back(successorJoinedBy(Target, *Blocks[Before]));
+    }
     markOldEdge(OldTarget);
     markNewEdge(Target);
     if (From)
@@ -175,6 +204,10 @@ Doubts::Doubts(const Change &C)
   Possible &= Changed.spread(Changed.Departures, /*Forwards=*/false);
   Likely = C.Pass.Vectorises || C.Pass.Unrolls ? Possible : Changed.Likely;
   Likely &= Possible;
+  for (auto &[Block, Successors] : Changed.Threaded)
+    if (!is_contained(Successors, NoIndex) && !C.Pass.Unrolls &&
+        !C.Pass.Vectorises && !C.Pass.RunsLoopPasses)
+      Threaded[Block] = std::move(Successors);
 
   // A test gains flow only by being merged with one that has the same targets.
   DenseSet<ArrayRef<unsigned>> Merged;

@@ -167,6 +167,21 @@ private:
     return D.state(BB, Ways);
   }
 
+  /// Flow that was threaded around a test is missing only from the successors
+  /// that it now goes to directly.
+  void stateThreaded(Draft &D) const {
+    for (BasicBlock &BB : C.F)
+      if (auto Found = Doubted.Threaded.find(BB.getNumber());
+          Found != Doubted.Threaded.end() &&
+          Doubted.OnlyLosing[BB.getNumber()]) {
+        SmallVector<Count, 2> Ways = C.intactTest(BB).counts();
+        for (auto [Index, Way] : enumerate(Ways))
+          Way = is_contained(Found->second, Index) ? Count::unknown()
+                                                   : D.asFact(Way);
+        D.state(BB, Ways);
+      }
+  }
+
   /// A test in doubt that proves to run as often as before has lost no flow.
   bool restoreTests(Draft &D, const BitVector &InDoubt) const {
     bool Found = false;
@@ -189,6 +204,8 @@ private:
       if (C.intactTest(BB).Was &&
           (!InDoubt[BB.getNumber()] || Doubted.OnlyLosing[BB.getNumber()]))
         stateTest(D, BB, /*OnlyZeros=*/InDoubt[BB.getNumber()]);
+    if (D.TrustsEstimates && &InDoubt == &Doubted.Likely)
+      stateThreaded(D);
     for (const auto &[BB, Ways] : Inlined.Edges)
       D.state(*BB, Ways);
 

@@ -87,7 +87,9 @@ static Expected<Warnings> judge(const Module &M, const ModuleFit &Fit,
         isOptimised(M) ? ", which is already optimised" : "",
         listSome(Fit.Different), howToEmit(M, Source)));
   if (!Fit.NumFitting && !all_of(M, std::mem_fn(&Function::isDeclaration)))
-    return matchesNothing(M, {});
+    return matchesNothing(
+        M, std::string("its code was not linked into the trained program, or "
+                       "never ran and was left out by --sparse"));
   Warnings Found;
   if (!Fit.Different.empty())
     Found.push_back(formatv("no counts for {0}, which had another CFG in "
@@ -208,7 +210,8 @@ Expected<Warnings> loadIndexed(Module &M, ModuleAnalysisManager &MAM,
   if (Counts.Contradicted)
     Found->push_back(formatv(
         "the counters of '{0}' cannot all be true, as happens when they are "
-        "sampled or threads race on them, so all counts are estimates",
+        "sampled, when threads race on them, or when two source files have one "
+        "path, so all counts are estimates",
         Counts.Contradicted->getName()));
   return Found;
 }

@@ -194,8 +194,12 @@ static Expected<std::string> reportAny(const ReportOptions &Options,
   if (Text.starts_with(FLOWKEEP_TRACE_MAGIC) || Name.ends_with(".fktrace")) {
     if (Options.format() != Format::HTML)
       return createStringError(Name + ": a trace is drawn only as HTML");
+    if (!sys::fs::is_regular_file(Name))
+      return createStringError(Name + ": a trace must be a regular file");
     return writeTracePage(Name);
   }
+  if (isProfile(*Input) && Text.empty())
+    return Input->wrongKind("a .profdata");
   std::string Converted;
   Text = asUTF8(Text, Converted);
   return Text.ltrim().starts_with("{") || Name.ends_with(".json")
@@ -222,8 +226,6 @@ Expected<Status> runReport(Arguments Args) {
   Expected<std::unique_ptr<Scratch>> Files = Scratch::create();
   if (!Files)
     return Files.takeError();
-  if (!sys::fs::is_regular_file(Options.Input))
-    return createStringError(Options.Input + ": there is no such regular file");
   Expected<std::string> Result = reportAny(Options, **Files);
   if (!Result)
     return Result.takeError();

@@ -57,11 +57,17 @@ def cost_row(program: Program, stock: Tuple[float, float],
 def report_cost(programs: Sequence[Program]) -> None:
     rows = []
     for p in programs:
-        stock, ours = compare([stock_job(p.tools, p.module),
-                               main_job(p.tools, p.module, p.fkprof)], 9)
-        rows.append(cost_row(p, stock, ours))
-    print_table("Cost, as a ratio to simplifycfg with no profile",
-                ["program", "simplifycfg", "time", "memory"], rows)
+        stock, *ours = compare(
+            [stock_job(p.tools, p.module),
+             main_job(p.tools, p.module, p.fkprof),
+             main_job(p.tools, p.module, p.module_profdata),
+             main_job(p.tools, p.front_end, p.clang_profile)], 9)
+        rows += [[kind, *cost_row(p, stock, own)] for kind, own in zip(
+            (".fkprof", ".profdata", ".profdata, with early passes"), ours)]
+    print_table("Cost of the main job, as a ratio to simplifycfg with no "
+                "profile",
+                ["profile", "program", "simplifycfg", "time", "memory"],
+                sorted(rows))
 
 
 def report_keeping_cost(programs: Sequence[Program]) -> None:

@@ -2,7 +2,7 @@
 #include "ProfileUpdate/Leaks.h"
 #include "ProfileUpdate/Sites.h"
 #include "llvm/IR/ValueMap.h"
-#include <deque>
+#include "llvm/Support/Allocator.h"
 
 using namespace llvm;
 
@@ -18,7 +18,7 @@ struct FunctionProfile::Tables {
   };
 
   /// Its elements never move.
-  std::deque<BlockCounts> Storage;
+  SpecificBumpPtrAllocator<BlockCounts> Storage;
   DenseMap<const BasicBlock *, BlockCounts *> Blocks;
   /// Any utility may delete a select, so these entries remove themselves.
   ValueMap<const Value *, SelectCounts, SelectConfig> Selects{0};
@@ -75,9 +75,12 @@ SelectCounts FunctionProfile::counts(const SelectInst &Select) const {
 }
 
 BlockCounts &FunctionProfile::at(const BasicBlock &BB) {
+  if (Data->Blocks.empty())
+    Data->Blocks.reserve(F->size());
   auto [Entry, IsNew] = Data->Blocks.try_emplace(&BB);
   if (IsNew)
-    Entry->second = &Data->Storage.emplace_back(unknownCounts(BB));
+    Entry->second =
+        new (Data->Storage.Allocate()) BlockCounts(unknownCounts(BB));
   return *Entry->second;
 }
 

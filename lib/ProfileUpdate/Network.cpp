@@ -30,6 +30,9 @@ static SmallVector<Count, 2> oddsOf(const Instruction &I,
 
 ProfileNetwork::ProfileNetwork(FunctionProfile &P, MissingWeights Missing)
     : P(P), Missing(Missing), BlockArcs(P.function().getMaxBlockNumber()) {
+  constexpr size_t UsualArcsPerBlock = 3;
+  G.Arcs.reserve(UsualArcsPerBlock * BlockArcs.size());
+  Meanings.reserve(G.Arcs.capacity());
   std::vector<NodeId> Heads(BlockArcs.size());
   for (BasicBlock &BB : P.function())
     Heads[BB.getNumber()] =

@@ -39,4 +39,13 @@ void demoteAll(FunctionProfile &P) {
   }
 }
 
+void fillWithZeros(FunctionProfile &P) {
+  P = FunctionProfile(P.function());
+  for (BasicBlock &BB : P.function()) {
+    P.at(BB).forEach([](Count &C) { C = Count::zero(); });
+    for (SelectInst &Select : countedSelects(BB))
+      P.at(Select) = {Count::zero(), Count::zero()};
+  }
+}
+
 } // namespace flowkeep

@@ -16,6 +16,9 @@ void keepRemainder(FunctionProfile &Callee, Count Calls);
 /// the absence of leaks.
 void demoteAll(FunctionProfile &P);
 
+/// Makes every count exactly zero.
+void fillWithZeros(FunctionProfile &P);
+
 } // namespace flowkeep
 
 #endif

@@ -15,6 +15,7 @@ flowkeep_layer(FlowKeepTransforms USES_IR
   Load/Fit.cpp
   Load/Hints.cpp
   Load/Indexed.cpp
+  Load/IndexedValues.cpp
   Load/Invent.cpp
   Load/Late.cpp
   Load/Measured.cpp
@@ -22,7 +23,6 @@ flowkeep_layer(FlowKeepTransforms USES_IR
   Load/ProfileLoad.cpp
   Load/Sampled.cpp
   Load/Stale.cpp
-  Load/StockLoader.cpp
   Load/Text.cpp
   Load/Values.cpp
   SimplifyCFG/FoldRemarks.cpp

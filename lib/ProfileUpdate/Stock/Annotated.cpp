@@ -12,7 +12,7 @@ namespace flowkeep {
 /// As if each count of \p P had had a counter.
 static FunctionCounters asCounters(FunctionProfile &P) {
   FunctionCounters Found{&P.function(), FunctionCounters::Fits};
-  Found.AreDerived = true;
+  Found.Trust = FunctionCounters::Derived;
   for (BasicBlock &BB : P.function()) {
     Found.Counters.push_back({&BB, std::nullopt, P.count(BB).value()});
     for (auto [Index, Taken] : enumerate(P.at(BB).Edges))

@@ -29,10 +29,9 @@ struct TreeEdge {
 };
 
 struct TreeNode {
-  explicit TreeNode(uint32_t Index) : Index(Index) {}
+  explicit TreeNode(uint32_t /*Index*/) {}
 
   TreeNode *Group = this;
-  uint32_t Index;
   uint32_t Rank = 0;
 };
 
@@ -56,6 +55,15 @@ static bool hasProfiledSize(const Instruction &I,
          !isa<ConstantInt>(Call->getArgOperand(2));
 }
 
+std::vector<Instruction *> findSizedCalls(Function &F,
+                                          const TargetLibraryInfo &TLI) {
+  std::vector<Instruction *> Calls;
+  for (Instruction &I : instructions(F))
+    if (hasProfiledSize(I, TLI))
+      Calls.push_back(&I);
+  return Calls;
+}
+
 template <typename T> static void addTo(JamCRC &Sum, T Value) {
   std::array<uint8_t, sizeof(T)> Bytes{};
   support::endian::write(Bytes.data(), Value, endianness::little);
@@ -63,19 +71,31 @@ template <typename T> static void addTo(JamCRC &Sum, T Value) {
 }
 
 /// The hash under which LLVM files the counters of \p F.
-static uint64_t hashOf(Function &F, const Tree &Edges,
-                       const TargetLibraryInfo &TLI, bool IsCS) {
+static uint64_t hashOf(Function &F, const TargetLibraryInfo &TLI, bool IsCS) {
   constexpr unsigned SizesShift = 28;
+  // Blocks are numbered as the edges meet them, after the outside. An edge also
+  // enters the function, and one leaves each block that has no successor.
+  std::vector<uint32_t> Numbers(F.getMaxBlockNumber());
+  uint32_t NumNodes = 1;
+  auto NumberOf = [&](const BasicBlock &BB) {
+    uint32_t &Number = Numbers[BB.getNumber()];
+    return Number ? Number : Number = NumNodes++;
+  };
   JamCRC Successors, Sizes;
-  for (BasicBlock &BB : F)
+  uint64_t NumEdges = 1;
+  for (BasicBlock &BB : F) {
+    NumberOf(BB);
+    NumEdges += std::max(succ_size(&BB), 1U);
     for (BasicBlock *Succ : successors(&BB))
-      addTo<uint32_t>(Successors, Edges.getBBInfo(Succ).Index);
+      addTo(Successors, NumberOf(*Succ));
+  }
+  // LLVM looks no further than an entry block that is also an exit.
+  if (succ_empty(&F.front()))
+    NumEdges = 2;
   addTo<uint64_t>(Sizes, count_if(instructions(F), isCountedSelect));
   addTo<uint64_t>(Sizes, IsCS ? 0 : findIndirectCalls(F).size());
-  addTo<uint64_t>(Sizes, count_if(instructions(F), [&](const Instruction &I) {
-                    return hasProfiledSize(I, TLI);
-                  }));
-  addTo<uint64_t>(Sizes, Edges.numEdges());
+  addTo<uint64_t>(Sizes, findSizedCalls(F, TLI).size());
+  addTo(Sizes, NumEdges);
   uint64_t Hash =
       ((uint64_t(Sizes.getCRC()) << SizesShift) + Successors.getCRC()) &
       NamedInstrProfRecord::FUNC_HASH_MASK;
@@ -86,7 +106,13 @@ static uint64_t hashOf(Function &F, const Tree &Edges,
 
 /// In the order of the profile's numbers. LLVM leaves out a counter that it
 /// has no place for.
-static std::vector<StockCounter> placeCounters(const Tree &Edges) {
+static std::vector<StockCounter> placeCounters(Function &F,
+                                               FunctionAnalysisManager &FAM,
+                                               IndexedInstrProfReader &Reader) {
+  Tree Edges(F, Reader.instrEntryBBEnabled(), Reader.instrLoopEntriesEnabled(),
+             &FAM.getResult<BranchProbabilityAnalysis>(F),
+             &FAM.getResult<BlockFrequencyAnalysis>(F),
+             &FAM.getResult<LoopAnalysis>(F));
   std::vector<StockCounter> Counters;
   // LLVM splits the first edge that still joins two blocks.
   DenseMap<std::pair<BasicBlock *, BasicBlock *>, unsigned> NextEdge;
@@ -126,46 +152,53 @@ static bool ranInAnotherForm(const Function &F, IndexedInstrProfReader &Reader,
 
 static FunctionCounters match(Function &F, FunctionAnalysisManager &FAM,
                               IndexedInstrProfReader &Reader, bool IsCS) {
-  auto &Odds = FAM.getResult<BranchProbabilityAnalysis>(F);
-  auto &Frequencies = FAM.getResult<BlockFrequencyAnalysis>(F);
-  auto &Loops = FAM.getResult<LoopAnalysis>(F);
-  SplitIndirectBrCriticalEdges(F, /*IgnoreBlocksWithoutPHI=*/false, &Odds,
-                               &Frequencies);
-  Tree Edges(F, Reader.instrEntryBBEnabled(), Reader.instrLoopEntriesEnabled(),
-             &Odds, &Frequencies, &Loops);
-  uint64_t Hash =
-      hashOf(F, Edges, FAM.getResult<TargetLibraryAnalysis>(F), IsCS);
-
-  // The body that ran is elsewhere, or a part of its flow is not in the CFG.
-  if (F.hasAvailableExternallyLinkage() || F.isPresplitCoroutine() ||
-      F.hasFnAttribute(Attribute::NoProfile) ||
+  if (any_of(F, [](BasicBlock &BB) {
+        return isa<IndirectBrInst>(BB.getTerminator());
+      }))
+    SplitIndirectBrCriticalEdges(F, /*IgnoreBlocksWithoutPHI=*/false,
+                                 &FAM.getResult<BranchProbabilityAnalysis>(F),
+                                 &FAM.getResult<BlockFrequencyAnalysis>(F));
+  if (F.hasFnAttribute(Attribute::NoProfile) ||
       F.hasFnAttribute(Attribute::SkipProfile) ||
       F.hasFnAttribute(Attribute::Naked))
     return {&F, FunctionCounters::Uncounted};
 
+  uint64_t Hash = hashOf(F, FAM.getResult<TargetLibraryAnalysis>(F), IsCS);
   Expected<NamedInstrProfRecord> Record =
       Reader.getInstrProfRecord(getIRPGOFuncName(F), Hash, getPGOFuncName(F));
-  if (!Record)
-    return {&F, InstrProfError::take(Record.takeError()).first ==
-                        instrprof_error::unknown_function
-                    ? FunctionCounters::Absent
-                    : FunctionCounters::Differs};
-  if (Record->getCountPseudoKind() != InstrProfRecord::NotPseudo)
+  if (!Record) {
+    bool IsAbsent = InstrProfError::take(Record.takeError()).first ==
+                    instrprof_error::unknown_function;
+    if (F.hasAvailableExternallyLinkage())
+      return {&F, FunctionCounters::Uncounted};
+    return {&F,
+            IsAbsent ? FunctionCounters::Absent : FunctionCounters::Differs};
+  }
+  bool Ran = any_of(Record->Counts, [](uint64_t N) { return N != 0; });
+  if (Record->getCountPseudoKind() != InstrProfRecord::NotPseudo ||
+      (!Ran && ranInAnotherForm(F, Reader, Hash)))
     return {&F, FunctionCounters::Uncounted};
 
-  FunctionCounters Found{&F, FunctionCounters::Fits, placeCounters(Edges)};
+  FunctionCounters Found{&F, FunctionCounters::Fits, {}, {}, Hash};
   for (BasicBlock &BB : F)
     for (SelectInst &Select : countedSelects(BB))
       Found.Selects.emplace_back(&Select, 0);
-  if (Record->Counts.size() != Found.Counters.size() + Found.Selects.size())
-    return {&F, FunctionCounters::Differs};
-  const uint64_t *Next = Record->Counts.data();
-  for (StockCounter &Counter : Found.Counters)
-    Counter.Value = *Next++;
-  for (uint64_t &Chosen : make_second_range(Found.Selects))
-    Chosen = *Next++;
-  if (!Found.ran() && ranInAnotherForm(F, Reader, Hash))
-    return {&F, FunctionCounters::Uncounted};
+  if (Ran) {
+    Found.Counters = placeCounters(F, FAM, Reader);
+    if (Record->Counts.size() != Found.Counters.size() + Found.Selects.size())
+      return {&F, FunctionCounters::Differs};
+    const uint64_t *Next = Record->Counts.data();
+    for (StockCounter &Counter : Found.Counters)
+      Counter.Value = *Next++;
+    for (uint64_t &Chosen : make_second_range(Found.Selects))
+      Chosen = *Next++;
+  } else {
+    // Most functions never ran, and finding where their zeros lie is costly.
+    Found.Counters.push_back({&F.front(), std::nullopt, 0});
+    Found.Trust = FunctionCounters::Derived;
+  }
+  if (F.hasAvailableExternallyLinkage() || F.isPresplitCoroutine())
+    Found.Trust = FunctionCounters::Approximate;
   return Found;
 }
 

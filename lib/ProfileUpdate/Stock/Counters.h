@@ -13,6 +13,7 @@
 
 namespace llvm {
 class SelectInst;
+class TargetLibraryInfo;
 } // namespace llvm
 
 namespace flowkeep {
@@ -24,7 +25,7 @@ struct StockCounter {
   uint64_t Value = 0;
 };
 
-/// The counters stay valid while LLVM's loader splits edges.
+/// The counters stay valid if LLVM's loader splits edges.
 struct FunctionCounters {
   enum FitT : uint8_t {
     Fits,
@@ -40,9 +41,21 @@ struct FunctionCounters {
   std::vector<StockCounter> Counters = {};
   /// How often each select chose its first operand.
   std::vector<std::pair<llvm::SelectInst *, uint64_t>> Selects = {};
-  /// LLVM derived some of these numbers, so one leak may falsify any of them.
-  bool AreDerived = false;
+  uint64_t Hash = 0;
+
+  enum TrustT : uint8_t {
+    Measured,
+    /// Some were derived from others, so one leak may falsify any of them.
+    Derived,
+    /// They are of another body, or of flow that is not all in the CFG.
+    Approximate,
+  };
+  TrustT Trust = Measured;
 };
+
+/// The calls whose sizes LLVM profiles, in its order.
+std::vector<llvm::Instruction *>
+findSizedCalls(llvm::Function &F, const llvm::TargetLibraryInfo &TLI);
 
 /// Matches each definition in \p M. Like LLVM's loader, this splits the
 /// critical edges of `indirectbr`. \p IsCS asks for the counters of the second,

@@ -1,7 +1,9 @@
 #include "ProfileUpdate/Stock/Derive.h"
 #include "ProfileUpdate/Arithmetic.h"
 #include "ProfileUpdate/Network.h"
+#include "ProfileUpdate/Remainder.h"
 #include "ProfileUpdate/Sites.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -38,11 +40,17 @@ std::optional<FunctionProfile> proveCounts(const FunctionCounters &Measured,
   Function &F = *Measured.F;
   FunctionProfile P(F);
   Calls.openLeaks(P, FAM.getResult<TargetLibraryAnalysis>(F));
-  if (Measured.AreDerived && any_of(F, [&](BasicBlock &BB) {
-        return !P.at(BB).isSealed() &&
-               !isa<UnreachableInst>(BB.getTerminator());
-      }))
+  // LLVM allows for the flow that ends at an `unreachable`.
+  auto HidesLeak = [&](BasicBlock &BB) {
+    return !P.at(BB).isSealed() && !isa<UnreachableInst>(BB.getTerminator());
+  };
+  if (Measured.Trust == FunctionCounters::Approximate ||
+      (Measured.Trust == FunctionCounters::Derived && any_of(F, HidesLeak)))
     return P;
+  if (Measured.Trust == FunctionCounters::Derived && !Measured.ran()) {
+    fillWithZeros(P);
+    return P;
+  }
   BitVector Lossy = findLossyBlocks(P, FAM);
   for (const StockCounter &Counter : Measured.Counters) {
     // A counter on an edge that leaves the loop lies outside it.
@@ -63,9 +71,13 @@ std::optional<FunctionProfile> proveCounts(const FunctionCounters &Measured,
 /// What LLVM's loader makes of the counters: it assumes that all calls return.
 static FunctionProfile withoutLeaks(const FunctionCounters &Measured) {
   FunctionProfile P(*Measured.F);
-  for (BasicBlock &BB : *Measured.F)
+  for (BasicBlock &BB : *Measured.F) {
     if (isa<UnreachableInst>(BB.getTerminator()))
       P.at(BB).Leaked = Count::unknown();
+    for (auto [Succ, Taken] : zip(successors(&BB), P.at(BB).Edges))
+      if (isPresplitCoroSuspendExitEdge(BB, *Succ))
+        Taken = Count::estimated(0);
+  }
   for (const StockCounter &Counter : Measured.Counters)
     slotOf(P, Counter) = Count::estimated(Counter.Value);
   ProfileNetwork(P).spread();
@@ -81,7 +93,8 @@ static void countSelects(FunctionProfile &P, SelectInst &Select, Count Chosen) {
   P.at(Select) = {Chosen, subtract(Runs, Chosen)};
 }
 
-void estimateRest(FunctionProfile &Proved, const FunctionCounters &Measured) {
+static void estimateBlocks(FunctionProfile &Proved,
+                           const FunctionCounters &Measured) {
   Function &F = Proved.function();
   FunctionProfile Guess = withoutLeaks(Measured), Near = copyOf(Proved);
   for (BasicBlock &BB : F)
@@ -103,7 +116,15 @@ void estimateRest(FunctionProfile &Proved, const FunctionCounters &Measured) {
   if (!IsPinned)
     ProfileNetwork(Near).solveOrRepair(WithoutZ3);
   takeValues(Proved, IsPinned ? Pinned : Near);
+}
 
+void estimateRest(FunctionProfile &Proved, const FunctionCounters &Measured) {
+  if (!Measured.ran() && !Proved.entryCount().valueOr(0))
+    for (BasicBlock &BB : Proved.function())
+      Proved.at(BB).forEach(
+          [](Count &C) { C = C.isKnown() ? C : Count::estimated(0); });
+  else if (!isAllExact(Proved))
+    estimateBlocks(Proved, Measured);
   for (auto [Select, Chosen] : Measured.Selects)
     countSelects(Proved, *Select,
                  Proved.counts(*Select).True.isExact()

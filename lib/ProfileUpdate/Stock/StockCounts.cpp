@@ -31,7 +31,9 @@ public:
       return !runsOf(Call).isExactZero();
     });
     for (Function *F : reverse(CalleesFirst))
-      if (!Unreliable.contains(F) && !joinWithCalls(Functions.at(F).P))
+      if (Solved &Own = Functions.at(F);
+          Own.Measured->Trust != FunctionCounters::Approximate &&
+          !Unreliable.contains(F) && !joinWithCalls(Own.P))
         Result.Contradicted = F;
 
     for (const FunctionCounters &Measured : All) {
@@ -141,6 +143,10 @@ private:
                          : Entry.value() >= Certain.valueOr(0);
     if (!AreAllKnown)
       return true;
+    if (Certain.isExactZero() && !Functions.at(&F).Measured->ran()) {
+      fillWithZeros(P);
+      return true;
+    }
     Entry = Certain;
     if (ProfileNetwork(P).propagate())
       return true;
@@ -169,6 +175,10 @@ void StockCounts::demote() { for_each(Profiles, demoteAll); }
 
 StockCounts deriveCounts(Module &M, ArrayRef<FunctionCounters> All,
                          FunctionAnalysisManager &FAM) {
+  // Matching may have split the edges of an indirectbr.
+  for (Function &F : M)
+    if (any_of(F, std::mem_fn(&BasicBlock::hasAddressTaken)))
+      FAM.invalidate(F, PreservedAnalyses::none());
   return ModuleSolver(All, FAM).run(M);
 }
 

@@ -3,6 +3,7 @@
 #include "ProfileUpdate/Consistency.h"
 #include "ProfileUpdate/Import.h"
 #include "ProfileUpdate/Metadata.h"
+#include "ProfileUpdate/Remainder.h"
 #include "ProfileUpdate/Tracker/Calls.h"
 #include "ProfileUpdate/Tracker/Tracked.h"
 #include "ProfileUpdate/Tracker/Unseen.h"

@@ -52,15 +52,6 @@ struct ProfileTracker::Tracked {
   bool IsPending = false;
 };
 
-inline void fillWithZeros(FunctionProfile &P) {
-  P = FunctionProfile(P.function());
-  for (llvm::BasicBlock &BB : P.function()) {
-    P.at(BB).forEach([](Count &C) { C = Count::zero(); });
-    for (llvm::SelectInst &Select : countedSelects(BB))
-      P.at(Select) = {Count::zero(), Count::zero()};
-  }
-}
-
 } // namespace flowkeep
 
 #endif

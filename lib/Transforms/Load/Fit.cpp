@@ -20,7 +20,8 @@ ModuleFit::ModuleFit(ArrayRef<FunctionCounters> All) {
       continue;
     if (Measured.Fit == FunctionCounters::Fits) {
       ++NumFitting;
-      NumBranching += Measured.Counters.size() > 1;
+      NumBranching +=
+          any_of(F, [](const BasicBlock &BB) { return succ_size(&BB) > 1; });
     } else if (Measured.Fit == FunctionCounters::Differs) {
       Different.push_back(F.getName().str());
     } else if (!F.isWeakForLinker()) {

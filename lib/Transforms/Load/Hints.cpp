@@ -2,7 +2,7 @@
 /// What LLVM's own loader leaves for later passes, besides weights.
 
 #include "ProfileUpdate/Metadata.h"
-#include "Transforms/Load/ProfileLoad.h"
+#include "Transforms/Load/Sources.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/Module.h"
@@ -12,30 +12,37 @@ using namespace llvm;
 
 namespace flowkeep {
 
+void addProfileHints(const FunctionProfile &P,
+                     const ProfileSummaryInfo &Summary,
+                     FunctionAnalysisManager &FAM, bool Late) {
+  Function &F = P.function();
+  uint64_t Hottest = 0;
+  for (BasicBlock &BB : F)
+    Hottest = std::max(Hottest, P.count(BB).value());
+  if (!Late && Hottest && Summary.isHotCount(P.entryCount().value()))
+    F.addFnAttr(Attribute::InlineHint);
+  else if (!Late && Summary.isColdCount(Hottest) &&
+           !F.hasFnAttribute(Attribute::Hot))
+    F.addFnAttr(Attribute::Cold);
+  if (!Hottest)
+    return;
+
+  // Odds alone cannot say how flow divides among the entries of such a loop.
+  BlockFrequencyInfo &Frequencies = FAM.getResult<BlockFrequencyAnalysis>(F);
+  for (BasicBlock &BB : F)
+    if (Frequencies.isIrrLoopHeader(&BB) || BB.hasAddressTaken())
+      setIrrLoopHeaderMetadata(F.getParent(), BB.getTerminator(),
+                               P.count(BB).value());
+}
+
 void addProfileHints(Module &M, FunctionAnalysisManager &FAM, bool Late) {
   ProfileSummaryInfo Summary(M);
-  for (Function &F : M) {
-    auto [State, P] = readStoredProfile(F);
-    if (State != StoredProfile::Present)
-      continue;
-    uint64_t Hottest = 0;
-    for (BasicBlock &BB : F)
-      Hottest = std::max(Hottest, P.count(BB).value());
-    if (!Late && Hottest && Summary.isHotCount(P.entryCount().value()))
-      F.addFnAttr(Attribute::InlineHint);
-    else if (!Late && Summary.isColdCount(Hottest) &&
-             !F.hasFnAttribute(Attribute::Hot))
-      F.addFnAttr(Attribute::Cold);
-    if (!Hottest)
-      continue;
-
-    // Odds alone cannot say how flow divides among the entries of such a loop.
-    FAM.invalidate(F, PreservedAnalyses::none());
-    BlockFrequencyInfo &Frequencies = FAM.getResult<BlockFrequencyAnalysis>(F);
-    for (BasicBlock &BB : F)
-      if (Frequencies.isIrrLoopHeader(&BB) || BB.hasAddressTaken())
-        setIrrLoopHeaderMetadata(&M, BB.getTerminator(), P.count(BB).value());
-  }
+  for (Function &F : M)
+    if (auto [State, P] = readStoredProfile(F);
+        State == StoredProfile::Present) {
+      FAM.invalidate(F, PreservedAnalyses::none());
+      addProfileHints(P, Summary, FAM, Late);
+    }
 }
 
 } // namespace flowkeep

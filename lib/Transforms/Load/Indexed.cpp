@@ -1,21 +1,19 @@
 /// \file
-/// Loads a .profdata. LLVM's loader adds the value profiles, the summary and
-/// its hints, and then the counts are derived afresh from the counters.
+/// Loads a .profdata.
 
 #include "ProfileUpdate/Measured.h"
 #include "ProfileUpdate/Metadata.h"
 #include "ProfileUpdate/Stock/StockCounts.h"
 #include "Transforms/Load/Fit.h"
 #include "Transforms/Load/Sources.h"
-#include "Transforms/Load/StockLoader.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/InstrProfReader.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Transforms/Instrumentation/PGOInstrumentation.h"
 #include <map>
 
 #define DEBUG_TYPE "profile-load"
@@ -102,36 +100,6 @@ static Expected<Warnings> judge(const Module &M, const ModuleFit &Fit,
   return Found;
 }
 
-/// LLVM's loader splits the critical edges that had counters.
-static void rejoinEdges(Function &F, unsigned FirstNewBlock) {
-  for (BasicBlock &BB : make_early_inc_range(F)) {
-    BasicBlock *From = BB.getSinglePredecessor(), *To = BB.getSingleSuccessor();
-    if (BB.getNumber() < FirstNewBlock || BB.size() != 1 || !From || !To ||
-        To->getNumber() >= FirstNewBlock || BB.hasAddressTaken())
-      continue;
-    To->replacePhiUsesWith(&BB, From);
-    From->getTerminator()->replaceSuccessorWith(&BB, To);
-    BB.eraseFromParent();
-  }
-}
-
-/// Leaves the CFG as it was. Its warnings would repeat those of judge().
-static Error runStockLoader(Module &M, ModuleAnalysisManager &MAM,
-                            const ProfileFile &File) {
-  std::vector<std::pair<Function *, unsigned>> Defined;
-  for (Function &F : M)
-    Defined.emplace_back(&F, F.getMaxBlockNumber());
-  Expected<Warnings> Messages = collectMessages(M.getContext(), [&] {
-    PGOInstrumentationUse(MemoryFile.str(), "", /*IsCS=*/false,
-                          fileSystemOf(File.bytes()))
-        .run(M, MAM);
-  });
-  for (auto [F, FirstNewBlock] : Defined)
-    rejoinEdges(*F, FirstNewBlock);
-  MAM.invalidate(M, PreservedAnalyses::none());
-  return Messages.takeError();
-}
-
 static void prepare(Module &M, TrainingBuild Build) {
   for_each(M, clearProfile);
   prepareAs(M, Build);
@@ -159,7 +127,6 @@ static bool forgetEarlierProfile(ArrayRef<FunctionCounters> Measured) {
 }
 
 Expected<Warnings> loadIndexed(Module &M, ModuleAnalysisManager &MAM,
-                               const ProfileFile &File,
                                const IndexedProfile &Profile) {
   if (Error E = Profile.checkCountsEdges())
     return E;
@@ -199,13 +166,20 @@ Expected<Warnings> loadIndexed(Module &M, ModuleAnalysisManager &MAM,
                      "LLVM's counters, so its counts are estimates");
   }
 
-  if (Error E = runStockLoader(M, MAM, File))
-    return E;
   FunctionAnalysisManager &FAM =
       MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   StockCounts Counts = deriveCounts(M, Measured, FAM);
   if (HadProfile || (isOptimised(M) && !Fit.NumBranching))
     Counts.demote();
+  M.setProfileSummary(
+      Profile.reader().getSummary(/*UseCS=*/false).getMD(M.getContext()),
+      ProfileSummary::PSK_Instr);
+  ProfileSummaryInfo Summary(M);
+  for (const FunctionProfile &P : Counts.Profiles)
+    addProfileHints(P, Summary, FAM, /*Late=*/false);
+  for (const FunctionCounters &Own : Measured)
+    if (Own.ran())
+      annotateValues(Own, Profile, FAM);
   Counts.store(FAM);
   if (Counts.Contradicted)
     Found->push_back(formatv(

@@ -52,37 +52,33 @@ static Expected<Warnings> inFile(StringRef Path, Expected<Warnings> Result) {
   return Result;
 }
 
-static Expected<Warnings> loadByKind(Module &M, ModuleAnalysisManager &MAM,
-                                     const ProfileFile &File,
-                                     const SolverOptions &Options) {
-  switch (File.kind()) {
-  case ProfileKind::Indexed: {
-    Expected<IndexedProfile> Profile = File.indexed();
-    return Profile ? inFile(File.path(), loadIndexed(M, MAM, File, *Profile))
-                   : Profile.takeError();
-  }
-  case ProfileKind::Sampled:
-    return inFile(File.path(), loadSampled(M, MAM, File));
-  default: {
-    Expected<TextProfile> Profile = File.text();
-    return Profile ? loadText(M, *Profile, File.path(), Options)
-                   : Profile.takeError();
-  }
-  }
-}
-
 Expected<Warnings> loadProfile(Module &M, ModuleAnalysisManager &MAM,
                                const ProfileFile &File,
                                const SolverOptions &Options) {
-  if (File.kind() == ProfileKind::Measured) {
+  auto Completed = [&](Expected<Warnings> Found) {
+    if (Found)
+      append_range(*Found, completeProfile(M, Options));
+    return Found;
+  };
+  switch (File.kind()) {
+  case ProfileKind::Measured: {
     Expected<MeasuredProfile> Profile = File.measured();
     return Profile ? inFile(File.path(), loadMeasured(M, *Profile, Options))
                    : Profile.takeError();
   }
-  Expected<Warnings> Found = loadByKind(M, MAM, File, Options);
-  if (Found)
-    append_range(*Found, completeProfile(M, Options));
-  return Found;
+  case ProfileKind::Indexed: {
+    Expected<IndexedProfile> Profile = File.indexed();
+    return Profile ? inFile(File.path(), loadIndexed(M, MAM, *Profile))
+                   : Profile.takeError();
+  }
+  case ProfileKind::Sampled:
+    return Completed(inFile(File.path(), loadSampled(M, MAM, File)));
+  default: {
+    Expected<TextProfile> Profile = File.text();
+    return Profile ? Completed(loadText(M, *Profile, File.path(), Options))
+                   : Profile.takeError();
+  }
+  }
 }
 
 Expected<Warnings> loadForBuild(Module &M, ArrayRef<ProfileSource> Sources,

@@ -4,14 +4,53 @@
 #include "ProfileUpdate/Measured.h"
 #include "ProfileUpdate/Metadata.h"
 #include "Transforms/Load/Sources.h"
-#include "Transforms/Load/StockLoader.h"
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/ProfileData/SampleProfReader.h"
+#include "llvm/Support/VirtualFileSystem.h"
 #include "llvm/Transforms/IPO/SampleProfile.h"
 
 using namespace llvm;
 using namespace llvm::sampleprof;
 
 namespace flowkeep {
+namespace {
+
+struct Collector : DiagnosticHandler {
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    if (const auto *Message = dyn_cast<DiagnosticInfoSampleProfile>(&Info)) {
+      std::string Line = Message->getLineNum()
+                             ? "line " + utostr(Message->getLineNum()) + ": "
+                             : "";
+      (Info.getSeverity() == DS_Error ? Errors : Found)
+          .push_back(Line + Message->getMsg().str());
+      return true;
+    }
+    return Next->handleDiagnostics(Info);
+  }
+
+  std::unique_ptr<DiagnosticHandler> Next;
+  Warnings Found;
+  Warnings Errors;
+};
+
+} // namespace
+
+/// Calls \p Load, and holds back LLVM's messages about the profile. Returns the
+/// first error, or else the warnings.
+static Expected<Warnings> collectMessages(LLVMContext &Ctx,
+                                          function_ref<void()> Load) {
+  auto Handler = std::make_unique<Collector>();
+  Collector &Messages = *Handler;
+  Messages.Next = Ctx.getDiagnosticHandler();
+  Ctx.setDiagnosticHandler(std::move(Handler));
+  Load();
+  Warnings Found = std::move(Messages.Found),
+           Errors = std::move(Messages.Errors);
+  Ctx.setDiagnosticHandler(std::move(Messages.Next));
+  if (!Errors.empty())
+    return createStringError(Errors.front());
+  return Found;
+}
 
 /// A copy with a terminator, up to which LLVM's readers read.
 static std::string contentsOf(const ProfileFile &File) {
@@ -48,8 +87,12 @@ Expected<Warnings> loadSampled(Module &M, ModuleAnalysisManager &MAM,
       F.addFnAttr("use-sample-profile");
     }
   Expected<Warnings> Found = collectMessages(M.getContext(), [&] {
-    SampleProfileLoaderPass Loader(
-        MemoryFile.str(), "", ThinOrFullLTOPhase::None, fileSystemOf(Contents));
+    constexpr StringRef Name = "/profile";
+    auto Files = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+    Files->addFile(Name, /*ModificationTime=*/0,
+                   MemoryBuffer::getMemBuffer(Contents));
+    SampleProfileLoaderPass Loader(Name.str(), "", ThinOrFullLTOPhase::None,
+                                   Files);
     MAM.invalidate(M, Loader.run(M, MAM));
   });
   if (Found && !all_of(M, std::mem_fn(&Function::isDeclaration)) &&

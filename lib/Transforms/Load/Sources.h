@@ -10,7 +10,13 @@
 #include "Transforms/Load/ProfileLoad.h"
 #include "flowkeep/ProfileUpdate/FunctionProfile.h"
 
+namespace llvm {
+class ProfileSummaryInfo;
+} // namespace llvm
+
 namespace flowkeep {
+
+struct FunctionCounters;
 
 /// Completes \p P, as estimates, from what was measured before its function was
 /// edited. Returns nothing if too little of that is left.
@@ -47,11 +53,19 @@ llvm::Expected<Warnings> loadText(llvm::Module &M, const TextProfile &Profile,
                                   llvm::StringRef Path,
                                   const SolverOptions &Options);
 
-/// \p Profile is what \p File holds.
 llvm::Expected<Warnings> loadIndexed(llvm::Module &M,
                                      llvm::ModuleAnalysisManager &MAM,
-                                     const ProfileFile &File,
                                      const IndexedProfile &Profile);
+
+/// For a function that fits \p Profile.
+void annotateValues(const FunctionCounters &Measured,
+                    const IndexedProfile &Profile,
+                    llvm::FunctionAnalysisManager &FAM);
+
+/// The hints of one function. \p FAM must be up to date with its CFG.
+void addProfileHints(const FunctionProfile &P,
+                     const llvm::ProfileSummaryInfo &Summary,
+                     llvm::FunctionAnalysisManager &FAM, bool Late);
 
 /// Leaves the profile as `!prof`. It may inline what was inlined when the
 /// samples were taken.

@@ -48,8 +48,28 @@ std::pair<BlockCounts, BlockCounts> cutBlock(const BlockCounts &Whole,
   return {First, Second};
 }
 
+/// Whether some block cannot get to one without successors.
+static bool hasEndlessLoop(const Function &F) {
+  BitVector Ends(F.getMaxBlockNumber());
+  SmallVector<const BasicBlock *, 32> Work;
+  for (const BasicBlock &BB : F)
+    if (succ_empty(&BB))
+      Work.push_back(&BB);
+  while (!Work.empty())
+    if (const BasicBlock *BB = Work.pop_back_val(); !Ends[BB->getNumber()]) {
+      Ends.set(BB->getNumber());
+      append_range(Work, predecessors(BB));
+    }
+  return Ends.count() != F.size();
+}
+
 void openUnavoidableLeaks(FunctionProfile &P) {
   Function &F = P.function();
+  for (BasicBlock &BB : F)
+    if (isa<UnreachableInst>(BB.getTerminator()))
+      P.at(BB).Leaked = Count::unknown();
+  if (!hasEndlessLoop(F))
+    return;
   BitVector Done(F.getMaxBlockNumber());
   // Components arrive in post-order, so each comes after all that it reaches.
   for (const std::vector<BasicBlock *> &Component :

@@ -64,10 +64,11 @@ std::vector<Instruction *> findSizedCalls(Function &F,
   return Calls;
 }
 
-template <typename T> static void addTo(JamCRC &Sum, T Value) {
-  std::array<uint8_t, sizeof(T)> Bytes{};
-  support::endian::write(Bytes.data(), Value, endianness::little);
-  Sum.update(Bytes);
+template <typename T> static uint64_t checksumOf(ArrayRef<T> Words) {
+  JamCRC Sum;
+  Sum.update({reinterpret_cast<const uint8_t *>(Words.data()),
+              Words.size() * sizeof(T)});
+  return Sum.getCRC();
 }
 
 /// The hash under which LLVM files the counters of \p F.
@@ -81,24 +82,25 @@ static uint64_t hashOf(Function &F, const TargetLibraryInfo &TLI, bool IsCS) {
     uint32_t &Number = Numbers[BB.getNumber()];
     return Number ? Number : Number = NumNodes++;
   };
-  JamCRC Successors, Sizes;
+  SmallVector<support::ulittle32_t, 64> Successors;
   uint64_t NumEdges = 1;
   for (BasicBlock &BB : F) {
     NumberOf(BB);
     NumEdges += std::max(succ_size(&BB), 1U);
     for (BasicBlock *Succ : successors(&BB))
-      addTo(Successors, NumberOf(*Succ));
+      Successors.emplace_back(NumberOf(*Succ));
   }
   // LLVM looks no further than an entry block that is also an exit.
   if (succ_empty(&F.front()))
     NumEdges = 2;
-  addTo<uint64_t>(Sizes, count_if(instructions(F), isCountedSelect));
-  addTo<uint64_t>(Sizes, IsCS ? 0 : findIndirectCalls(F).size());
-  addTo<uint64_t>(Sizes, findSizedCalls(F, TLI).size());
-  addTo(Sizes, NumEdges);
-  uint64_t Hash =
-      ((uint64_t(Sizes.getCRC()) << SizesShift) + Successors.getCRC()) &
-      NamedInstrProfRecord::FUNC_HASH_MASK;
+  SmallVector<support::ulittle64_t, 4> Sizes;
+  Sizes.emplace_back(count_if(instructions(F), isCountedSelect));
+  Sizes.emplace_back(IsCS ? 0 : findIndirectCalls(F).size());
+  Sizes.emplace_back(findSizedCalls(F, TLI).size());
+  Sizes.emplace_back(NumEdges);
+  uint64_t Hash = ((checksumOf(ArrayRef(Sizes)) << SizesShift) +
+                   checksumOf(ArrayRef(Successors))) &
+                  NamedInstrProfRecord::FUNC_HASH_MASK;
   if (IsCS)
     NamedInstrProfRecord::setCSFlagInHash(Hash);
   return Hash;

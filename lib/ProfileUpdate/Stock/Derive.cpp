@@ -1,5 +1,6 @@
 #include "ProfileUpdate/Stock/Derive.h"
 #include "ProfileUpdate/Arithmetic.h"
+#include "ProfileUpdate/Consistency.h"
 #include "ProfileUpdate/Network.h"
 #include "ProfileUpdate/Remainder.h"
 #include "ProfileUpdate/Sites.h"
@@ -102,6 +103,10 @@ static void estimateBlocks(FunctionProfile &Proved,
       if (!Own.isExact())
         Own = Guessed.demoted();
     });
+  if (Near.entryCount().valueOr(0) && findImbalances(Near).empty()) {
+    takeValues(Proved, Near);
+    return;
+  }
 
   // The estimates keep to every counter if they can, and a function in which
   // something ran has been called.

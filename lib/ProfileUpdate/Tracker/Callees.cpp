@@ -26,6 +26,7 @@ bool ProfileTracker::retireIfGone(Tracked &Callee) {
       (Callee.function() && !isEmptied(*Callee.function())))
     return false;
   Callee.Mode = Tracked::NeverRan;
+  Callee.MayHaveRun = false;
   publish(Callee);
   return true;
 }
@@ -60,10 +61,9 @@ void ProfileTracker::demote(Function &F) {
   Tracked &T = track(F);
   if (T.Mode == Tracked::Unprofiled || std::exchange(T.IsDemoted, true))
     return;
-  if (T.Mode == Tracked::NeverRan)
-    fillWithZeros(T.P);
-  T.Mode = Tracked::Followed;
-  demoteAll(T.P);
+  T.MayHaveRun = true;
+  if (T.Mode == Tracked::Followed)
+    demoteAll(T.P);
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->getCalledFunction())
       Disturbed.emplace_back(Call->getCalledFunction());

@@ -59,9 +59,12 @@ ProfileTracker::Tracked &ProfileTracker::adopt(FunctionProfile P) {
   T.P = std::move(P);
   if (!T.P.hasCounts())
     return T;
-  bool Ran = any_of(F, [&](BasicBlock &BB) {
-    return !T.P.count(BB).isExactZero() || !T.P.at(BB).isSealed();
-  });
+  bool Ran = false;
+  for (BasicBlock &BB : F) {
+    const BlockCounts &Counts = T.P.at(BB);
+    Ran |= Counts.Executions.valueOr(1) || Counts.Gained.valueOr(1);
+    T.MayHaveRun |= !Counts.Executions.isExactZero() || !Counts.isSealed();
+  }
   T.Mode = Ran ? Tracked::Followed : Tracked::NeverRan;
   if (T.Mode == Tracked::NeverRan)
     T.P = FunctionProfile(F);
@@ -167,7 +170,8 @@ void ProfileTracker::update(Tracked &T,
   for (Function *Callee : make_first_range(CallBlocks))
     InlinedCalls.emplace_back(&F, Callee->getName());
   bool IsGone = T.Mode == Tracked::Followed && Pass.Inlines && isEmptied(F);
-  if (IsGone || T.Mode == Tracked::Unprofiled)
+  if (IsGone || T.Mode == Tracked::Unprofiled ||
+      (T.Mode == Tracked::NeverRan && T.MayHaveRun))
     for (Function *Callee : make_first_range(CallBlocks)) {
       // There is no body to count the inlined calls in.
       Count Calls = Count::estimated(0);
@@ -179,8 +183,10 @@ void ProfileTracker::update(Tracked &T,
       else
         Disturbed.emplace_back(Callee);
     }
-  if (IsGone)
+  if (IsGone) {
     T.Mode = Tracked::NeverRan;
+    T.MayHaveRun = false;
+  }
   if (T.Mode != Tracked::Followed) {
     if (T.Mode == Tracked::NeverRan) {
       publish(T);
@@ -337,8 +343,11 @@ void ProfileTracker::flush() {
       T->Tags.strip(*F);
     if (!std::exchange(T->IsUnstored, false))
       continue;
-    if (T->Mode == Tracked::NeverRan)
+    if (T->Mode == Tracked::NeverRan) {
       fillWithZeros(T->P);
+      if (T->MayHaveRun)
+        demoteAll(T->P);
+    }
     storeProfile(T->P);
     if (Evidence *Known = T->WasInlined ? Evidence::of(*F, FAM) : nullptr)
       Known->store(*F);

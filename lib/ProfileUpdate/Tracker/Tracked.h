@@ -13,7 +13,9 @@ namespace flowkeep {
 struct ProfileTracker::Tracked {
   enum ModeT : uint8_t {
     Unprofiled,
-    NeverRan, ///< Whatever is done to it, every count is zero.
+    /// Whatever is done to it, every count is zero. If `MayHaveRun`, those
+    /// zeros are estimates.
+    NeverRan,
     Followed,
   };
 
@@ -38,6 +40,7 @@ struct ProfileTracker::Tracked {
   double RecursiveCalls = 0;
   std::optional<double> OtherCalls;
   ModeT Mode = Unprofiled;
+  bool MayHaveRun = false;
   bool IsLocal = false;
   /// Its body is here only to be inlined.
   bool IsBorrowed = false;

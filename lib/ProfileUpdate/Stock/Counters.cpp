@@ -1,6 +1,7 @@
 #include "ProfileUpdate/Stock/Counters.h"
 #include "ProfileUpdate/Sites.h"
 #include "llvm/Analysis/IndirectCallVisitor.h"
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -154,9 +155,10 @@ static bool ranInAnotherForm(const Function &F, IndexedInstrProfReader &Reader,
 
 static FunctionCounters match(Function &F, FunctionAnalysisManager &FAM,
                               IndexedInstrProfReader &Reader, bool IsCS) {
-  if (any_of(F, [](BasicBlock &BB) {
-        return isa<IndirectBrInst>(BB.getTerminator());
-      }))
+  bool Splits = any_of(F, [](BasicBlock &BB) {
+    return isa<IndirectBrInst>(BB.getTerminator());
+  });
+  if (Splits)
     SplitIndirectBrCriticalEdges(F, /*IgnoreBlocksWithoutPHI=*/false,
                                  &FAM.getResult<BranchProbabilityAnalysis>(F),
                                  &FAM.getResult<BlockFrequencyAnalysis>(F));
@@ -187,6 +189,13 @@ static FunctionCounters match(Function &F, FunctionAnalysisManager &FAM,
       Found.Selects.emplace_back(&Select, 0);
   if (Ran) {
     Found.Counters = placeCounters(F, FAM, Reader);
+    // Kept for a whole module, these take much memory. After a split they are
+    // not what they would be afresh, and LLVM's loader must see the same.
+    if (!Splits)
+      FAM.invalidate(F, PreservedAnalyses::all()
+                            .abandon<BlockFrequencyAnalysis>()
+                            .abandon<BranchProbabilityAnalysis>()
+                            .abandon<PostDominatorTreeAnalysis>());
     if (Record->Counts.size() != Found.Counters.size() + Found.Selects.size())
       return {&F, FunctionCounters::Differs};
     const uint64_t *Next = Record->Counts.data();

@@ -3,7 +3,10 @@
 
 #include "ProfileUpdate/Metadata.h"
 #include "Transforms/Load/Sources.h"
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Instrumentation/PGOInstrumentation.h"
@@ -25,6 +28,11 @@ void addProfileHints(const FunctionProfile &P,
            !F.hasFnAttribute(Attribute::Hot))
     F.addFnAttr(Attribute::Cold);
   if (!Hottest)
+    return;
+  ReversePostOrderTraversal<const Function *> Order(&F);
+  if (none_of(F, std::mem_fn(&BasicBlock::hasAddressTaken)) &&
+      !containsIrreducibleCFG<const BasicBlock *>(
+          Order, FAM.getResult<LoopAnalysis>(F)))
     return;
 
   // Odds alone cannot say how flow divides among the entries of such a loop.

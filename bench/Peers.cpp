@@ -2,8 +2,8 @@
 /// Runs FlowKeep's solver and layout beside their peers in LLVM, on the same
 /// input, and prints the totals as JSON. The module must have a profile.
 
-#include "ProfileUpdate/Import.h"
-#include "ProfileUpdate/Weights.h"
+#include "Profile/Import.h"
+#include "Profile/Weights.h"
 #include "Transforms/BlockPlacement.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/IR/CFG.h"

@@ -39,19 +39,21 @@ target_compile_options(FlowKeepInternals INTERFACE -fno-exceptions -fno-semantic
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 target_link_libraries(FlowKeepInternals INTERFACE FlowKeepHeaders FlowKeepSanitizers)
 
-# flowkeep_layer(NAME [USES_IR] SOURCES...): one folder of lib/.
+# flowkeep_layer(NAME [USES_IR] [TOOL_ONLY] SOURCES...): one folder of lib/.
 function(flowkeep_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg USES_IR "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "USES_IR;TOOL_ONLY" "" "")
   add_library(${name} OBJECT ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE FlowKeepInternals)
-  set_property(GLOBAL APPEND PROPERTY FLOWKEEP_LAYERS ${name})
+  if(NOT arg_TOOL_ONLY)
+    set_property(GLOBAL APPEND PROPERTY FLOWKEEP_LAYERS ${name})
+  endif()
   if(NOT arg_USES_IR)
     return()
-  elseif(name STREQUAL FlowKeepProfileUpdate)
+  elseif(name STREQUAL FlowKeepProfile)
     target_precompile_headers(${name} PRIVATE
       <llvm/Analysis/DomTreeUpdater.h> <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>
       <llvm/IR/PassManager.h> <llvm/IR/PatternMatch.h> <llvm/IR/ValueMap.h>)
   else()
-    target_precompile_headers(${name} REUSE_FROM FlowKeepProfileUpdate)
+    target_precompile_headers(${name} REUSE_FROM FlowKeepProfile)
   endif()
 endfunction()

@@ -2,10 +2,18 @@
 add_subdirectory(Flow)
 add_subdirectory(Layout)
 add_subdirectory(ProfileData)
+add_subdirectory(Trace/Data)
+add_subdirectory(Profile)
+add_subdirectory(Evidence)
 add_subdirectory(ProfileUpdate)
 add_subdirectory(Verify)
+add_subdirectory(Load)
+add_subdirectory(Instrument)
 add_subdirectory(Transforms)
 add_subdirectory(CodeGen)
+add_subdirectory(Trace/IR)
+add_subdirectory(Trace/Machine)
+add_subdirectory(Audit)
 add_subdirectory(Plugin)
 
 # One shared object is both the plugin and the library, so that a process holds
@@ -18,3 +26,7 @@ set_target_properties(FlowKeep PROPERTIES PREFIX "")
 target_link_libraries(FlowKeep PUBLIC FlowKeepHeaders
   PRIVATE FlowKeepSanitizers ${Z3_LIBRARY} ${CMAKE_DL_LIBS})
 target_link_options(FlowKeep PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,defs)
+
+# Only the `flowkeep` command needs these, so they are linked into it alone.
+add_subdirectory(Run)
+add_subdirectory(Report)

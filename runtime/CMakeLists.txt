@@ -1,14 +1,15 @@
 # FlowKeep.so merges profiles with the same code as the runtime.
-add_library(FlowKeepImage OBJECT Buffer.c Image.c)
+add_library(FlowKeepImage OBJECT Format/Buffer.c Format/Image.c)
 set_property(GLOBAL APPEND PROPERTY FLOWKEEP_LAYERS FlowKeepImage)
 target_link_libraries(FlowKeepImage PRIVATE FlowKeepSanitizers)
 add_library(flowkeep_rt STATIC
-  Arena.c Buffer.c CallSlot.c Contexts.c Image.c Output.c Pages.c Peers.c ProfileWriter.c
-  Runtime.c Shelter.c Table.c Units.c)
+  Common/Output.c Common/Pages.c Common/Shelter.c Format/Buffer.c Format/Image.c
+  Profile/Arena.c Profile/CallSlot.c Profile/Contexts.c Profile/Peers.c
+  Profile/ProfileWriter.c Profile/Runtime.c Profile/Table.c Profile/Units.c)
 
 # A thread's accesses must reach one buffer, whichever library makes them. So
 # the tracer is shared, and the archive has it only for static programs.
-add_library(FlowKeepTracer OBJECT Buffer.c Output.c Shelter.c
+add_library(FlowKeepTracer OBJECT Format/Buffer.c Common/Output.c Common/Shelter.c
   Trace/Catalog.c Trace/File.c Trace/Pack.c Trace/Runtime.c Trace/Sink.c Trace/Thread.c)
 add_library(flowkeep_trace STATIC $<TARGET_OBJECTS:FlowKeepTracer> Trace/Object.c Trace/StaticStart.c)
 add_library(flowkeep_tracer SHARED $<TARGET_OBJECTS:FlowKeepTracer> Trace/SharedStart.c)

@@ -3,8 +3,4 @@ flowkeep_layer(FlowKeepCodeGen USES_IR
   MachineCode.cpp
   Placement.cpp
   Sizes.cpp
-  Trace/Groups.cpp
-  Trace/MachineTrace.cpp
-  Trace/X86Accesses.cpp
-  Trace/X86Probes.cpp
 )

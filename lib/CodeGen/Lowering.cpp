@@ -1,7 +1,7 @@
 #include "CodeGen/Lowering.h"
 #include "CodeGen/Placement.h"
 #include "Flow/Solver.h"
-#include "ProfileUpdate/Weights.h"
+#include "Profile/Weights.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/Passes.h"

@@ -1,10 +1,10 @@
 #include "Plugin/Following.h"
+#include "Audit/Invent.h"
+#include "Audit/Ledger.h"
 #include "Plugin/Passes.h"
 #include "Plugin/Report.h"
 #include "Plugin/StockLoading.h"
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
-#include "Transforms/Load/Invent.h"
-#include "Verify/Audit/Ledger.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;

@@ -1,7 +1,7 @@
 #include "Plugin/Idle.h"
 #include "Plugin/Passes.h"
 #include "Plugin/Report.h"
-#include "ProfileUpdate/Import.h"
+#include "Profile/Import.h"
 #include "Transforms/BlockPlacement.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassInstrumentation.h"

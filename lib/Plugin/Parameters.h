@@ -4,9 +4,9 @@
 #ifndef FLOWKEEP_LIB_PLUGIN_PARAMETERS_H
 #define FLOWKEEP_LIB_PLUGIN_PARAMETERS_H
 
+#include "Instrument/ProfileGen.h"
 #include "Layout/LayoutAlgorithm.h"
-#include "Transforms/Instrument/ProfileGen.h"
-#include "Transforms/SimplifyCFG/SimplifyCFG.h"
+#include "Transforms/SimplifyCFG.h"
 
 namespace flowkeep {
 

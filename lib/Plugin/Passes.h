@@ -4,9 +4,9 @@
 #ifndef FLOWKEEP_LIB_PLUGIN_PASSES_H
 #define FLOWKEEP_LIB_PLUGIN_PASSES_H
 
+#include "Instrument/ProfileGen.h"
 #include "ProfileData/ProfileFile.h"
-#include "Transforms/Instrument/ProfileGen.h"
-#include "Transforms/Trace/TraceGen.h"
+#include "Trace/IR/TraceGen.h"
 #include "flowkeep/Flow/SolverOptions.h"
 #include "llvm/IR/PassManager.h"
 

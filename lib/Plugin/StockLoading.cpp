@@ -1,7 +1,7 @@
 #include "Plugin/StockLoading.h"
+#include "Load/Stock/StockCounts.h"
 #include "Plugin/Report.h"
 #include "ProfileData/ProfileFile.h"
-#include "ProfileUpdate/Stock/StockCounts.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"

@@ -9,8 +9,6 @@ flowkeep_layer(FlowKeepProfileData
   ProfileKind.cpp
   Records.cpp
   Shape.cpp
-  SiteTables.cpp
   TextProfile.cpp
-  TraceReader.cpp
   ValueRecords.cpp
 )

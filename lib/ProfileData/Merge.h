@@ -5,7 +5,7 @@
 #ifndef FLOWKEEP_LIB_PROFILEDATA_MERGE_H
 #define FLOWKEEP_LIB_PROFILEDATA_MERGE_H
 
-#include "Image.h"
+#include "Format/Image.h"
 #include "ProfileData/ProfileFile.h"
 #include <map>
 #include <set>

@@ -1,6 +1,6 @@
 #include "ProfileData/ProfileKind.h"
+#include "Format/ProfileFormat.h"
 #include "ProfileData/TextProfile.h"
-#include "ProfileFormat.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ProfileData/InstrProfReader.h"
 #include "llvm/ProfileData/SampleProfReader.h"

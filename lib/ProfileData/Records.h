@@ -5,7 +5,7 @@
 #ifndef FLOWKEEP_LIB_PROFILEDATA_RECORDS_H
 #define FLOWKEEP_LIB_PROFILEDATA_RECORDS_H
 
-#include "ProfileFormat.h"
+#include "Format/ProfileFormat.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"

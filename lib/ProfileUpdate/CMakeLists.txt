@@ -1,5 +1,4 @@
 flowkeep_layer(FlowKeepProfileUpdate USES_IR
-  Consistency.cpp
   Editor/Arms.cpp
   Editor/Blocks.cpp
   Editor/Clone.cpp
@@ -9,46 +8,23 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Editor/Forwarders.cpp
   Editor/Inline.cpp
   Editor/Terminators.cpp
-  Evidence/Contexts.cpp
-  Evidence/Evidence.cpp
-  Evidence/Fit.cpp
-  Evidence/Origin.cpp
-  Evidence/TripCounts.cpp
-  FunctionProfile.cpp
-  Import.cpp
-  Labels.cpp
-  Leaks.cpp
-  Measured.cpp
-  Metadata.cpp
-  Network.cpp
-  PathAnalysis.cpp
-  ProfileAnalysis.cpp
-  Remainder.cpp
-  Sites.cpp
-  Stock/Annotated.cpp
-  Stock/Counters.cpp
-  Stock/Derive.cpp
-  Stock/Escapes.cpp
-  Stock/StockCounts.cpp
-  Stock/Unreliable.cpp
   Tracker/Callees.cpp
-  Tracker/Calls.cpp
-  Tracker/CaseValues.cpp
   Tracker/Change.cpp
-  Tracker/Combined.cpp
-  Tracker/Conditions.cpp
   Tracker/Doubts.cpp
   Tracker/Follow.cpp
-  Tracker/Inlining.cpp
-  Tracker/LoopTotals.cpp
-  Tracker/Loops.cpp
-  Tracker/Origins.cpp
-  Tracker/Peeling.cpp
+  Tracker/Models/Calls.cpp
+  Tracker/Models/CaseValues.cpp
+  Tracker/Models/Combined.cpp
+  Tracker/Models/Conditions.cpp
+  Tracker/Models/Inlining.cpp
+  Tracker/Models/LoopTotals.cpp
+  Tracker/Models/Loops.cpp
+  Tracker/Models/Origins.cpp
+  Tracker/Models/Peeling.cpp
+  Tracker/Models/TailCalls.cpp
+  Tracker/Models/Trips.cpp
   Tracker/Pipeline.cpp
   Tracker/ProfileTracker.cpp
   Tracker/Snapshot.cpp
-  Tracker/TailCalls.cpp
-  Tracker/Trips.cpp
   Tracker/Unseen.cpp
-  Weights.cpp
 )

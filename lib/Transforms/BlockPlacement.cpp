@@ -1,6 +1,6 @@
 #include "Transforms/BlockPlacement.h"
-#include "ProfileUpdate/Import.h"
-#include "ProfileUpdate/Network.h"
+#include "Profile/Import.h"
+#include "Profile/Network.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"

@@ -1,33 +1,5 @@
 flowkeep_layer(FlowKeepTransforms USES_IR
-  Analyses.cpp
   BlockPlacement.cpp
-  Instrument/CallVariable.cpp
-  Instrument/ContextProbes.cpp
-  Instrument/CounterPlacement.cpp
-  Instrument/EdgeProbes.cpp
-  Instrument/PathProbes.cpp
-  Instrument/Probes.cpp
-  Instrument/ProfileGen.cpp
-  Instrument/TailCalls.cpp
-  Instrument/TripProbes.cpp
-  Instrument/Unit.cpp
-  Instrument/ValueProbes.cpp
-  Load/Fit.cpp
-  Load/Hints.cpp
-  Load/Indexed.cpp
-  Load/IndexedValues.cpp
-  Load/Invent.cpp
-  Load/Late.cpp
-  Load/Measured.cpp
-  Load/Prepare.cpp
-  Load/ProfileLoad.cpp
-  Load/Sampled.cpp
-  Load/Stale.cpp
-  Load/Text.cpp
-  Load/Values.cpp
-  SimplifyCFG/FoldRemarks.cpp
-  SimplifyCFG/SimplifyCFG.cpp
-  Trace/Accesses.cpp
-  Trace/TraceGen.cpp
-  Trace/Traced.cpp
+  FoldRemarks.cpp
+  SimplifyCFG.cpp
 )

@@ -1,5 +1,5 @@
 #include "Verify/Print.h"
-#include "ProfileUpdate/Sites.h"
+#include "Profile/Sites.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/Support/JSON.h"
 

@@ -1,7 +1,7 @@
 #include "flowkeep/Verify/Verifier.h"
-#include "ProfileUpdate/Consistency.h"
-#include "ProfileUpdate/Metadata.h"
-#include "ProfileUpdate/Sites.h"
+#include "Profile/Consistency.h"
+#include "Profile/Metadata.h"
+#include "Profile/Sites.h"
 
 using namespace llvm;
 

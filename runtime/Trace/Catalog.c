@@ -1,6 +1,6 @@
 #include "Trace/Catalog.h"
-#include "Buffer.h"
-#include "Output.h"
+#include "Format/Buffer.h"
+#include "Common/Output.h"
 #include <string.h>
 
 static struct FlowKeepListing Nothing;

@@ -4,7 +4,7 @@
 #ifndef FLOWKEEP_RUNTIME_TRACE_CATALOG_H
 #define FLOWKEEP_RUNTIME_TRACE_CATALOG_H
 
-#include "TraceFormat.h"
+#include "Format/TraceFormat.h"
 
 struct FlowKeepListing {
   uint64_t Key;

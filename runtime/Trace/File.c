@@ -1,5 +1,5 @@
 #include "Trace/File.h"
-#include "Output.h"
+#include "Common/Output.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>

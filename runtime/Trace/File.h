@@ -4,8 +4,8 @@
 #ifndef FLOWKEEP_RUNTIME_TRACE_FILE_H
 #define FLOWKEEP_RUNTIME_TRACE_FILE_H
 
-#include "Shelter.h"
-#include "TraceFormat.h"
+#include "Common/Shelter.h"
+#include "Format/TraceFormat.h"
 
 /* The shelter of the thread that is calling the functions below. */
 extern const struct FlowKeepShelter *__flowkeep_trace_shelter;

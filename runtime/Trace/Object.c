@@ -2,7 +2,7 @@
    copy of. */
 
 #include "Trace/Runtime.h"
-#include "TraceFormat.h"
+#include "Format/TraceFormat.h"
 #include <sys/syscall.h>
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 /* Follows the life of the process and its threads, and holds the one lock. */
 
 #include "Trace/Runtime.h"
-#include "Shelter.h"
+#include "Common/Shelter.h"
 #include "Trace/Catalog.h"
 #include "Trace/File.h"
 #include "Trace/Sink.h"

@@ -1,5 +1,5 @@
 #include "Trace/Sink.h"
-#include "Buffer.h"
+#include "Format/Buffer.h"
 #include "Trace/Catalog.h"
 #include "Trace/File.h"
 #include "Trace/Pack.h"

@@ -4,7 +4,7 @@
 #ifndef FLOWKEEP_RUNTIME_TRACE_SINK_H
 #define FLOWKEEP_RUNTIME_TRACE_SINK_H
 
-#include "TraceFormat.h"
+#include "Format/TraceFormat.h"
 
 void __flowkeep_open_sink(void);
 /* In the child of a fork. */

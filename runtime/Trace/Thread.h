@@ -7,7 +7,7 @@
 #ifndef FLOWKEEP_RUNTIME_TRACE_THREAD_H
 #define FLOWKEEP_RUNTIME_TRACE_THREAD_H
 
-#include "TraceFormat.h"
+#include "Format/TraceFormat.h"
 
 enum { FlowKeepNumBuffers = 4 };
 

@@ -14,5 +14,5 @@ endforeach()
 
 # FlowKeep.so does not export the runtime's functions.
 target_link_libraries(fuzz-records PRIVATE FlowKeepImage)
-target_sources(fuzz-arguments PRIVATE ${PROJECT_SOURCE_DIR}/runtime/Output.c
-  ${PROJECT_SOURCE_DIR}/runtime/Shelter.c)
+target_sources(fuzz-arguments PRIVATE ${PROJECT_SOURCE_DIR}/runtime/Common/Output.c
+  ${PROJECT_SOURCE_DIR}/runtime/Common/Shelter.c)

@@ -2,14 +2,14 @@
 /// The short texts that people type: parameters of passes, counts, pipelines,
 /// the arguments of `flowkeep cc`, and the runtime's file names.
 
-#include "Audit/Pipeline.h"
-#include "Compile/Request.h"
-#include "Listing.h"
 #include "Plugin/Parameters.h"
+#include "Report/Listing.h"
+#include "Run/Audit/Pipeline.h"
+#include "Run/Compile/Request.h"
 #include "Support.h"
 
 extern "C" {
-#include "Output.h"
+#include "Common/Output.h"
 }
 
 using namespace flowkeep;

@@ -1,7 +1,7 @@
 /// \file
 /// The audit's JSON, through `flowkeep report`.
 
-#include "Process.h"
+#include "Run/Process.h"
 #include "Support.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -3,7 +3,7 @@
 
 #include "ProfileData/Merge.h"
 #include "ProfileData/ProfileFile.h"
-#include "Profiles.h"
+#include "Report/Profiles.h"
 #include "Support.h"
 #include "llvm/Support/Endian.h"
 #include <random>
@@ -30,11 +30,11 @@ static void merge(const RecordFile &File) {
 
 static void list(StringRef Path, const MeasuredProfile &Profile, bool AsJSON) {
   Top Limit = cantFail(Top::parse("20"));
-  consumeError(showProfile(Profile, "", Limit, AsJSON));
-  consumeError(showContexts(Profile.file(), "", Limit, AsJSON));
-  consumeError(showTrips(Profile.file(), "", Limit, AsJSON));
+  consumeError(showProfile(nulls(), Profile, "", Limit, AsJSON));
+  consumeError(showContexts(nulls(), Profile.file(), "", Limit, AsJSON));
+  consumeError(showTrips(nulls(), Profile.file(), "", Limit, AsJSON));
   ProfileFile File = cantFail(ProfileFile::open(Path));
-  cantFail(diffProfiles(File, File, AsJSON));
+  cantFail(diffProfiles(nulls(), File, File, AsJSON));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {

@@ -1,8 +1,8 @@
 /// \file
 /// A .fktrace, through the reader and `flowkeep trace`.
 
+#include "Format/TraceFormat.h"
 #include "Support.h"
-#include "TraceFormat.h"
 #include "flowkeep/ProfileData/TraceReader.h"
 #include <random>
 

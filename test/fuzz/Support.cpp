@@ -1,6 +1,6 @@
 #include "Support.h"
-#include "Process.h"
-#include "Transforms/Analyses.h"
+#include "Load/Analyses.h"
+#include "Run/Process.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"

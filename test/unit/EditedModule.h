@@ -6,9 +6,9 @@
 #define FLOWKEEP_TEST_UNIT_EDITEDMODULE_H
 
 #include "Interpreter.h"
-#include "ProfileUpdate/Arithmetic.h"
-#include "ProfileUpdate/Metadata.h"
-#include "ProfileUpdate/Sites.h"
+#include "Profile/Arithmetic.h"
+#include "Profile/Metadata.h"
+#include "Profile/Sites.h"
 #include "flowkeep/ProfileUpdate/CFGEditor.h"
 #include "flowkeep/Verify/Verifier.h"
 #include "llvm/Analysis/DomTreeUpdater.h"

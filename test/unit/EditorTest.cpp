@@ -3,7 +3,7 @@
 /// and the parts of the editor that they do not reach.
 
 #include "EditedModule.h"
-#include "ProfileUpdate/Evidence/Origin.h"
+#include "Evidence/Origin.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

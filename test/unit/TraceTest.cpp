@@ -1,4 +1,4 @@
-#include "ProfileData/SiteTables.h"
+#include "Trace/Data/SiteTables.h"
 #include "flowkeep/ProfileData/TraceReader.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"

@@ -2,7 +2,7 @@
 /// `flowkeep diff`: how true a module's profile is, going by a run of it.
 
 #include "ProfileData/ProfileFile.h"
-#include "Profiles.h"
+#include "Report/Profiles.h"
 #include "Verb.h"
 #include "Verify/Accuracy.h"
 #include "Verify/Print.h"
@@ -69,7 +69,7 @@ Expected<Status> runDiff(Arguments Args) {
   if (!Second)
     return Second.takeError();
   if (isProfile(*First)) {
-    if (Error E = diffProfiles(*First, *Second, AsJSON))
+    if (Error E = diffProfiles(outs(), *First, *Second, AsJSON))
       return E;
     return Status::Fine;
   }

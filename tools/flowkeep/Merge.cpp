@@ -2,8 +2,8 @@
 /// `flowkeep merge`: adds profiles up.
 
 #include "ProfileData/Merge.h"
-#include "Process.h"
 #include "ProfileData/ProfileFile.h"
+#include "Run/Process.h"
 #include "Verb.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -3,7 +3,7 @@
 /// before it starts, so it is given a temporary file that is renamed on
 /// success.
 
-#include "Process.h"
+#include "Run/Process.h"
 #include "Verb.h"
 #include "llvm/Support/FileSystem.h"
 

@@ -1,8 +1,8 @@
 /// \file
 /// `flowkeep paths`: the paths that ran.
 
-#include "Listing.h"
 #include "ProfileData/ProfileFile.h"
+#include "Report/Listing.h"
 #include "Verb.h"
 #include "Verify/Print.h"
 #include "llvm/Support/FormatVariadic.h"

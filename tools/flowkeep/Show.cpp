@@ -1,10 +1,10 @@
 /// \file
 /// `flowkeep show`: the counts of a module or a profile.
 
+#include "Profile/Import.h"
+#include "Profile/Sites.h"
 #include "ProfileData/ProfileFile.h"
-#include "ProfileUpdate/Import.h"
-#include "ProfileUpdate/Sites.h"
-#include "Profiles.h"
+#include "Report/Profiles.h"
 #include "Verb.h"
 #include "Verify/Print.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
@@ -72,7 +72,8 @@ Expected<Status> runShow(Arguments Args) {
     Expected<std::vector<IndexedFunction>> Functions = File->indexedFunctions();
     if (!Functions)
       return Functions.takeError();
-    if (Error E = showIndexed(std::move(*Functions), Only, *Listed, AsJSON))
+    if (Error E =
+            showIndexed(outs(), std::move(*Functions), Only, *Listed, AsJSON))
       return inFile(Path, std::move(E));
     return Status::Fine;
   }
@@ -85,8 +86,8 @@ Expected<Status> runShow(Arguments Args) {
       return Profile.takeError();
     if (Error E = Contexts || Trips
                       ? (Trips ? showTrips : showContexts)(
-                            Profile->file(), Only, *Listed, AsJSON)
-                      : showProfile(*Profile, Only, *Listed, AsJSON))
+                            outs(), Profile->file(), Only, *Listed, AsJSON)
+                      : showProfile(outs(), *Profile, Only, *Listed, AsJSON))
       return inFile(Path, std::move(E));
     return Status::Fine;
   }
@@ -107,7 +108,7 @@ Expected<Status> runShow(Arguments Args) {
     showAll(outs(), Functions, WithBounds);
     return Status::Fine;
   }
-  printObject([&](json::OStream &JSON) {
+  printObject(outs(), [&](json::OStream &JSON) {
     JSON.attributeArray("functions",
                         [&] { showAll(JSON, Functions, WithBounds); });
   });

@@ -1,8 +1,8 @@
 /// \file
 /// `flowkeep values`: the targets, sizes and operands that were seen.
 
-#include "Listing.h"
 #include "ProfileData/ProfileFile.h"
+#include "Report/Listing.h"
 #include "Verb.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -99,7 +99,7 @@ Expected<Status> runValues(Arguments Args) {
                              "' has values");
 
   if (AsJSON)
-    printObject([&](json::OStream &JSON) {
+    printObject(outs(), [&](json::OStream &JSON) {
       JSON.attributeArray("sites", [&] {
         for (const MeasuredValues *Values : Sites)
           JSON.object([&] { printJSON(JSON, *All, *Values); });

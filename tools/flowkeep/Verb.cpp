@@ -1,15 +1,4 @@
 #include "Verb.h"
-#include "Plugin/LinkWarning.h"
-#include "ProfileData/ProfileFile.h"
-#include "Transforms/Analyses.h"
-#include "Transforms/Load/ProfileLoad.h"
-#include "llvm/IR/Module.h"
-#include "llvm/IR/Verifier.h"
-#include "llvm/IRReader/IRReader.h"
-#include "llvm/Support/JSON.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 
@@ -24,68 +13,6 @@ Error parseOptions(Arguments Args, cl::OptionCategory &Category,
     return Error::success();
   return createStringError(Message.empty() ? "bad usage"
                                            : StringRef(Message).rtrim());
-}
-
-Expected<ProfileFile> openInput(StringRef Path) {
-  return ProfileFile::open(Path, "it");
-}
-
-bool isProfile(const ProfileFile &File) {
-  return File.kind() != ProfileKind::Unknown ||
-         is_contained({".fkprof", ".profdata"},
-                      sys::path::extension(File.path()));
-}
-
-Expected<std::unique_ptr<Module>> readModule(StringRef Path, LLVMContext &Ctx) {
-  Expected<ProfileFile> File = openInput(Path);
-  return File ? readModule(*File, Ctx) : File.takeError();
-}
-
-Expected<std::unique_ptr<Module>> readModule(const ProfileFile &File,
-                                             LLVMContext &Ctx) {
-  StringRef Path = File.path();
-  // The parser of text needs a terminator, which a copy has.
-  auto Copy = MemoryBuffer::getMemBufferCopy(File.bytes(),
-                                             Path == "-" ? "<stdin>" : Path);
-  SMDiagnostic Problem;
-  std::unique_ptr<Module> M = parseIR(*Copy, Problem, Ctx);
-  if (!M) {
-    if (File.kind() != ProfileKind::Unknown)
-      return File.wrongKind("a module");
-    std::string Place = Problem.getLineNo() > 0
-                            ? ":" + std::to_string(Problem.getLineNo())
-                            : "";
-    return createStringError(
-        Path + Place + ": cannot read it as LLVM IR: " + Problem.getMessage());
-  }
-  std::string Broken;
-  if (raw_string_ostream OS(Broken); verifyModule(*M, &OS))
-    return createStringError(Path +
-                             ": not valid IR: " + StringRef(Broken).rtrim());
-  removeLinkWarning(*M);
-  return M;
-}
-
-Error loadProfileInto(Module &M, const ProfileSource &Source) {
-  Analyses All;
-  Expected<ProfileFile> File = Source.open();
-  Expected<Warnings> Found =
-      File ? loadProfile(M, All.OfModules, *File, {}) : File.takeError();
-  if (!Found)
-    return Found.takeError();
-  printWarnings(*Found);
-  return Error::success();
-}
-
-void printObject(function_ref<void(json::OStream &)> Attributes) {
-  json::OStream JSON(outs(), 1);
-  JSON.object([&] { Attributes(JSON); });
-  outs() << '\n';
-}
-
-void printWarnings(ArrayRef<std::string> Warnings) {
-  for (const std::string &Warning : Warnings)
-    WithColor::warning(errs(), "flowkeep") << Warning << '\n';
 }
 
 } // namespace flowkeep

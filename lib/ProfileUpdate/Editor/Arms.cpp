@@ -1,7 +1,7 @@
 /// \file
 /// Edits that trade a two-way branch for selects, and back.
 
-#include "ProfileUpdate/Arithmetic.h"
+#include "Profile/Arithmetic.h"
 #include "ProfileUpdate/Editor/Edit.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"

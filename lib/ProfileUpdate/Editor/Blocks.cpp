@@ -1,8 +1,8 @@
 /// \file
 /// Edits that split, merge and delete blocks.
 
+#include "Profile/Leaks.h"
 #include "ProfileUpdate/Editor/Edit.h"
-#include "ProfileUpdate/Leaks.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

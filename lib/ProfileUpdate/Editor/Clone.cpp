@@ -1,9 +1,9 @@
 /// \file
 /// Edits that copy blocks, and give the copy part of their flow.
 
-#include "ProfileUpdate/Arithmetic.h"
+#include "Profile/Arithmetic.h"
+#include "Profile/Leaks.h"
 #include "ProfileUpdate/Editor/Edit.h"
-#include "ProfileUpdate/Leaks.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/Transforms/Utils/Cloning.h"

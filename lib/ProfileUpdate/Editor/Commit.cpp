@@ -1,12 +1,12 @@
 /// \file
 /// The editor's life: from the profile that it is given to the one it stores.
 
-#include "ProfileUpdate/Consistency.h"
+#include "Profile/Consistency.h"
+#include "Profile/Import.h"
+#include "Profile/Metadata.h"
+#include "Profile/Network.h"
+#include "Profile/Weights.h"
 #include "ProfileUpdate/Editor/Edit.h"
-#include "ProfileUpdate/Import.h"
-#include "ProfileUpdate/Metadata.h"
-#include "ProfileUpdate/Network.h"
-#include "ProfileUpdate/Weights.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/IR/ProfDataUtils.h"
 

@@ -1,9 +1,9 @@
 /// \file
 /// Edits of a single edge.
 
+#include "Profile/Leaks.h"
+#include "Profile/Metadata.h"
 #include "ProfileUpdate/Editor/Edit.h"
-#include "ProfileUpdate/Leaks.h"
-#include "ProfileUpdate/Metadata.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

@@ -4,8 +4,8 @@
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_EDITOR_EDIT_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_EDITOR_EDIT_H
 
-#include "ProfileUpdate/Arithmetic.h"
-#include "ProfileUpdate/Sites.h"
+#include "Profile/Arithmetic.h"
+#include "Profile/Sites.h"
 #include "flowkeep/ProfileUpdate/CFGEditor.h"
 
 namespace flowkeep {

@@ -3,10 +3,10 @@
 /// does not say where they went. So the callee's branches and selects carry a
 /// tag through the copy, and the solver derives the blocks between them.
 
+#include "Evidence/Origin.h"
+#include "Profile/Leaks.h"
+#include "Profile/Remainder.h"
 #include "ProfileUpdate/Editor/Edit.h"
-#include "ProfileUpdate/Evidence/Origin.h"
-#include "ProfileUpdate/Leaks.h"
-#include "ProfileUpdate/Remainder.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/DomTreeUpdater.h"
 #include "llvm/IR/InstIterator.h"

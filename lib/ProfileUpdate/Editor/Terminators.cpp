@@ -1,8 +1,8 @@
 /// \file
 /// Edits that replace or rewrite a terminator.
 
+#include "Evidence/Origin.h"
 #include "ProfileUpdate/Editor/Edit.h"
-#include "ProfileUpdate/Evidence/Origin.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/ProfDataUtils.h"

@@ -2,10 +2,10 @@
 /// The part of the tracker that carries a change in one function over to the
 /// functions that it calls.
 
-#include "ProfileUpdate/Evidence/Fit.h"
-#include "ProfileUpdate/Import.h"
-#include "ProfileUpdate/Network.h"
-#include "ProfileUpdate/Remainder.h"
+#include "Evidence/Fit.h"
+#include "Profile/Import.h"
+#include "Profile/Network.h"
+#include "Profile/Remainder.h"
 #include "ProfileUpdate/Tracker/Tracked.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"

@@ -1,8 +1,8 @@
 #include "ProfileUpdate/Tracker/Follow.h"
-#include "ProfileUpdate/Import.h"
-#include "ProfileUpdate/Leaks.h"
-#include "ProfileUpdate/Network.h"
-#include "ProfileUpdate/Tracker/Models.h"
+#include "Profile/Import.h"
+#include "Profile/Leaks.h"
+#include "Profile/Network.h"
+#include "ProfileUpdate/Tracker/Models/Models.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace llvm;

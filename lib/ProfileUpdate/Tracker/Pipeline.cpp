@@ -1,5 +1,5 @@
 #include "ProfileUpdate/Tracker/Pipeline.h"
-#include "ProfileUpdate/Metadata.h"
+#include "Profile/Metadata.h"
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
 #include "llvm/Analysis/LazyCallGraph.h"
 #include "llvm/IR/PassInstrumentation.h"

@@ -5,7 +5,7 @@
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_PROFILETRACKER_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_PROFILETRACKER_H
 
-#include "ProfileUpdate/Tracker/Inlining.h"
+#include "ProfileUpdate/Tracker/Models/Inlining.h"
 #include "ProfileUpdate/Tracker/Pipeline.h"
 
 namespace flowkeep {

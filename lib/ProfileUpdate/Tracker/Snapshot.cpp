@@ -1,5 +1,5 @@
 #include "ProfileUpdate/Tracker/Snapshot.h"
-#include "ProfileUpdate/Leaks.h"
+#include "Profile/Leaks.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/xxhash.h"

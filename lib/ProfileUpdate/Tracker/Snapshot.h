@@ -8,8 +8,8 @@
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_SNAPSHOT_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_SNAPSHOT_H
 
-#include "ProfileUpdate/Evidence/Origin.h"
-#include "ProfileUpdate/Sites.h"
+#include "Evidence/Origin.h"
+#include "Profile/Sites.h"
 #include "llvm/IR/ValueHandle.h"
 
 namespace flowkeep {

@@ -4,8 +4,8 @@
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_TRACKED_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_TRACKED_H
 
-#include "ProfileUpdate/Network.h"
-#include "ProfileUpdate/Tracker/Origins.h"
+#include "Profile/Network.h"
+#include "ProfileUpdate/Tracker/Models/Origins.h"
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
 
 namespace flowkeep {

@@ -1,0 +1,82 @@
+/// \file
+/// Puts a finding into words.
+
+#include "Audit/Ledger.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+StringRef kindName(Finding::KindT Kind) {
+  constexpr std::array<StringRef, 3> Names{"wrong", "missing", "guess"};
+  return Names[Kind];
+}
+
+std::string Finding::place() const {
+  const Choice *C = choice();
+  std::string Text;
+  raw_string_ostream OS(Text);
+  if (C && C->Line)
+    OS << C->File << ':' << C->Line << ": ";
+  OS << "function '" << After->Name << "', ";
+  if (!C)
+    OS << "entry count";
+  else if (C->isSelect())
+    OS << "select '%" << C->SelectName << "'";
+  else
+    OS << "block '" << After->Blocks[C->Block].Name << "'";
+  return Text;
+}
+
+static std::string percent(double Chance) {
+  // A small error must not be rounded out of sight.
+  bool IsExtreme =
+      Chance > 1e-9 && Chance < 1 - 1e-9 && std::abs(Chance - 0.5) > 0.499;
+  return formatv(IsExtreme ? "{0:f4}" : "{0:f1}", 100 * Chance);
+}
+
+std::string Finding::describe() const {
+  constexpr size_t MaxWays = 6;
+  const Choice *C = choice();
+  if (!C)
+    return formatv("{0}, true {1}",
+                   After->EntryCount
+                       ? "claims " + utostr(*After->EntryCount) + " calls"
+                       : "has none",
+                   After->Blocks.front().Runs);
+
+  // Of a large switch, the ways that are furthest off.
+  SmallVector<OddsRange, 2> Allowed = allowedOdds(*After, *C);
+  auto Ways = to_vector(seq(Allowed.size()));
+  bool IsCut = Ways.size() > MaxWays;
+  if (IsCut) {
+    stable_sort(Ways, [&](size_t A, size_t B) {
+      return distance(C->Odds[A], Allowed[A]) >
+             distance(C->Odds[B], Allowed[B]);
+    });
+    Ways.resize(MaxWays);
+    sort(Ways);
+  }
+  SmallVector<std::string> Claims, Truths;
+  bool IsDecided = true;
+  for (size_t Way : Ways) {
+    auto [Low, High] = Allowed[Way];
+    Claims.push_back(percent(C->Odds[Way]));
+    Truths.push_back(Low < High ? percent(Low) + ".." + percent(High)
+                                : percent(Low));
+    IsDecided &= Low >= High;
+  }
+  std::string Text =
+      C->HasWeights ? "claims " + join(Claims, " : ") : "has no weights";
+  if (any_of(Allowed, [](OddsRange R) { return R.Low > 0 || R.High < 1; }))
+    Text += (IsDecided ? ", true " : ", allowed ") + join(Truths, " : ");
+  if (IsCut)
+    Text += formatv(" for successors {0}", iterator_range(Ways));
+  return Text +
+         formatv(" ({0} runs)", C->Runs.isExact() ? C->Runs : C->Runs.demoted())
+             .str();
+}
+
+} // namespace flowkeep

@@ -1,0 +1,48 @@
+/// \file
+/// The tracker follows a pipeline of loop passes as one pass. This notes which
+/// of them touched each branch, so that the right one is blamed.
+
+#ifndef FLOWKEEP_LIB_AUDIT_LOOPBLAME_H
+#define FLOWKEEP_LIB_AUDIT_LOOPBLAME_H
+
+#include "llvm/ADT/StringRef.h"
+#include <optional>
+#include <vector>
+
+namespace llvm {
+class Function;
+class Instruction;
+class MDNode;
+} // namespace llvm
+
+namespace flowkeep {
+
+class LoopBlame {
+public:
+  void start(llvm::Function &Looping);
+  /// \p Pass has changed something.
+  void note(llvm::StringRef Pass);
+
+  /// The last pass that gave \p I new weights, or else the first that gave it
+  /// new targets. Empty if there is none.
+  llvm::StringRef passFor(const llvm::Instruction &I) const;
+  /// The first pass that changed a branch, or else anything.
+  std::optional<llvm::StringRef> mainPass() const;
+
+private:
+  struct Mark {
+    const llvm::MDNode *Weights = nullptr;
+    uint64_t Targets = 0;
+    bool IsTest = false;
+    llvm::StringRef Pass;
+  };
+
+  llvm::Function *F = nullptr;
+  std::vector<Mark> Marks; ///< By block number.
+  llvm::StringRef FirstOnBranch;
+  llvm::StringRef First;
+};
+
+} // namespace flowkeep
+
+#endif

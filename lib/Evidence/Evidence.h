@@ -1,0 +1,143 @@
+/// \file
+/// What a profile knows beyond edge counts: contexts, trip counts, paths and
+/// values. Each answers questions about origins, and the answers go to the
+/// solver as guesses. None is ever labelled exact. docs/evidence.md has more.
+
+#ifndef FLOWKEEP_LIB_EVIDENCE_EVIDENCE_H
+#define FLOWKEEP_LIB_EVIDENCE_EVIDENCE_H
+
+#include "Evidence/Origin.h"
+#include "ProfileData/ContextRecords.h"
+#include "ProfileData/MeasuredProfile.h"
+#include "ProfileData/PathRecords.h"
+#include "ProfileData/ProfileFile.h"
+#include "ProfileData/ValueRecords.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/IR/PassManager.h"
+
+namespace flowkeep {
+
+struct Draw {
+  uint64_t Trips; ///< At least one.
+  double Chance;
+};
+
+class Evidence {
+public:
+  /// Whether \p File has any.
+  static bool isIn(const RecordFile &File);
+  static llvm::Expected<std::unique_ptr<Evidence>> read(const RecordFile &File);
+  /// Null if \p F has no origins, or no profile was named.
+  static Evidence *of(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+
+  /// \name Contexts
+  /// @{
+
+  bool hasContexts() const { return HasContexts; }
+  /// How often an edge with this origin is taken.
+  std::optional<double> count(const Origin &Edge);
+  /// How often it was entered, with all that was later inlined elsewhere.
+  std::optional<double> entries(Instance Copy);
+  /// From now on, \p Callee's body does not run for \p Call. Returns how many
+  /// calls that was.
+  double noteInlined(Instance Callee, const Origin &Call);
+  /// Keeps those notes in \p F for a later run, such as the linker's, and takes
+  /// them back.
+  void store(llvm::Function &F);
+  void restore(const llvm::Function &F);
+  /// @}
+
+  /// \name Trip counts
+  /// @{
+
+  /// Whether the edge leaves a loop, and has bins.
+  bool isExit(const Origin &Edge);
+  /// The trips that its loop makes from its first trip on, when it leaves by
+  /// \p Exit. Empty if that is not known.
+  llvm::SmallVector<Draw> trips(const Origin &Exit);
+  /// @}
+
+  /// \name Paths
+  /// @{
+
+  /// Its edges, in order.
+  using Path = llvm::ArrayRef<unsigned>;
+  /// How often paths ran that \p Fits, in all contexts.
+  std::optional<double> countPaths(Instance Copy,
+                                   llvm::function_ref<bool(Path)> Fits);
+  /// @}
+
+  static constexpr unsigned MaxValues = 256;
+  /// The operands of the switch that \p Edge belongs to, in all contexts.
+  const MeasuredValues *operands(const Origin &Edge);
+  /// How often \p Edge was taken, in all contexts.
+  std::optional<double> wholeCount(const Origin &Edge);
+
+private:
+  using Tally = FunctionContexts::Tally;
+  struct Exit {
+    const LoopPlan *Loop;
+    /// Among the loop's exits, and where the bins of the first start.
+    unsigned Position;
+    size_t FirstBin;
+  };
+  struct Remainder {
+    Tally Counts;
+    size_t NumApplied = 0;
+  };
+  struct WalkedPath {
+    llvm::SmallVector<unsigned, 8> Edges;
+    double Runs;
+  };
+
+  const FunctionContexts *find(uint64_t Function);
+  const Tally &whole(Instance Copy);
+  const Tally &remainder(Instance Copy);
+  std::optional<Exit> exitAt(const FunctionContexts &Own, unsigned Edge,
+                             bool OrSibling);
+  double inFirstTrips(const FunctionContexts &Own, const Tally &Counts,
+                      unsigned Edge, unsigned Trips);
+
+  RecordFile File;
+  bool HasContexts = false;
+  ContextRecords Contexts;
+  PathRecords Paths;
+  ValueRecords Values;
+  /// Where there are no contexts, the edge profile stands in for one.
+  std::map<uint64_t, FunctionContexts> Plain;
+  std::map<uint64_t, const PathRecord *> PathsByFunction;
+  std::map<std::pair<uint64_t, unsigned>, const MeasuredValues *> Switches;
+
+  std::map<const llvm::MDNode *, Tally> Wholes;
+  std::map<const llvm::MDNode *, Remainder> Remainders;
+  std::map<uint64_t, std::vector<Origin>> InlinedCalls;
+  llvm::DenseSet<const llvm::MDNode *> Restored;
+  std::map<uint64_t, std::vector<WalkedPath>> Walked;
+};
+
+/// Reads the profiles when a function with origins first asks for them.
+class EvidenceAnalysis : public llvm::AnalysisInfoMixin<EvidenceAnalysis> {
+public:
+  struct Result {
+    static bool invalidate(llvm::Function &, const llvm::PreservedAnalyses &,
+                           llvm::FunctionAnalysisManager::Invalidator &) {
+      return false;
+    }
+    Evidence *Known;
+  };
+
+  explicit EvidenceAnalysis(std::vector<ProfileSource> Files)
+      : Files(std::move(Files)) {}
+  Result run(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+
+private:
+  friend llvm::AnalysisInfoMixin<EvidenceAnalysis>;
+  static llvm::AnalysisKey Key;
+
+  std::vector<ProfileSource> Files;
+  std::unique_ptr<Evidence> Known;
+};
+
+} // namespace flowkeep
+
+#endif

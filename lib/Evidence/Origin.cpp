@@ -1,0 +1,170 @@
+#include "Evidence/Origin.h"
+#include "Profile/Sites.h"
+#include "llvm/IR/Constants.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace flowkeep {
+
+/// More than the inliner goes, and few enough for recursion over a chain.
+constexpr unsigned MaxDepth = 200;
+
+static Metadata *number(LLVMContext &Ctx, uint64_t N) {
+  return ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(Ctx), N));
+}
+
+static std::optional<uint64_t> numberAt(const MDNode &Node, unsigned Index) {
+  auto *N = mdconst::dyn_extract_or_null<ConstantInt>(Node.getOperand(Index));
+  return N ? std::optional(N->getLimitedValue()) : std::nullopt;
+}
+
+unsigned originKind(LLVMContext &Ctx) {
+  return Ctx.getMDKindID("flowkeep.origin");
+}
+
+Instance Instance::of(Metadata *Start) {
+  auto *Node = dyn_cast_or_null<MDTuple>(Start);
+  for (unsigned Depth = 0; Node && Depth != MaxDepth; ++Depth) {
+    if (Node->getNumOperands() == 1 && numberAt(*Node, 0))
+      return Instance(cast<MDNode>(Start));
+    if (Node->getNumOperands() != 3 || !numberAt(*Node, 0) ||
+        !numberAt(*Node, 1))
+      break;
+    Node = dyn_cast_or_null<MDTuple>(Node->getOperand(2));
+  }
+  return {};
+}
+
+Instance Instance::of(const Function &F) {
+  return F.hasMetadata() ? of(F.getMetadata(originKind(F.getContext())))
+                         : Instance();
+}
+
+uint64_t Instance::function() const { return numberAt(*Node, 0).value_or(0); }
+unsigned Instance::call() const { return numberAt(*Node, 1).value_or(0); }
+
+Instance Instance::caller() const {
+  return Instance(Node->getNumOperands() == 1
+                      ? nullptr
+                      : cast<MDNode>(Node->getOperand(2)));
+}
+
+Instance Instance::root() const {
+  Instance Outer = *this;
+  while (Outer.caller())
+    Outer = Outer.caller();
+  return Outer;
+}
+
+Instance Instance::inlinedBy(Instance Into, unsigned Call) const {
+  LLVMContext &Ctx = Node->getContext();
+  return Instance(
+      caller() ? MDNode::get(Ctx, {Node->getOperand(0), Node->getOperand(1),
+                                   caller().inlinedBy(Into, Call).Node})
+               : MDNode::get(
+                     Ctx, {Node->getOperand(0), number(Ctx, Call), Into.Node}));
+}
+
+void Origin::rescale(double Before, Count Now) {
+  // Rounding, and the solver's mending of it, is no change.
+  constexpr double Tolerance = 0.005;
+  auto Runs = double(Now.valueOr(0));
+  if (Now.isKnown() && std::abs(Runs - Before) <= 0.5 + (Tolerance * Before))
+    return;
+  IsFirm = false;
+  if (Now.isKnown() && Before > 0)
+    Share *= float(Runs / Before);
+}
+
+void assignOrigins(const FunctionProfile &P, uint64_t FunctionId) {
+  if (P.entryCount().isExactZero())
+    return;
+  Function &F = P.function();
+  Instance Own(MDNode::get(F.getContext(), number(F.getContext(), FunctionId)));
+  F.setMetadata(originKind(F.getContext()), Own.node());
+  unsigned NextCall = 0, NextEdge = 0;
+  for (BasicBlock &BB : F) {
+    BlockCounts Counts = P.counts(BB);
+    bool Ran = !Counts.Executions.isExactZero();
+    for (Instruction &Call : make_filter_range(BB, isRealCall))
+      setOrigins(Call, Origin{Ran ? Own : Instance(), NextCall++});
+    Origins Ways;
+    for (Count Taken : Counts.Edges)
+      Ways.push_back({Taken.isExactZero() ? Instance() : Own, NextEdge++});
+    if (Ways.size() > 1 && !isa<CallBase>(BB.getTerminator()))
+      setOrigins(*BB.getTerminator(), Ways);
+  }
+}
+
+// Each origin is four operands: its instance, its index, its trips, and its
+// share, whose sign says whether it is firm.
+constexpr unsigned OriginSize = 4;
+
+Origins originsOf(const MDNode *Node) {
+  Origins All;
+  for (unsigned At = 0; Node && At + OriginSize <= Node->getNumOperands();
+       At += OriginSize) {
+    Origin &O = All.emplace_back();
+    std::optional<uint64_t> Index = numberAt(*Node, At + 1),
+                            Trips = numberAt(*Node, At + 2),
+                            Bits = numberAt(*Node, At + 3);
+    if (!Index || !Trips || !Bits)
+      continue;
+    if (auto Share = bit_cast<float>(uint32_t(*Bits)); std::isfinite(Share))
+      O = {Instance::of(Node->getOperand(At)),
+           unsigned(*Index),
+           Lo_32(*Trips),
+           ~Hi_32(*Trips),
+           std::abs(Share),
+           !std::signbit(Share)};
+  }
+  return All;
+}
+
+Origins originsOf(const Instruction &I) {
+  if (!I.hasMetadataOtherThanDebugLoc())
+    return {};
+  Origins All = originsOf(I.getMetadata(originKind(I.getContext())));
+  if (All.size() !=
+      (isa<CallBase>(I) || !I.isTerminator() ? 1 : I.getNumSuccessors()))
+    All.clear();
+  return All;
+}
+
+MDNode *nodeOf(LLVMContext &Ctx, ArrayRef<Origin> All) {
+  if (none_of(All, [](const Origin &O) { return bool(O.In); }))
+    return nullptr;
+  SmallVector<Metadata *, 2 * OriginSize> Operands;
+  for (const Origin &O : All)
+    if (O.In)
+      append_values(
+          Operands, O.In.node(), number(Ctx, O.Index),
+          number(Ctx, Make_64(~O.EndTrip, O.FirstTrip)),
+          number(Ctx, bit_cast<uint32_t>(O.IsFirm ? O.Share : -O.Share)));
+    else
+      Operands.append(OriginSize, nullptr);
+  return MDNode::get(Ctx, Operands);
+}
+
+void setOrigins(Instruction &I, ArrayRef<Origin> New) {
+  I.setMetadata(originKind(I.getContext()), nodeOf(I.getContext(), New));
+}
+
+bool extendOrigins(Instruction &I, const Origin &Call) {
+  Origins All = originsOf(I);
+  Instance Body = Call.In ? Call.In.root() : Instance();
+  bool Changed = false;
+  for (Origin &O : All)
+    if (O.In && !(O.In.root() == Body)) {
+      O.In = Body ? O.In.inlinedBy(Call.In, Call.Index) : Instance();
+      O.Share *= Call.Share;
+      O.IsFirm &= Call.IsFirm;
+      Changed = true;
+    }
+  if (Changed)
+    setOrigins(I, All);
+  return Changed;
+}
+
+} // namespace flowkeep

@@ -1,0 +1,13 @@
+flowkeep_layer(FlowKeepInstrument USES_IR
+  CallVariable.cpp
+  ContextProbes.cpp
+  CounterPlacement.cpp
+  EdgeProbes.cpp
+  PathProbes.cpp
+  Probes.cpp
+  ProfileGen.cpp
+  TailCalls.cpp
+  TripProbes.cpp
+  Unit.cpp
+  ValueProbes.cpp
+)

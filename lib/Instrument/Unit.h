@@ -1,0 +1,56 @@
+/// \file
+/// Builds what an instrumented module hands to the runtime.
+
+#ifndef FLOWKEEP_LIB_INSTRUMENT_UNIT_H
+#define FLOWKEEP_LIB_INSTRUMENT_UNIT_H
+
+#include "Format/ProfileFormat.h"
+#include "llvm/ADT/ArrayRef.h"
+#include <string>
+#include <vector>
+
+namespace llvm {
+class Constant;
+class GlobalVariable;
+class Module;
+} // namespace llvm
+
+namespace flowkeep {
+
+class UnitBuilder {
+public:
+  explicit UnitBuilder(llvm::Module &M);
+
+  static bool isInstrumented(const llvm::Module &M);
+
+  /// The array of words that all probes count in. Word 0 belongs to no record,
+  /// and takes increments that are not wanted.
+  llvm::GlobalVariable &data() const { return *Data; }
+
+  /// Adds a record, and returns the first of its words. ProfileFormat.h
+  /// explains \p Storage and \p Size.
+  uint64_t addSource(unsigned Kind, unsigned Storage,
+                     llvm::StringRef Descriptor,
+                     uint64_t Size = FlowKeepTableWords);
+  /// The same for a function's root node.
+  uint64_t addRoot(llvm::StringRef Descriptor, uint64_t NumSlots,
+                   uint64_t NumCounters, uint64_t NumEdgeCounters,
+                   uint64_t EdgeOffset);
+  void addTarget(llvm::Constant *Address, uint64_t Key);
+
+  /// Gives the array its size, and registers the unit from a constructor.
+  void finish(bool IsAtomic);
+
+private:
+  llvm::Module &M;
+  llvm::GlobalVariable *Data;
+  uint64_t NumWords = 1;
+  std::string Descriptors;
+  /// The words of each FlowKeepSource.
+  std::vector<uint64_t> Sources;
+  std::vector<llvm::Constant *> Targets;
+};
+
+} // namespace flowkeep
+
+#endif

@@ -1,0 +1,21 @@
+flowkeep_layer(FlowKeepLoad USES_IR
+  Analyses.cpp
+  Fit.cpp
+  Hints.cpp
+  Indexed.cpp
+  IndexedValues.cpp
+  Late.cpp
+  Measured.cpp
+  Prepare.cpp
+  ProfileLoad.cpp
+  Sampled.cpp
+  Stale.cpp
+  Stock/Annotated.cpp
+  Stock/Counters.cpp
+  Stock/Derive.cpp
+  Stock/Escapes.cpp
+  Stock/StockCounts.cpp
+  Stock/Unreliable.cpp
+  Text.cpp
+  Values.cpp
+)

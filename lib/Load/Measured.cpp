@@ -1,0 +1,135 @@
+/// \file
+/// Loads a .fkprof.
+
+#include "Profile/Measured.h"
+#include "Evidence/Evidence.h"
+#include "Load/Sources.h"
+#include "Load/Summary.h"
+#include "Profile/Labels.h"
+#include "Profile/Metadata.h"
+#include "Profile/Network.h"
+#include "Profile/Sites.h"
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+/// A call that began before a fork or a reset was never counted, and LLVM takes
+/// a function without calls for one that never ran. So one call is led to where
+/// the flow appears.
+static void restoreCall(FunctionProfile &P) {
+  Function &F = P.function();
+  if (P.entryCount().value())
+    return;
+  auto OneMore = [](Count &C) { C = Count::estimated(C.value() + 1); };
+  for (auto At = df_begin(&F); At != df_end(&F); ++At) {
+    BlockCounts &Last = P.at(**At);
+    if (!Last.Gained.value())
+      continue;
+    Last.Gained = Count::estimated(Last.Gained.value() - 1);
+    for (unsigned Step : seq(At.getPathLength())) {
+      BlockCounts &Counts = P.at(*At.getPath(Step));
+      OneMore(Counts.Executions);
+      if (&Counts != &Last)
+        OneMore(Counts.Edges[GetSuccessorNumber(At.getPath(Step),
+                                                At.getPath(Step + 1))]);
+    }
+    return;
+  }
+}
+
+/// Modules can see an inline function in different forms. The one that the
+/// linker dropped never ran, but may be inlined now.
+static const MeasuredFunction *formThatRan(const MeasuredProfile &Profile,
+                                           const Function &F,
+                                           const MeasuredFunction &Own) {
+  if (Own.Unit || F.hasExternalLinkage() || Own.heat() > 0)
+    return nullptr;
+  for (const MeasuredFunction *Other : Profile.named(Own.Name))
+    if (!Other->Unit && Other->heat() > 0)
+      return Other;
+  return nullptr;
+}
+
+/// A sum of profiles may have contexts for only some of its runs.
+static bool covers(const FunctionContexts *Nodes, const MeasuredFunction &F) {
+  constexpr double Enough = 0.9;
+  if (!Nodes)
+    return false;
+  double Heat = 0;
+  for (ArrayRef<double> Counts : make_second_range(Nodes->Contexts))
+    Heat += sum_of(
+        Counts.take_front(Nodes->firstBin()).drop_front(Nodes->blockAt(0)));
+  return Heat >= Enough * F.heat();
+}
+
+Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
+                                const SolverOptions &Options) {
+  // As many as LLVM's passes will use.
+  constexpr unsigned MaxValues = 4;
+  Expected<ValueRecords> Records =
+      ValueRecords::read(Profile.file(), MaxValues);
+  if (!Records)
+    return Records.takeError();
+  ValueLoader Values(M, std::move(*Records), Profile.units());
+  Expected<ContextRecords> Contexts = ContextRecords::read(Profile.file());
+  if (!Contexts)
+    return Contexts.takeError();
+  bool HasEvidence = Evidence::isIn(Profile.file()),
+       HasNodes = Profile.file().has(FlowKeepRootRecord);
+
+  Warnings Notes;
+  auto Borrow = [&](Function &F, const MeasuredFunction &Measured) {
+    FunctionProfile P(F);
+    std::optional<BlockMatch> Match = carryOver(Measured, P, Options);
+    if (Match) {
+      clearProfile(F);
+      storeProfile(P);
+      Values.annotate(F, Measured, &*Match);
+    }
+    return Match;
+  };
+  auto Same = [&](FunctionProfile &P, const MeasuredFunction &Measured) {
+    if (const MeasuredFunction *Other =
+            formThatRan(Profile, P.function(), Measured);
+        Other && Borrow(P.function(), *Other))
+      return;
+    clearProfile(P.function());
+    append_range(Notes, balanceMeasured(P, Options));
+    restoreCall(P);
+    balanceSelects(P);
+    storeProfile(P);
+    if (uint64_t Id =
+            HasEvidence ? functionId(Measured, Measured.CFG.digest()) : 0;
+        Id && (!HasNodes || covers(Contexts->find(Id), Measured)))
+      assignOrigins(P, Id);
+    Values.annotate(P.function(), Measured, nullptr);
+  };
+  auto Changed = [&](Function &F, const MeasuredFunction &Measured) {
+    std::optional<BlockMatch> Match = Borrow(F, Measured);
+    if (!Match)
+      return false;
+    if (Measured.heat() > 0)
+      Notes.push_back(
+          formatv("function '{0}' has changed: {1} of its {2} blocks match the "
+                  "profile, and its counts are estimated",
+                  F.getName(), Match->size() - count(*Match, std::nullopt),
+                  Match->size()));
+    return true;
+  };
+  Expected<Warnings> Found = matchProfile(M, Profile, Same, Changed);
+  if (!Found)
+    return Found;
+  append_range(*Found, Notes);
+  SummaryBuilder Summary;
+  for (const MeasuredFunction &F : Profile.functions())
+    Summary.addFunction(F.Blocks);
+  Summary.writeTo(M);
+  return Found;
+}
+
+} // namespace flowkeep

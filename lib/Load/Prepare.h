@@ -1,0 +1,38 @@
+/// \file
+/// Brings a front end's IR to the point where clang instruments it.
+///
+/// With `-fprofile-generate`, clang simplifies the IR and inlines small
+/// functions before it adds counters. A .profdata fits the IR only there.
+
+#ifndef FLOWKEEP_LIB_LOAD_PREPARE_H
+#define FLOWKEEP_LIB_LOAD_PREPARE_H
+
+#include "llvm/Passes/OptimizationLevel.h"
+#include <string>
+#include <vector>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace flowkeep {
+
+struct TrainingBuild {
+  /// As clang's options.
+  std::string describe() const;
+
+  llvm::OptimizationLevel Level;
+  bool UsesLTO;
+};
+
+/// The builds that may have trained \p M and that differ before
+/// instrumentation, the likeliest first.
+std::vector<TrainingBuild> possibleBuilds(const llvm::Module &M);
+
+/// Runs the passes that come before instrumentation in \p Build. The caller's
+/// analyses of \p M are not updated.
+void prepareAs(llvm::Module &M, TrainingBuild Build);
+
+} // namespace flowkeep
+
+#endif

@@ -1,0 +1,105 @@
+#include "Load/ProfileLoad.h"
+#include "Load/Analyses.h"
+#include "Load/Fit.h"
+#include "Load/Sources.h"
+#include "Load/Stock/Annotated.h"
+#include "Load/Summary.h"
+#include "Profile/Import.h"
+#include "Profile/Measured.h"
+#include "Profile/Metadata.h"
+#include "ProfileData/Merge.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+Warnings completeProfile(Module &M, const SolverOptions &Options) {
+  if (hasLoadedProfile(M) &&
+      any_of(M,
+             [](const Function &F) {
+               return F.getEntryCount() && !hasStoredCounts(F);
+             }) &&
+      !isOptimised(M)) {
+    Analyses All;
+    proveAnnotated(M, All.OfFunctions).store(All.OfFunctions);
+  }
+
+  Warnings Found;
+  SummaryBuilder Summary;
+  for (Function &F : M) {
+    RecoveredProfile Recovered = recoverProfile(F, Options);
+    const FunctionProfile &P = Recovered.Profile;
+    append_range(Found, Recovered.Warnings);
+    if (!P.hasCounts()) {
+      dropStoredCounts(F);
+      continue;
+    }
+    if (!Recovered.IsStored)
+      storeProfile(P);
+    Summary.addFunction(
+        map_range(F, [&](BasicBlock &BB) { return P.counts(BB); }));
+  }
+  if (!M.getProfileSummary(/*IsCS=*/false))
+    Summary.writeTo(M);
+  return Found;
+}
+
+static Expected<Warnings> inFile(StringRef Path, Expected<Warnings> Result) {
+  if (!Result)
+    return inFile(Path, Result.takeError());
+  for (std::string &Warning : *Result)
+    Warning = (Path + ": " + Warning).str();
+  return Result;
+}
+
+Expected<Warnings> loadProfile(Module &M, ModuleAnalysisManager &MAM,
+                               const ProfileFile &File,
+                               const SolverOptions &Options) {
+  auto Completed = [&](Expected<Warnings> Found) {
+    if (Found)
+      append_range(*Found, completeProfile(M, Options));
+    return Found;
+  };
+  switch (File.kind()) {
+  case ProfileKind::Measured: {
+    Expected<MeasuredProfile> Profile = File.measured();
+    return Profile ? inFile(File.path(), loadMeasured(M, *Profile, Options))
+                   : Profile.takeError();
+  }
+  case ProfileKind::Indexed: {
+    Expected<IndexedProfile> Profile = File.indexed();
+    return Profile ? inFile(File.path(), loadIndexed(M, MAM, *Profile))
+                   : Profile.takeError();
+  }
+  case ProfileKind::Sampled:
+    return Completed(inFile(File.path(), loadSampled(M, MAM, File)));
+  default: {
+    Expected<TextProfile> Profile = File.text();
+    return Profile ? Completed(loadText(M, *Profile, File.path(), Options))
+                   : Profile.takeError();
+  }
+  }
+}
+
+Expected<Warnings> loadForBuild(Module &M, ArrayRef<ProfileSource> Sources,
+                                bool Late, const SolverOptions &Options) {
+  Expected<SummedProfiles> Sum =
+      sumProfiles(Sources, Late ? FlowKeepLateRecord : FlowKeepEdgeRecord);
+  if (!Sum)
+    return Sum.takeError();
+  StringRef Name = Sum->Names;
+  if (Name.empty())
+    return Warnings();
+  Expected<MeasuredProfile> Profile =
+      inFile(Name, MeasuredProfile::read(Sum->File, Late));
+  if (!Profile)
+    return Profile.takeError();
+  Expected<Warnings> Found = Late ? loadLate(M, *Profile, Options)
+                                  : loadMeasured(M, *Profile, Options);
+  // A build also compiles files that the trained program does not hold.
+  if (Found.errorIsA<NoMatch>())
+    Found = Warnings{toString(Found.takeError())};
+  return inFile(Name, std::move(Found));
+}
+
+} // namespace flowkeep

@@ -1,0 +1,15 @@
+flowkeep_layer(FlowKeepProfile USES_IR
+  Consistency.cpp
+  FunctionProfile.cpp
+  Import.cpp
+  Labels.cpp
+  Leaks.cpp
+  Measured.cpp
+  Metadata.cpp
+  Network.cpp
+  PathAnalysis.cpp
+  ProfileAnalysis.cpp
+  Remainder.cpp
+  Sites.cpp
+  Weights.cpp
+)

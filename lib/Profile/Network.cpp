@@ -1,0 +1,291 @@
+#include "Profile/Network.h"
+#include "Flow/Propagation.h"
+#include "Profile/Arithmetic.h"
+#include "Profile/Consistency.h"
+#include "Profile/Sites.h"
+#include "Profile/Weights.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/BranchProbabilityInfo.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/Support/FormatVariadic.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace flowkeep {
+
+/// \p Ways if they give odds, or else the weights of \p I, or else nothing.
+static SmallVector<Count, 2> oddsOf(const Instruction &I,
+                                    ArrayRef<Count> Ways) {
+  if (sum(Ways).value_or(Count::unknown()).valueOr(0) != 0)
+    return SmallVector<Count, 2>(Ways);
+  SmallVector<uint32_t, 2> Weights = readWeights(I);
+  if (all_of(Weights, [](uint32_t W) { return W == 0; }))
+    return {};
+  return map_to_vector<2>(Weights,
+                          [](uint32_t W) { return Count::estimated(W); });
+}
+
+ProfileNetwork::ProfileNetwork(FunctionProfile &P, MissingWeights Missing)
+    : P(P), Missing(Missing), BlockArcs(P.function().getMaxBlockNumber()) {
+  constexpr size_t UsualArcsPerBlock = 3;
+  G.Arcs.reserve(UsualArcsPerBlock * BlockArcs.size());
+  Meanings.reserve(G.Arcs.capacity());
+  std::vector<NodeId> Heads(BlockArcs.size());
+  for (BasicBlock &BB : P.function())
+    Heads[BB.getNumber()] =
+        BB.isEntryBlock() ? FlowGraph::Outside : G.addNode();
+  for (BasicBlock &BB : P.function())
+    addBlock(BB, Heads);
+}
+
+void ProfileNetwork::addBlock(BasicBlock &BB, ArrayRef<NodeId> Heads) {
+  constexpr double LeakOdds = 1e-3;
+  BlockCounts &Counts = P.at(BB);
+  auto Add = [&](NodeId From, NodeId To, Count &Slot, double Odds) {
+    Meanings.push_back({&BB, &Slot, false});
+    return G.addArc(From, To, Slot, Odds);
+  };
+  NodeId Tail = G.addNode();
+  BlockArcs[BB.getNumber()] =
+      Add(Heads[BB.getNumber()], Tail, Counts.Executions, 1);
+
+  for (auto [Succ, Taken] : zip(successors(&BB), Counts.Edges))
+    Add(Tail, Heads[Succ->getNumber()], Taken, 1);
+  if (isExit(BB))
+    Add(Tail, FlowGraph::Outside, Counts.Exits, 1);
+  else
+    Counts.Exits = Count::zero();
+  if (!Counts.Leaked.isExactZero())
+    Add(Tail, FlowGraph::Outside, Counts.Leaked, LeakOdds);
+  if (!Counts.Gained.isExactZero())
+    Add(FlowGraph::Outside, Tail, Counts.Gained, LeakOdds);
+
+  for (ArcId A : seq<ArcId>(arcOf(BB), G.Arcs.size()))
+    if (Arc Whole = G.Arcs[A]; !Whole.Flow.isExact() && Whole.Flow.floor()) {
+      G.Arcs[A].Flow =
+          Count::estimated(Whole.Flow.value() - Whole.Flow.floor());
+      G.addArc(Whole.From, Whole.To, Count::exact(Whole.Flow.floor()), 0);
+      Meanings.push_back({&BB, Meanings[A].Slot, true});
+    }
+}
+
+ArcId ProfileNetwork::arcOf(const BasicBlock &BB) const {
+  return BlockArcs[BB.getNumber()];
+}
+
+bool ProfileNetwork::propagate() {
+  Propagation Known(G);
+  if (Known.foundContradiction())
+    return false;
+  for (auto [A, M] : enumerate(Meanings)) {
+    Count Value = Count::exact(uint64_t(Known.value(A)));
+    if (Known.isDecided(A) && (!M.IsFloor || M.Slot->isExact()))
+      *M.Slot =
+          M.IsFloor ? M.Slot->plus(Value).value_or(Count::unknown()) : Value;
+  }
+  return true;
+}
+
+void ProfileNetwork::spread() {
+  flowkeep::spread(G);
+  for (auto [A, M] : zip(G.Arcs, Meanings))
+    if (!M.Slot->isKnown())
+      *M.Slot = A.Flow;
+}
+
+void ProfileNetwork::addOdds() {
+  // LLVM guesses 32 trips, which in a nest of loops outweighs all that was
+  // measured. Too few trips do less harm.
+  constexpr double ChanceOfAnotherTrip = 0.75;
+  constexpr double ChanceThatItRan = 1e-4;
+  // Most branches go just one way, so the likelier side gets nearly all.
+  constexpr double Sharpness = 8;
+  SmallVector<BasicBlock *> WithoutOdds;
+  for (BasicBlock &BB : P.function()) {
+    ArrayRef<Count> Ways = P.at(BB).Edges;
+    if (Ways.size() < 2 ||
+        all_of(Ways, [](Count C) { return C.isExactZero(); }))
+      continue;
+    SmallVector<Count, 2> Odds = oddsOf(*BB.getTerminator(), Ways);
+    if (Odds.empty())
+      WithoutOdds.push_back(&BB);
+    auto Total = double(sum(Odds).value_or(Count::zero()).value());
+    for (auto [Index, Weight] : enumerate(Odds))
+      G.Arcs[arcOf({&BB, unsigned(Index)})].Odds =
+          double(Weight.value()) / Total;
+  }
+
+  // The static guess costs three analyses, so it is made only if it will
+  // matter.
+  if (WithoutOdds.empty())
+    return;
+  if (Propagation Known(G); !Known.foundContradiction())
+    erase_if(WithoutOdds, [&](BasicBlock *BB) {
+      return all_of(seq(succ_size(BB)), [&](unsigned Index) {
+        return Known.isDecided(arcOf({BB, Index}));
+      });
+    });
+  if (WithoutOdds.empty())
+    return;
+  DominatorTree Dominators(P.function());
+  LoopInfo Loops(Dominators);
+  BranchProbabilityInfo Guess(P.function(), Loops, nullptr, &Dominators);
+  for (BasicBlock *BB : WithoutOdds) {
+    Loop *L = Loops.getLoopFor(BB);
+    bool IsExitTest = L && L->isLoopExiting(BB);
+    for (auto [Index, Succ] : enumerate(successors(BB))) {
+      Arc &A = G.Arcs[arcOf({BB, unsigned(Index)})];
+      A.Odds = Guess.getEdgeProbability(BB, Index).toDouble();
+      if (IsExitTest && L->contains(Succ))
+        A.Plausibility = ChanceOfAnotherTrip;
+      else if (Missing == MissingWeights::SuggestCold)
+        A.Plausibility = ChanceThatItRan;
+      if (!IsExitTest && Missing == MissingWeights::SuggestCold)
+        A.Odds = std::pow(A.Odds, Sharpness);
+    }
+  }
+}
+
+void ProfileNetwork::takeAnswer() {
+  for (auto [A, M] : zip(G.Arcs, Meanings))
+    *M.Slot = M.IsFloor
+                  ? M.Slot->plus(A.Flow).value_or(Count::estimated(UINT64_MAX))
+                  : A.Flow;
+  balanceSelects(P);
+}
+
+bool ProfileNetwork::solve(const SolverOptions &Options) {
+  addOdds();
+  if (!flowkeep::solve(G, Options))
+    return false;
+  takeAnswer();
+  return true;
+}
+
+bool ProfileNetwork::approximate() {
+  addOdds();
+  if (!flowkeep::approximate(G))
+    return false;
+  takeAnswer();
+  return true;
+}
+
+std::vector<std::string>
+ProfileNetwork::solveOrRepair(const SolverOptions &Options) {
+  if (solve(Options))
+    return {};
+  std::vector<Arc> Given = G.Arcs;
+  std::vector<std::string> Descriptions;
+  for (const Conflict &C : flowkeep::solveOrRepair(G, Options))
+    Descriptions.push_back(describe(C, Given));
+  takeAnswer();
+  return Descriptions;
+}
+
+std::vector<Bounds> ProfileNetwork::bounds(const SolverOptions &Options) const {
+  std::vector<Bounds> Ranges = computeBounds(G, Options);
+  for (auto [Range, M] : zip(Ranges, Meanings))
+    if (uint64_t Floor = M.Slot->isExact() ? 0 : M.Slot->floor()) {
+      Range.Min = SaturatingAdd(Range.Min, Floor);
+      if (Range.Max)
+        Range.Max = SaturatingAdd(*Range.Max, Floor);
+    }
+  return Ranges;
+}
+
+std::string ProfileNetwork::describe(const Conflict &C,
+                                     ArrayRef<Arc> Given) const {
+  constexpr size_t MaxNamed = 12;
+  SiteNames Names(*P.function().getParent());
+  auto Name = [&](ArcId A) -> std::string {
+    BasicBlock *BB = Meanings[A].Block;
+    const Count *Slot = Meanings[A].Slot;
+    const BlockCounts &Counts = P.at(*BB);
+    if (Slot == &Counts.Executions)
+      return BB->isEntryBlock() ? "entry" : "block " + Names.of(*BB);
+    if (Slot == &Counts.Exits)
+      return "exit " + Names.of(*BB);
+    if (Slot == &Counts.Leaked || Slot == &Counts.Gained)
+      return (Slot == &Counts.Leaked ? "leak " : "gain ") + Names.of(*BB);
+    return "edge " + Names.of(*BB) + " -> " +
+           Names.of(*Edge{BB, unsigned(Slot - Counts.Edges.data())}.target());
+  };
+  auto Item = [](StringRef What, uint64_t Was, uint64_t Is) -> std::string {
+    if (Was == Is)
+      return formatv("{0} = {1}", What, Was);
+    return formatv("{0} = {1} (repaired to {2})", What, Was, Is);
+  };
+
+  SmallVector<std::string> Items;
+  for (ArcId A : ArrayRef(C.Arcs).take_front(MaxNamed))
+    Items.push_back(Item((Meanings[A].IsFloor ? "the floor of " : "") + Name(A),
+                         Given[A].Flow.value(), G.Arcs[A].Flow.value()));
+  for (unsigned Index : ArrayRef(C.Equations).take_front(MaxNamed)) {
+    const Equation &Eq = G.Equations[Index];
+    uint64_t Total = 0;
+    for (Term T : Eq.Terms)
+      Total += G.Arcs[T.Variable].Flow.value();
+    Items.push_back(
+        Item(Name(Eq.Terms.front().Variable), uint64_t(Eq.Total), Total));
+  }
+  if (size_t Unnamed = C.Arcs.size() + C.Equations.size() - Items.size())
+    Items.push_back(formatv("and {0} more", Unnamed));
+  return formatv("function '{0}': these counts cannot all be true: {1}",
+                 P.function().getName(), join(Items, ", "));
+}
+
+std::vector<std::string> balanceMeasured(FunctionProfile &P,
+                                         const SolverOptions &Options) {
+  if (!findImbalances(P).empty())
+    return ProfileNetwork(P).solveOrRepair(Options);
+  balanceSelects(P);
+  return {};
+}
+
+bool isAllExact(FunctionProfile &P) {
+  bool Exact = P.hasCounts();
+  for (BasicBlock &BB : P.function())
+    if (Exact)
+      P.at(BB).forEach([&](Count &C) { Exact &= C.isExact(); });
+  return Exact;
+}
+
+FunctionProfile copyOf(const FunctionProfile &P) {
+  FunctionProfile Copy(P.function());
+  for (BasicBlock &BB : P.function())
+    Copy.at(BB) = P.counts(BB);
+  return Copy;
+}
+
+void takeValues(FunctionProfile &Labels, FunctionProfile &Values) {
+  for (BasicBlock &BB : Labels.function())
+    forEachPair(Labels.at(BB), Values.at(BB), [](Count &Label, Count Value) {
+      if (!Label.isExact())
+        Label = Count::estimated(Value.value(), Label.floor());
+    });
+}
+
+void balanceSelect(FunctionProfile &P, SelectInst &Select) {
+  if (selectBalances(P, Select))
+    return;
+  SelectCounts &Ways = P.at(Select);
+  SmallVector<Count, 2> Odds =
+      oddsOf(Select, {Ways.True.demoted(), Ways.False.demoted()});
+  Odds.resize(2, Count::estimated(1));
+  Count Runs = P.at(*Select.getParent()).isSealed()
+                   ? P.count(*Select.getParent())
+                   : P.count(Select);
+  SmallVector<Count, 2> Shares = apportion(Runs, Odds);
+  Ways = {Shares[0], Shares[1]};
+}
+
+void balanceSelects(FunctionProfile &P) {
+  for (BasicBlock &BB : P.function())
+    for (SelectInst &Select : countedSelects(BB))
+      balanceSelect(P, Select);
+}
+
+} // namespace flowkeep

@@ -1,0 +1,135 @@
+#include "Profile/Weights.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/ProfDataUtils.h"
+#include <numeric>
+
+using namespace llvm;
+
+namespace flowkeep {
+
+SmallVector<uint32_t, 2> readWeights(const Instruction &I) {
+  SmallVector<uint32_t, 2> Weights;
+  size_t NumWays = I.isTerminator() ? I.getNumSuccessors() : 2;
+  if (!extractBranchWeights(I, Weights) || Weights.size() != NumWays)
+    Weights.clear();
+  return Weights;
+}
+
+/// Empty if \p Ways call for no weights.
+static SmallVector<uint32_t, 2> weightsFor(ArrayRef<Count> Ways) {
+  if (Ways.size() < 2 || all_of(Ways, [](Count C) { return C.isExactZero(); }))
+    return {};
+  uint64_t Largest = 0;
+  for (Count C : Ways)
+    Largest = std::max(Largest, C.valueOr(0));
+  uint64_t Scale = calculateCountScale(Largest);
+  SmallVector<uint32_t, 2> Weights;
+  for (Count C : Ways) {
+    // An edge that was taken keeps a weight, as do all that may have been if
+    // the block is only thought not to have run.
+    bool Live = Largest ? C.valueOr(0) != 0 : !C.isExactZero();
+    Weights.push_back(std::max<uint64_t>(C.valueOr(0) / Scale, Live));
+  }
+  return Weights;
+}
+
+static bool roundsTo(ArrayRef<uint32_t> Weights, ArrayRef<Count> Ways) {
+  Count Total = sum(Ways).value_or(Count::unknown());
+  double AllWeights = std::accumulate(Weights.begin(), Weights.end(), 0.0);
+  if (Total.quality() != Quality::Estimated || AllWeights == 0)
+    return false;
+  return all_of(zip(Weights, Ways), [&](auto Pair) {
+    auto [Weight, Way] = Pair;
+    if (Weight == 0 || Way.isExactZero())
+      return Weight == Way.value();
+    return std::abs((Weight / AllWeights * double(Total.value())) -
+                    double(Way.value())) < 1;
+  });
+}
+
+bool weightsAgree(const Instruction &I, ArrayRef<Count> Ways) {
+  MDNode *Prof = I.getMetadata(LLVMContext::MD_prof);
+  // An indirect invoke has one `!prof`, and its targets are worth more. A
+  // catchswitch may have none.
+  if (isValueProfileMD(Prof) || isa<CatchSwitchInst>(I))
+    return true;
+  SmallVector<uint32_t, 2> Wanted = weightsFor(Ways), Present = readWeights(I);
+  if (isBranchWeightMD(Prof) && Present.empty())
+    return false;
+  if (hasBranchWeightOrigin(Prof))
+    return Wanted.empty() || roundsTo(Present, Ways);
+  // A branch that is only thought not to have run says nothing of its odds.
+  if (!Wanted.empty() && Present.empty() &&
+      all_of(Ways, [](Count C) { return C.valueOr(0) == 0; }))
+    return true;
+  if (Wanted.empty())
+    return Ways.size() < 2 ||
+           all_of(Present, [](uint32_t W) { return W == 0; });
+  return Present == Wanted || roundsTo(Present, Ways);
+}
+
+void writeOdds(Instruction &I, double True, double False) {
+  constexpr double Scale = 1 << 30;
+  auto Weight = uint32_t(Scale * std::clamp(True / (True + False), 0.0, 1.0));
+  setBranchWeights(I, {Weight, uint32_t(Scale) - Weight}, /*IsExpected=*/false);
+}
+
+bool writeWeights(Instruction &I, ArrayRef<Count> Ways) {
+  if (weightsAgree(I, Ways))
+    return false;
+  if (SmallVector<uint32_t, 2> Weights = weightsFor(Ways); !Weights.empty())
+    setBranchWeights(I, Weights, /*IsExpected=*/false);
+  else
+    I.setMetadata(LLVMContext::MD_prof, nullptr);
+  return true;
+}
+
+static bool sameOdds(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B,
+                     double Tolerance) {
+  double TotalA = std::accumulate(A.begin(), A.end(), 0.0);
+  double TotalB = std::accumulate(B.begin(), B.end(), 0.0);
+  return A.size() == B.size() && all_of(zip(A, B), [&](auto Pair) {
+           auto [X, Y] = Pair;
+           return std::abs((X * TotalB) - (Y * TotalA)) <=
+                  Tolerance * TotalA * TotalB;
+         });
+}
+
+bool changesOdds(const Instruction &I, ArrayRef<Count> Ways) {
+  constexpr double Tolerance = 0.01;
+  SmallVector<uint32_t, 2> Present = readWeights(I);
+  return Present.size() > 1 && !weightsAgree(I, Ways) &&
+         !sameOdds(Present, weightsFor(Ways), Tolerance);
+}
+
+void refreshOdds(Instruction &I, ArrayRef<Count> Ways) {
+  constexpr double Tolerance = 1e-5;
+  if (!hasBranchWeightMD(I))
+    return;
+  SmallVector<uint32_t, 2> Present = readWeights(I);
+  if (any_of(Ways, [](Count C) { return C.valueOr(0) != 0; }) &&
+      Ways.size() >= 2) {
+    if (SmallVector<uint32_t, 2> Weights = weightsFor(Ways);
+        !sameOdds(Present, Weights, Tolerance))
+      setBranchWeights(I, Weights, hasBranchWeightOrigin(I));
+  } else if (Present.size() < 2) {
+    I.setMetadata(LLVMContext::MD_prof, nullptr);
+  }
+}
+
+/// LLVM reads the largest value as "no count".
+static uint64_t entryValue(Count Calls) {
+  return std::min(Calls.valueOr(0), UINT64_MAX - 1);
+}
+
+bool entryCountAgrees(const Function &F, Count Calls) {
+  std::optional<Function::ProfileCount> Entry = F.getEntryCount();
+  return Entry && Entry->getCount() == entryValue(Calls);
+}
+
+void writeEntryCount(Function &F, Count Calls) {
+  if (!entryCountAgrees(F, Calls))
+    F.setEntryCount(entryValue(Calls));
+}
+
+} // namespace flowkeep

@@ -1,0 +1,39 @@
+/// \file
+/// Keeps `!prof` in step with the counts.
+
+#ifndef FLOWKEEP_LIB_PROFILE_WEIGHTS_H
+#define FLOWKEEP_LIB_PROFILE_WEIGHTS_H
+
+#include "flowkeep/ProfileUpdate/FunctionProfile.h"
+
+namespace flowkeep {
+
+/// The branch weights of \p I. Empty unless it has one for each way to go.
+llvm::SmallVector<uint32_t, 2> readWeights(const llvm::Instruction &I);
+
+/// \p I is a terminator or a select, and \p Ways its counts. As in a stock
+/// profile, what never ran gets no weights, but keeps those of `llvm.expect`.
+/// Returns whether the weights changed.
+bool writeWeights(llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
+
+/// Gives a two-way branch these odds, whatever it had.
+void writeOdds(llvm::Instruction &I, double True, double False);
+
+/// Whether \p I has the weights that writeWeights() would leave. Small
+/// estimates are mostly rounding, so any weights that round to them will do.
+bool weightsAgree(const llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
+
+/// Whether writeWeights() would drop the weights of \p I, or shift its odds by
+/// more than a hundredth.
+bool changesOdds(const llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
+
+/// For a function without a profile, whose weights give odds and no more:
+/// updates the weights of \p I if it has some and its odds have changed.
+void refreshOdds(llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
+
+void writeEntryCount(llvm::Function &F, Count Calls);
+bool entryCountAgrees(const llvm::Function &F, Count Calls);
+
+} // namespace flowkeep
+
+#endif

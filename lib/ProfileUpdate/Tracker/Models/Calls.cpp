@@ -1,0 +1,79 @@
+#include "ProfileUpdate/Tracker/Models/Calls.h"
+#include "ProfileUpdate/Tracker/Models/Models.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+static Function *definedCallee(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return Callee && !Callee->isDeclaration() ? Callee : nullptr;
+}
+
+/// Whether LLVM may delete, hoist or combine calls of \p F. It must make any
+/// other call just as often, though it may rebuild the instruction.
+static bool isRemovable(const Function &F) {
+  return F.getMemoryEffects()
+             .getWithoutLoc(IRMemLocation::ArgMem)
+             .onlyReadsMemory() ||
+         F.hasFnAttribute(Attribute::AllocKind) ||
+         F.hasFnAttribute(Attribute::NoBuiltin);
+}
+
+/// Whether a call that a pass is free to delete or move still runs as it did.
+static bool runsAsBefore(const Change &C, const Site &S,
+                         const FunctionProfile &P) {
+  ArrayRef<Instruction *> Copies = C.copiesOf(S);
+  if (Copies.size() != 1)
+    return false;
+  const BasicBlock &BB = *Copies.front()->getParent();
+  return C.Pass.Inlines || (C.keepsShape() && BB.getNumber() == S.Block) ||
+         (S.Runs.isExact() && S.Runs == P.count(BB));
+}
+
+SmallVector<Function *> findDisturbedCallees(const Change &C,
+                                             const FunctionProfile &P) {
+  SmallVector<Function *> Disturbed;
+  SmallDenseSet<uint64_t, 8> Replaced;
+  for (const Site &S : C.Old.Sites) {
+    if (!S.IsCall)
+      continue;
+    ArrayRef<Instruction *> Copies = C.copiesOf(S);
+    auto *Callee = cast_or_null<Function>(S.Callee);
+    if (Copies.empty())
+      Replaced.insert(S.Kind);
+    if (!Callee)
+      continue;
+    for (Instruction *Copy : Copies)
+      if (cast<CallBase>(Copy)->getCalledFunction() != Callee &&
+          !S.Runs.isExactZero())
+        Disturbed.append({Callee, definedCallee(*Copy)});
+    if (S.Runs.isExactZero()) {
+      if (any_of(Copies,
+                 [&](Instruction *I) {
+                   return !P.count(*I->getParent()).isExactZero();
+                 }) &&
+          isRemovable(*Callee))
+        Disturbed.push_back(Callee);
+      continue;
+    }
+    // Inlining and tail-call elimination account for the calls that they
+    // remove.
+    bool IsAccounted =
+        Copies.empty() &&
+        (C.Pass.Inlines || (Callee == &C.F && callsAfter(C) != C.Old.Calls));
+    if (!IsAccounted && isRemovable(*Callee) && !runsAsBefore(C, S, P))
+      Disturbed.push_back(Callee);
+  }
+  if (!C.Pass.Inlines)
+    for (Instruction *I : C.Strangers)
+      if (Function *Callee = definedCallee(*I);
+          Callee && (isRemovable(*Callee) || !Replaced.contains(kindOf(*I))) &&
+          !P.count(*I->getParent()).isExactZero())
+        Disturbed.push_back(Callee);
+  erase(Disturbed, nullptr);
+  return Disturbed;
+}
+
+} // namespace flowkeep

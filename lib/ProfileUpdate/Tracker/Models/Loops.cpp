@@ -1,0 +1,213 @@
+/// \file
+/// Vectorising and unrolling divide a loop's trips among new loops, behind
+/// guards that look only at the trip count. An edge profile gives just the mean
+/// of that. So likely trip counts are drawn around the mean, each is walked
+/// through the guards and loops, and the tallies become their odds.
+
+#include "Profile/Weights.h"
+#include "ProfileUpdate/Tracker/Models/Models.h"
+#include "ProfileUpdate/Tracker/Models/Trips.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace flowkeep {
+
+namespace {
+
+class TripWalk {
+public:
+  TripWalk(const Change &C, const LoopInfo &Loops) : C(C), Loops(Loops) {}
+
+  /// Whether \p BB ends in a new test of the trip count.
+  bool isGuard(BasicBlock &BB) const {
+    State Probe{1};
+    return !C.testCopiedTo(BB) && !Loops.isLoopHeader(&BB) &&
+           decide(BB, Probe) && Probe.Chunk;
+  }
+  bool hasVisited(BasicBlock &BB) const { return Tallies.contains(&BB); }
+
+  void run(BasicBlock &Guard) {
+    for (auto [Drawn, Chance] : tripsAfter(Guard))
+      walk(Guard, Drawn, Chance);
+  }
+
+  void writeTallies() const {
+    for (auto [BB, Ways] : Tallies)
+      if (Ways[0] + Ways[1] > 0)
+        writeOdds(*BB->getTerminator(), Ways[0], Ways[1]);
+  }
+
+private:
+  struct State {
+    uint64_t Left;
+    /// How many old trips one trip of the main loop makes.
+    uint64_t Chunk = 0;
+    /// The vectoriser must leave a trip to the scalar loop.
+    bool KeepsOne = false;
+    /// The next loop makes the trips that do not fill a chunk.
+    bool RemainderIsNext = false;
+  };
+
+  /// The trips of the loop whose exit test is the first copied one.
+  SmallVector<Draw> tripsAfter(BasicBlock &Guard) const {
+    constexpr unsigned MaxBlocks = 24;
+    SmallSetVector<BasicBlock *, 16> Ahead;
+    Ahead.insert(&Guard);
+    for (size_t Next = 0; Next != Ahead.size() && Next != MaxBlocks; ++Next) {
+      Loop *L = Loops.getLoopFor(Ahead[Next]);
+      if (L == Loops.getLoopFor(&Guard)) {
+        Ahead.insert_range(successors(Ahead[Next]));
+        continue;
+      }
+      std::optional<Edge> Stay = L ? stayEdgeOf(*L) : std::nullopt;
+      if (!Stay)
+        continue;
+      if (const Test *Was = C.testCopiedTo(*Stay->From);
+          Was && Was->Ways.size() == 2)
+        return likelyTrips(C, *Was, 1 - Stay->Index);
+      Ahead.insert(Edge{Stay->From, 1 - Stay->Index}.target());
+    }
+    return {};
+  }
+
+  /// The successor that a guard takes, or nothing if \p BB ends in no guard.
+  std::optional<unsigned> decide(BasicBlock &BB, State &S) const {
+    CmpPredicate Is;
+    Value *Left = nullptr, *Right = nullptr;
+    uint64_t N = 0;
+    if (!match(BB.getTerminator(),
+               m_Br(m_ICmp(Is, m_Value(Left), m_Value(Right)), m_BasicBlock(),
+                    m_BasicBlock())))
+      return std::nullopt;
+    if (ICmpInst::isEquality(Is)) {
+      bool IsMasked = C.Pass.Unrolls &&
+                      match(Left, m_And(m_Value(), m_ConstantInt(N))) &&
+                      match(Right, m_Zero()) && N != UINT64_MAX;
+      if (!IsMasked && !S.Chunk)
+        return std::nullopt;
+      bool NoneLeft = (IsMasked ? S.Left & N : S.Left) == 0;
+      if (IsMasked) {
+        S.Chunk = N + 1;
+        S.RemainderIsNext = !NoneLeft;
+      }
+      return NoneLeft != (Is == ICmpInst::ICMP_EQ);
+    }
+    // A run-time check compares the distance of two addresses like this too.
+    if (!match(Right, m_ConstantInt(N)) ||
+        (Is != ICmpInst::ICMP_ULT && Is != ICmpInst::ICMP_ULE) ||
+        (S.Chunk && C.Pass.Vectorises &&
+         match(Left, m_Sub(m_PtrToIntOrAddr(m_Value()), m_Value()))))
+      return std::nullopt;
+    // The unroller compares the number of back edges, which is one less.
+    S.Chunk = C.Pass.Unrolls ? N + 1 : N;
+    S.KeepsOne = Is == ICmpInst::ICMP_ULE;
+    return S.Left >= S.Chunk + S.KeepsOne;
+  }
+
+  /// Makes as many trips as the loop that \p Stay closes will, and returns
+  /// that.
+  uint64_t consume(Edge Stay, State &S) const {
+    uint64_t Step = 1, Available = S.Left - (S.KeepsOne && S.Left);
+    bool IsUnrolled = C.Pass.Unrolls && S.Left >= S.Chunk;
+    if (std::exchange(S.RemainderIsNext, false))
+      Available = S.Left % S.Chunk;
+    else if (!IsUnrolled && C.testCopiedTo(*Stay.From))
+      Available = S.Left;
+    else if (IsUnrolled ||
+             !match(conditionOf(*Stay.From->getTerminator()),
+                    m_ICmp(m_Add(m_Value(), m_ConstantInt(Step)), m_Value())))
+      Step = S.Chunk;
+    uint64_t Trips =
+        std::max<uint64_t>(Available / std::max<uint64_t>(Step, 1), 1);
+    S.Left -= std::min(S.Left, Trips * Step);
+    return Trips;
+  }
+
+  void walk(BasicBlock &Guard, uint64_t Trips, double Chance) {
+    constexpr unsigned MaxSteps = 40;
+    State S{Trips};
+    Loop *Outer = Loops.getLoopFor(&Guard);
+    BasicBlock *BB = &Guard;
+    for (unsigned Step = 0; Step != MaxSteps; ++Step) {
+      if (Loop *L = Loops.getLoopFor(BB); L != Outer) {
+        std::optional<Edge> Stay =
+            L && L->getParentLoop() == Outer ? stayEdgeOf(*L) : std::nullopt;
+        if (!Stay || !S.Left)
+          return;
+        std::array<double, 2> &Ways = Tallies[Stay->From];
+        Ways[Stay->Index] += Chance * double(consume(*Stay, S) - 1);
+        Ways[1 - Stay->Index] += Chance;
+        BB = Edge{Stay->From, 1 - Stay->Index}.target();
+      } else if (succ_size(BB) == 1) {
+        BB = BB->getSingleSuccessor();
+      } else if (succ_size(BB) != 2 || C.testCopiedTo(*BB) ||
+                 (!S.Left && isGuard(*BB) && !endsThisLoop(*BB))) {
+        return;
+      } else if (std::optional<unsigned> Way = decide(*BB, S)) {
+        Tallies[BB][*Way] += Chance;
+        BB = Edge{BB, *Way}.target();
+      } else {
+        // Run-time checks nearly always pass, and a constant goes its way.
+        BB = Edge{BB, constantSuccessor(*BB->getTerminator()).value_or(1)}
+                 .target();
+      }
+    }
+  }
+
+  /// Whether \p BB, met with no trips left, is one of this loop's guards rather
+  /// than the first of the next loop's.
+  bool endsThisLoop(BasicBlock &BB) const {
+    return BB.getNumber() >= C.Old.Jumps.size() || hasVisited(BB);
+  }
+
+  const Change &C;
+  const LoopInfo &Loops;
+  MapVector<BasicBlock *, std::array<double, 2>> Tallies;
+};
+
+} // namespace
+
+std::vector<CountedLoop> modelLoops(const Change &C,
+                                    FunctionAnalysisManager &FAM) {
+  std::vector<CountedLoop> Counted;
+  if (!C.Pass.Vectorises && !C.Pass.Unrolls)
+    return Counted;
+  LoopInfo &Loops = FAM.getResult<LoopAnalysis>(C.F);
+  TripWalk Walk(C, Loops);
+  for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&C.F))
+    if (!Walk.hasVisited(*BB) && Walk.isGuard(*BB))
+      Walk.run(*BB);
+  Walk.writeTallies();
+
+  // Its own copy, since what the shared one has been asked affects later
+  // passes.
+  ScalarEvolution Evolution(C.F, FAM.getResult<TargetLibraryAnalysis>(C.F),
+                            FAM.getResult<AssumptionAnalysis>(C.F),
+                            FAM.getResult<DominatorTreeAnalysis>(C.F), Loops);
+  for (Loop *L : Loops.getLoopsInPreorder()) {
+    std::optional<Edge> Stay = stayEdgeOf(*L);
+    if (!Stay || !L->getExitingBlock())
+      continue;
+    if (const Test *Was = C.intactTest(*Stay->From).Was;
+        Was && Was->total().isExactZero())
+      continue;
+    if (unsigned Trips = Evolution.getSmallConstantTripCount(L)) {
+      Counted.push_back({*Stay, Trips});
+      writeOdds(*Stay->From->getTerminator(), Stay->Index ? 1 : Trips - 1,
+                Stay->Index ? Trips - 1 : 1);
+    }
+  }
+  return Counted;
+}
+
+} // namespace flowkeep

@@ -1,0 +1,362 @@
+#include "ProfileUpdate/Tracker/Models/Origins.h"
+#include "Evidence/Fit.h"
+#include "Profile/Arithmetic.h"
+#include "ProfileUpdate/Tracker/Models/Models.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+static bool isBranching(const Instruction &I) {
+  return isTest(I) && !isa<CallBase>(I);
+}
+
+Origin originOf(const Test &Was, unsigned Way) {
+  Origins All = originsOf(Was.Origin);
+  return All.size() == Was.Ways.size() ? All[Way] : Origin();
+}
+
+/// Gives each call that was rebuilt the origin of the one that it replaces.
+static void pairCalls(ArrayRef<const Site *> Gone,
+                      ArrayRef<Instruction *> New) {
+  SmallMapVector<
+      uint64_t,
+      std::pair<SmallVector<const Site *, 1>, TinyPtrVector<Instruction *>>, 4>
+      ByKind;
+  for (Instruction *I : New)
+    ByKind[kindOf(*I)].second.push_back(I);
+  for (const Site *S : Gone)
+    if (auto *Found = ByKind.find(S->Kind); Found != ByKind.end())
+      Found->second.first.push_back(S);
+  for (auto &[Sites, Calls] : make_second_range(ByKind))
+    if (Sites.size() == Calls.size())
+      for (auto [S, Call] : zip(Sites, Calls))
+        Call->setMetadata(originKind(Call->getContext()), S->Origin);
+}
+
+namespace {
+
+class Carrier {
+public:
+  Carrier(const Change &C, FunctionProfile &P, Evidence &Known,
+          FunctionAnalysisManager &FAM)
+      : C(C), P(P), Known(Known), FAM(FAM) {}
+
+  void run() {
+    for (const Site &S : C.Old.Sites)
+      if (S.Origin && !S.IsCall && S.TestIndex != NoIndex)
+        carryTest(S);
+    for (BasicBlock &BB : C.F)
+      if (isBranching(*BB.getTerminator()) && !C.testCopiedTo(BB))
+        inheritByCount(BB);
+    if (HasNews) {
+      // What has only been guessed must not hold the rest back.
+      for (const Guessed &Each : Guesses)
+        setOrigins(*Each.Block->getTerminator(), {});
+      fitToEvidence(P, Known);
+    }
+    for (Guessed &Each : Guesses) {
+      for (auto [Way, Was, Now] :
+           zip(Each.Ways, Each.Before, P.at(*Each.Block).Edges))
+        Way.rescale(double(Was.valueOr(0)), Now);
+      setOrigins(*Each.Block->getTerminator(), Each.Ways);
+    }
+    carryCalls();
+  }
+
+private:
+  /// A test whose origins stand for the counts `Before`, which it no longer
+  /// has.
+  struct Guessed {
+    BasicBlock *Block;
+    Origins Ways;
+    SmallVector<Count, 2> Before;
+  };
+
+  void carryTest(const Site &S) {
+    const Test &Was = C.Old.Tests[S.TestIndex];
+    SmallVector<BasicBlock *, 2> Copies;
+    for (Instruction *I : C.copiesOf(S))
+      if (isBranching(*I))
+        Copies.push_back(I->getParent());
+    if (Copies.size() == 1 && C.intactTest(*Copies.front()).Was) {
+      carryIntact(*Copies.front(), Was);
+      return;
+    }
+    Origins Ways = originsOf(S.Origin);
+    bool AreClones = Copies.size() > 1 && Ways.size() == Was.Ways.size() &&
+                     all_of(Copies, [&](BasicBlock *BB) {
+                       return succ_size(BB) == Ways.size();
+                     });
+    if (AreClones &&
+        (divideTrips(Copies, Ways) || dividePaths(Copies, Was, Ways)))
+      return;
+    for (BasicBlock *BB : Copies)
+      if (!AreClones || isCombined(*BB, Was))
+        inheritByCount(*BB);
+      else
+        Guesses.push_back({BB, Ways, Was.Ways});
+  }
+
+  /// A path is one trip, so it cannot tell the trips of a loop apart.
+  bool canUsePaths() const {
+    return !C.Pass.Unrolls && !C.Pass.Vectorises && !C.Pass.RunsLoopPasses;
+  }
+
+  /// The paths must decide all copies but one, which gets the rest.
+  bool dividePaths(ArrayRef<BasicBlock *> Copies, const Test &Was,
+                   Origins Rest) {
+    if (!canUsePaths())
+      return false;
+    SmallVector<Origins, 2> Parts(Copies.size(), Rest);
+    Origins *Open = nullptr;
+    for (auto [BB, Own] : zip(Copies, Parts)) {
+      if (isCombined(*BB, Was))
+        return false;
+      if (narrowByPaths(*BB, P.at(*BB), Own, Known))
+        for (auto [Left, Taken] : zip(Rest, Own))
+          Left.Share -= Left.In == Taken.In ? Taken.Share : 0;
+      else if (std::exchange(Open, &Own))
+        return false;
+    }
+    // Otherwise two copies have claimed the same paths.
+    constexpr float Rounding = 1e-3F;
+    for (Origin &Left : Rest) {
+      if (Left.In &&
+          (Left.Share < -Rounding || (!Open && Left.Share > Rounding)))
+        return false;
+      Left.Share = std::max(Left.Share, 0.0F);
+    }
+    if (Open)
+      *Open = Rest;
+    for (auto [BB, Own] : zip(Copies, Parts))
+      setOrigins(*BB->getTerminator(), Own);
+    return HasNews = true;
+  }
+
+  /// Whether another test has been folded into this copy.
+  static bool isCombined(BasicBlock &BB, const Test &Was) {
+    Value *Condition = conditionOf(*BB.getTerminator());
+    return isa_and_present<SelectInst, BinaryOperator>(Condition) &&
+           Was.Predicate != CmpInst::BAD_ICMP_PREDICATE;
+  }
+
+  void carryIntact(BasicBlock &BB, const Test &Was) {
+    const Change::Intact &T = C.intactTest(BB);
+    bool IsRotated = isNewLatch(BB, Was), IsSame = T.counts() == P.at(BB).Edges;
+    if (!IsRotated && IsSame &&
+        equal(T.OldIndex, seq<unsigned>(Was.Ways.size())))
+      return;
+    Origins Old = originsOf(Was.Origin), Ways;
+    for (unsigned Index : T.OldIndex)
+      Ways.push_back(Index < Old.size() ? Old[Index] : Origin());
+    // The guard in front was known to pass, and has been folded.
+    if (IsRotated && hasExit(Ways)) {
+      for (Origin &Way : Ways)
+        ++Way.FirstTrip;
+      HasNews = true;
+    } else if (!all_of(zip(T.counts(), P.at(BB).Edges), [](auto Pair) {
+                 return std::get<0>(Pair).valueOr(0) ==
+                        std::get<1>(Pair).value();
+               })) {
+      if (canUsePaths() && narrowByPaths(BB, P.at(BB), Ways, Known))
+        HasNews = true;
+      else
+        Guesses.push_back({&BB, Ways, T.counts()});
+    }
+    setOrigins(*BB.getTerminator(), Ways);
+  }
+
+  /// Whether \p BB now closes a loop whose header used to be its body.
+  bool isNewLatch(BasicBlock &BB, const Test &Was) const {
+    return C.Pass.RunsLoopPasses && any_of(C.ShiftedLoops, [&](auto BackEdge) {
+             unsigned Header = BackEdge.second->getNumber();
+             return BackEdge.first == &BB &&
+                    is_contained(Was.Successors, Header) &&
+                    !C.Old.Joins[Header];
+           });
+  }
+
+  bool hasExit(ArrayRef<Origin> Ways) const {
+    return any_of(Ways, [&](const Origin &Way) { return Known.isExit(Way); });
+  }
+
+  /// Rotating, peeling and unrolling in full put an exit test's copies in a
+  /// row, each for one trip, and the last perhaps for all the others.
+  bool divideTrips(SmallVectorImpl<BasicBlock *> &Copies, const Origins &Ways) {
+    if (!(C.Pass.RunsLoopPasses || C.Pass.Unrolls) || !hasExit(Ways) ||
+        Ways.size() != 2)
+      return false;
+    std::optional<Row> Found = findRow(Copies, C.F, FAM);
+    if (!Found || !Known.isExit(Ways[1 - Found->Stay]))
+      return false;
+    // In a loop that is unrolled in part, the copies take the trips in turn.
+    Loop *Around = FAM.getResult<LoopAnalysis>(C.F).getLoopFor(Copies.back());
+    if (!Found->EndsInLoop && Around && Around->isLoopExiting(Copies.back()))
+      return false;
+    for (auto [Index, BB] : enumerate(Copies)) {
+      Origins Own = Ways;
+      for (Origin &Way : Own) {
+        Way.FirstTrip += Index;
+        if (!Found->EndsInLoop || BB != Copies.back())
+          Way.EndTrip = std::min(Way.EndTrip, Way.FirstTrip + 1);
+      }
+      setOrigins(*BB->getTerminator(), Own);
+    }
+    return HasNews = true;
+  }
+
+  /// When tests are merged, some ways still carry just what an old one did.
+  void inheritByCount(BasicBlock &BB) {
+    if (!std::exchange(HasOrphans, true))
+      for (const Site &S : C.Old.Sites)
+        if (S.Origin && !S.IsCall && S.TestIndex != NoIndex &&
+            !(C.copiesOf(S).size() == 1 &&
+              C.intactTest(*C.copiesOf(S).front()->getParent()).Was))
+          for (auto [Way, Taken] : enumerate(C.Old.Tests[S.TestIndex].Ways))
+            if (Taken.valueOr(0))
+              Orphans.insert({Taken.value(), {&C.Old.Tests[S.TestIndex], Way}});
+
+    Origins Ways;
+    for (auto [Taken, Succ] : zip(P.at(BB).Edges, successors(&BB))) {
+      auto Equal =
+          make_second_range(make_range(Orphans.equal_range(Taken.value())));
+      auto Found = find_if(Equal, [&, Number = Succ->getNumber()](auto Way) {
+        return Way.first->Successors[Way.second] == Number;
+      });
+      // Small counts are often equal by chance.
+      constexpr uint64_t Telling = 20;
+      if (Found == Equal.end() && Taken.value() >= Telling)
+        Found = Equal.begin();
+      Ways.push_back(Found == Equal.end()
+                         ? Origin()
+                         : originOf(*(*Found).first, (*Found).second));
+    }
+    setOrigins(*BB.getTerminator(), Ways);
+  }
+
+  void carryCalls() const {
+    SmallVector<const Site *> Gone;
+    for (const Site &S : C.Old.Sites) {
+      ArrayRef<Instruction *> Copies = C.copiesOf(S);
+      if (S.IsCall && Copies.empty())
+        Gone.push_back(&S);
+      // Contexts already keep the targets of an indirect call apart.
+      if (!S.IsCall || Copies.size() < 2 || S.Kind == Instruction::Call)
+        continue;
+      for (Instruction *Copy : Copies) {
+        Origins Own = originsOf(S.Origin);
+        for (Origin &Call : Own)
+          Call.rescale(double(S.Runs.valueOr(0)), P.count(*Copy->getParent()));
+        setOrigins(*Copy, Own);
+      }
+    }
+    if (!Gone.empty())
+      pairCalls(Gone,
+                to_vector(make_filter_range(C.Strangers, IsaPred<CallBase>)));
+  }
+
+  const Change &C;
+  FunctionProfile &P;
+  Evidence &Known;
+  FunctionAnalysisManager &FAM;
+  std::vector<Guessed> Guesses;
+  bool HasNews = false;
+  /// By count: the ways of the old tests that are not intact.
+  std::multimap<uint64_t, std::pair<const Test *, unsigned>> Orphans;
+  bool HasOrphans = false;
+};
+
+} // namespace
+
+void carryOrigins(const Change &C, FunctionProfile &P,
+                  FunctionAnalysisManager &FAM) {
+  if (C.Known && C.Pass.Inlines)
+    refineInlined(P, *C.Known);
+  else if (C.Known)
+    Carrier(C, P, *C.Known, FAM).run();
+}
+
+InlinedOrigins::WatchedCall::WatchedCall(Instruction &Call,
+                                         InlinedOrigins &Owner, Count Runs)
+    : CallbackVH(&Call), Owner(Owner), Runs(Runs) {
+  for (const Origin &Own : originsOf(Call))
+    From = Own;
+}
+
+void InlinedOrigins::WatchedCall::deleted() {
+  Owner.LastErased = this;
+  CallbackVH::deleted();
+}
+
+InlinedOrigins::InlinedOrigins(Function &Caller, const Snapshot &Before,
+                               const TagPool &Tags, Evidence &Known)
+    : Caller(Caller), Known(Known), FirstNewBlock(Caller.getMaxBlockNumber()) {
+  for (Instruction &I : make_filter_range(instructions(Caller), isRealCall)) {
+    TagPool::Tag Tag = Tags.read(I);
+    Calls.emplace_back(I, *this,
+                       Tag.Site < Before.Sites.size()
+                           ? Before.Sites[Tag.Site].Runs
+                           : Count::zero());
+  }
+}
+
+void InlinedOrigins::extend(BasicBlock &Block, const Snapshot *Callee,
+                            const TagPool &CalleeTags, Instance CalleeBody) {
+  const WatchedCall *Erased = std::exchange(LastErased, nullptr);
+  Origin Call = Erased ? Erased->From : Origin();
+  if (!Call.In)
+    Call = {Instance::of(Caller), Instance::UnknownCall};
+  if (CalleeBody && Call.In && Known.hasContexts()) {
+    // With no context of its own, a copy has a share of some larger one.
+    Count Runs = Erased ? Erased->Runs : Count::unknown();
+    if (Call.Index == Instance::UnknownCall)
+      Call.rescale(
+          Known.entries(CalleeBody.inlinedBy(Call.In, Call.Index)).value_or(0),
+          Runs);
+    Count &Total =
+        Taken.try_emplace(CalleeBody.node(), Count::zero()).first->second;
+    Total =
+        add(Total, Runs.isKnown() || Call.Index != Instance::UnknownCall
+                       ? Count::estimated(uint64_t(std::min(
+                             Known.noteInlined(CalleeBody, Call) + 0.5, 1e18)))
+                       : Count::unknown());
+  }
+
+  // New blocks follow the call's. The last also has what followed the call.
+  SmallVector<Instruction *> Sites, Untagged;
+  DenseSet<unsigned> Copied;
+  for (BasicBlock &BB : make_range(Block.getIterator(), Caller.end())) {
+    if (&BB != &Block && BB.getNumber() < FirstNewBlock)
+      break;
+    for (Instruction &I : BB) {
+      if (!isRealCall(I) && !isTest(I))
+        continue;
+      Sites.push_back(&I);
+      TagPool::Tag Tag = CalleeTags.read(I);
+      if (Tag.Owner == CalleeTags.owner())
+        Copied.insert(Tag.Site);
+      else if (Tag.Owner == NoIndex && isa<InvokeInst>(I) &&
+               originsOf(I).empty())
+        Untagged.push_back(&I);
+    }
+  }
+  FirstNewBlock = Caller.getMaxBlockNumber();
+
+  // A call that becomes an invoke loses its metadata.
+  if (Callee && !Untagged.empty()) {
+    SmallVector<const Site *> Gone;
+    for (auto [Index, S] : enumerate(Callee->Sites))
+      if (S.IsCall && !Copied.contains(Index))
+        Gone.push_back(&S);
+    pairCalls(Gone, Untagged);
+  }
+  for (Instruction *I : Sites)
+    if (extendOrigins(*I, Call) && isa<CallBase>(I))
+      Calls.emplace_back(*I, *this, Count::unknown());
+}
+
+} // namespace flowkeep

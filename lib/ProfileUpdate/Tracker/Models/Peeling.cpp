@@ -1,0 +1,99 @@
+/// \file
+/// Peeling, and unrolling to a known limit, copy a loop's exit test
+/// out in front of it. The Nth copy leaves if the loop makes just N trips.
+
+#include "Profile/Weights.h"
+#include "ProfileUpdate/Tracker/Models/Models.h"
+#include "ProfileUpdate/Tracker/Models/Trips.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+std::optional<Row> findRow(SmallVectorImpl<BasicBlock *> &Copies, Function &F,
+                           FunctionAnalysisManager &FAM) {
+  const DominatorTree &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);
+  const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  if (!all_of(Copies, [&](BasicBlock *BB) {
+        return Dominators.isReachableFromEntry(BB);
+      }))
+    return std::nullopt;
+  stable_sort(Copies, [&](BasicBlock *A, BasicBlock *B) {
+    return Dominators.getNode(A)->getLevel() <
+           Dominators.getNode(B)->getLevel();
+  });
+  Loop *Outer = Loops.getLoopFor(Copies.front());
+  for (unsigned Stay : {0, 1})
+    if (all_of(zip(Copies, drop_begin(Copies)), [&](auto Pair) {
+          auto [BB, Next] = Pair;
+          return Loops.getLoopFor(BB) == Outer &&
+                 Dominators.dominates(
+                     BasicBlockEdge(BB, Edge{BB, Stay}.target()), Next);
+        }))
+      return Row{Stay, Loops.getLoopFor(Copies.back()) != Outer};
+  return std::nullopt;
+}
+
+static void guessRow(ArrayRef<Draw> Draws, ArrayRef<BasicBlock *> Copies,
+                     unsigned Stay, bool EndsInLoop) {
+  for (auto [Index, BB] : enumerate(Copies)) {
+    bool IsLoop = EndsInLoop && BB == Copies.back();
+    std::array<double, 2> Ways{};
+    for (auto [Trips, Chance] : Draws) {
+      if (Trips <= Index)
+        continue;
+      uint64_t More = Trips - Index - 1;
+      Ways[Stay] += Chance * double(IsLoop ? More : More != 0);
+      Ways[1 - Stay] += Chance * (IsLoop || More == 0);
+    }
+    if (Ways[0] + Ways[1] > 0)
+      writeOdds(*BB->getTerminator(), Ways[0], Ways[1]);
+  }
+}
+
+void modelPeeling(const Change &C, FunctionAnalysisManager &FAM) {
+  if (!C.Pass.Unrolls)
+    return;
+  for (const Site &S : C.Old.Sites) {
+    ArrayRef<Instruction *> Found = C.copiesOf(S);
+    if (S.TestIndex == NoIndex || Found.size() < 2 ||
+        !all_of(Found, [](Instruction *I) {
+          return isa<BranchInst>(I) && isTest(*I);
+        }))
+      continue;
+    const Test &Was = C.Old.Tests[S.TestIndex];
+    if (!Was.total().valueOr(0) ||
+        any_of(Was.Ways, [](Count Way) { return Way.value() == 0; }))
+      continue;
+    LoopInfo &Loops = FAM.getResult<LoopAnalysis>(C.F);
+    auto Copies =
+        map_to_vector(Found, [](Instruction *I) { return I->getParent(); });
+    std::optional<Row> Lined = findRow(Copies, C.F, FAM);
+    if (!Lined)
+      continue;
+    // With another way out, this test's odds are not those of the trip count.
+    Loop *Last = Loops.getLoopFor(Copies.back());
+    bool EndsInLoop = Lined->EndsInLoop;
+    SmallVector<BasicBlock *, 4> Exiting;
+    if (EndsInLoop && Last)
+      Last->getExitingBlocks(Exiting);
+    auto Leaves = [&](BasicBlock *BB) {
+      const Test *Other = C.testCopiedTo(*BB);
+      return Other != &Was &&
+             (!Other || Other->Ways.size() != succ_size(BB) ||
+              any_of(zip(successors(BB), Other->Ways), [&](auto Way) {
+                return !Last->contains(std::get<0>(Way)) &&
+                       std::get<1>(Way).value() != 0;
+              }));
+    };
+    if (none_of(Exiting, Leaves) &&
+        (!EndsInLoop || is_contained(Exiting, Copies.back())))
+      guessRow(likelyTrips(C, Was, 1 - Lined->Stay), Copies, Lined->Stay,
+               EndsInLoop);
+  }
+}
+
+} // namespace flowkeep

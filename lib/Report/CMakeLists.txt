@@ -1,0 +1,15 @@
+flowkeep_layer(FlowKeepReport USES_IR TOOL_ONLY
+  AuditPage.cpp
+  AuditSummary.cpp
+  Dot.cpp
+  EvidenceListing.cpp
+  Html.cpp
+  IndexedListing.cpp
+  InstructionListings.cpp
+  Listing.cpp
+  MeasuredListing.cpp
+  ProfileDiff.cpp
+  ProfilePage.cpp
+  TracePage.cpp
+  TraceSummary.cpp
+)

@@ -1,0 +1,93 @@
+#include "Report/Listing.h"
+#include "Verify/Print.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+std::string displayName(const FunctionName &Function) {
+  std::string Name = demangle(Function.Name);
+  if (Function.Unit)
+    Name += (" [" + sys::path::filename(Function.Unit->SourcePath) + "]").str();
+  return asText(Name);
+}
+
+bool isNamed(const FunctionName &Function, StringRef Wanted) {
+  if (Wanted.empty() || Function.Name == Wanted)
+    return true;
+  std::string Demangled = demangle(Function.Name);
+  return Demangled == Wanted || StringRef(Demangled).split('(').first == Wanted;
+}
+
+void addName(json::OStream &JSON, const FunctionName &Function) {
+  JSON.attribute("function", asText(Function.Name));
+  JSON.attribute("demangled", asText(demangle(Function.Name)));
+  if (Function.Unit)
+    JSON.attribute("unit", asText(Function.Unit->SourcePath));
+}
+
+void printObject(raw_ostream &OS,
+                 function_ref<void(json::OStream &)> Attributes) {
+  json::OStream JSON(OS, 1);
+  JSON.object([&] { Attributes(JSON); });
+  OS << '\n';
+}
+
+std::string describeBlock(const Shape &CFG, unsigned Block) {
+  unsigned Line = CFG.Labels[Block].Line;
+  return asText(CFG.nameOf(Block)) + (Line ? ":" + utostr(Line) : "");
+}
+
+std::string describePath(const Shape &CFG, const NumberedPath &Path) {
+  SmallVector<std::string> Names;
+  for (unsigned Block : Path.Blocks)
+    Names.push_back(describeBlock(CFG, Block));
+  if (Path.Ways.size() == Path.Blocks.size())
+    Names.push_back(
+        "(" +
+        describeBlock(
+            CFG, CFG.Blocks[Path.Blocks.back()].Successors[Path.Ways.back()]) +
+        ")");
+  return join(Names, " ");
+}
+
+std::string describeValue(const ValueRecords &All, ValueKind Kind,
+                          uint64_t Key) {
+  if (Kind != ValueKind::CallTarget)
+    return Kind == ValueKind::SwitchOperand ? itostr(int64_t(Key))
+                                            : utostr(Key);
+  auto Target = All.Targets.find(Key);
+  return Target == All.Targets.end() ? "(unknown)"
+                                     : displayName(Target->second);
+}
+
+std::vector<const MeasuredValues *> rankedSites(const ValueRecords &All) {
+  std::vector<const MeasuredValues *> Sites;
+  append_range(Sites, make_pointer_range(All.Sites));
+  stable_sort(Sites, [](const MeasuredValues *A, const MeasuredValues *B) {
+    return std::tie(B->Total, A->Site.Function.Name, A->Site.Block) <
+           std::tie(A->Total, B->Site.Function.Name, B->Site.Block);
+  });
+  return Sites;
+}
+
+Expected<Top> Top::parse(StringRef Text) {
+  Top Result;
+  StringRef Number = Text.trim();
+  double Percent = 0;
+  if (!Number.consume_back("%")) {
+    if (Number == "all" || to_integer(Number, Result.MaxItems, 10))
+      return Result;
+  } else if (to_float(Number.rtrim(), Percent) && Percent > 0 &&
+             Percent <= 100) {
+    Result.MaxShare = Percent < 100 ? Percent / 100 : Result.MaxShare;
+    return Result;
+  }
+  return createStringError(
+      "--top=" + Text + ": expected a number, a share such as 80%, or 'all'");
+}
+
+} // namespace flowkeep

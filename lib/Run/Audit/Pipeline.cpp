@@ -1,0 +1,125 @@
+#include "Run/Audit/Pipeline.h"
+#include "Load/Analyses.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
+#include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+std::vector<Leaf> leavesOf(StringRef Text) {
+  std::vector<Leaf> Leaves;
+  // Where each open holder starts, and its first leaf.
+  SmallVector<std::pair<size_t, size_t>> Open;
+  for (size_t Start = 0; Start < Text.size();) {
+    size_t End = std::min(Text.find_first_of(",()", Start), Text.size());
+    char Next = End < Text.size() ? Text[End] : ',';
+    if (Next == '(')
+      Open.emplace_back(Start, Leaves.size());
+    else if (End != Start)
+      Leaves.push_back({Text.slice(Start, End), ""});
+    if (Next == ')' && !Open.empty()) {
+      auto [From, First] = Open.pop_back_val();
+      for (Leaf &Inner : drop_begin(Leaves, First))
+        if (Inner.Holder.empty())
+          Inner.Holder = Text.slice(From, End + 1);
+    }
+    Start = End + 1;
+  }
+  return Leaves;
+}
+
+namespace {
+
+struct Setup {
+  Setup(const Pipeline &P, Module &M)
+      : Machine(targetOf(M)), Builder(Machine.get(), PipelineTuningOptions(),
+                                      std::nullopt, &Callbacks) {
+    if (Machine && M.getDataLayoutStr().empty())
+      M.setDataLayout(Machine->createDataLayout());
+    llvmGetPassPluginInfo().RegisterPassBuilderCallbacks(Builder);
+    for (const PassPlugin &Plugin : P.Plugins)
+      Plugin.registerPassBuilderCallbacks(Builder);
+  }
+
+  Expected<ModulePassManager> parse(StringRef Text) {
+    ModulePassManager Passes;
+    if (Error E = Builder.parsePassPipeline(Passes, Text))
+      return createStringError("bad pipeline '" + Text +
+                               "': " + toString(std::move(E)));
+    return Passes;
+  }
+
+  /// Few plugins tell LLVM the names of their passes, but the text has them.
+  void learnNames(StringRef Text) {
+    for (const Leaf &L : leavesOf(Text))
+      if (std::optional<ModulePassManager> Alone =
+              expectedToOptional(parse(L.Text));
+          Alone && L.name() != "default")
+        Alone->printPipeline(nulls(), [&](StringRef Class) {
+          if (Callbacks.getPassNameForClassName(Class).empty())
+            Learned.try_emplace(Class, L.name());
+          return Class;
+        });
+  }
+
+  StringRef nameOf(StringRef Class) {
+    // A name must outlast the findings that refer to it.
+    static StringSet<> Names;
+    StringRef Name = Callbacks.getPassNameForClassName(Class);
+    if (Name.empty())
+      Name = Learned.lookup(Class);
+    return Name.empty() ? Class : Names.insert(Name).first->getKey();
+  }
+
+  PassInstrumentationCallbacks Callbacks;
+  std::unique_ptr<TargetMachine> Machine;
+  PassBuilder Builder;
+  StringMap<StringRef> Learned;
+};
+
+} // namespace
+
+Expected<std::string> Pipeline::expand(Module &M) const {
+  Setup S(*this, M);
+  Expected<ModulePassManager> Passes = S.parse(Text);
+  if (!Passes)
+    return Passes.takeError();
+  S.learnNames(Text);
+  std::string Expanded;
+  raw_string_ostream OS(Expanded);
+  Passes->printPipeline(OS, [&](StringRef Class) { return S.nameOf(Class); });
+  return Expanded;
+}
+
+Error Pipeline::run(Module &M, Listeners Listening) const {
+  auto S = std::make_unique<Setup>(*this, M);
+  auto Watcher = std::make_shared<Recorder>(
+      [&](StringRef Class) { return S->nameOf(Class); }, std::move(Listening));
+  Watcher->AlsoWanted = AlsoWanted;
+  OptNoneInstrumentation SkipOptNone(/*DebugLogging=*/false);
+  SkipOptNone.registerCallbacks(S->Callbacks);
+  StringRef Running;
+  S->Callbacks.registerBeforeNonSkippedPassCallback(
+      [&](StringRef Class, const Any &) { Running = Class; });
+  S->Builder.registerAnalysisRegistrationCallback(followPipeline(
+      S->Callbacks, {{}, /*OnlyWatch=*/!Keep, /*DiscardsIR=*/!Keep},
+      {std::move(Watcher)}));
+  Analyses All(S->Builder);
+  Expected<ModulePassManager> Passes = S->parse(Text);
+  if (!Passes)
+    return Passes.takeError();
+  S->learnNames(Text);
+
+  CrashRecoveryContext::Enable();
+  if (CrashRecoveryContext().RunSafely([&] { Passes->run(M, All.OfModules); }))
+    return Error::success();
+  // The IR may be in any state, so nothing that refers to it is destroyed.
+  errs() << "flowkeep: error: the pipeline crashed in " << S->nameOf(Running)
+         << '\n';
+  std::_Exit(2);
+}
+
+} // namespace flowkeep

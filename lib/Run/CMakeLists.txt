@@ -1,0 +1,18 @@
+flowkeep_layer(FlowKeepRun USES_IR TOOL_ONLY
+  Audit/Measure.cpp
+  Audit/Pipeline.cpp
+  Audit/Reproducer.cpp
+  Compile/BackendConfig.cpp
+  Compile/Job.cpp
+  Compile/Link.cpp
+  Compile/Markers.cpp
+  Compile/Request.cpp
+  Compile/ThinBackend.cpp
+  Console.cpp
+  Input.cpp
+  InstructionCounts.cpp
+  Process.cpp
+  Program.cpp
+)
+set_source_files_properties(Process.cpp PROPERTIES
+  COMPILE_DEFINITIONS FLOWKEEP_LLVM_BIN="${FLOWKEEP_LLVM_BIN}")

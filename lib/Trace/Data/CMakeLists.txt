@@ -1,0 +1,4 @@
+flowkeep_layer(FlowKeepTraceData
+  SiteTables.cpp
+  TraceReader.cpp
+)

@@ -1,0 +1,5 @@
+flowkeep_layer(FlowKeepTraceIR USES_IR
+  Accesses.cpp
+  TraceGen.cpp
+  Traced.cpp
+)

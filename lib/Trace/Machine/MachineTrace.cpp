@@ -1,0 +1,63 @@
+#include "Trace/Machine/MachineTrace.h"
+#include "Trace/Machine/Groups.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+namespace {
+
+class MachineTrace : public MachineFunctionPass {
+public:
+  static char ID;
+  MachineTrace(std::unique_ptr<TraceTarget> Target, TraceFilter Filter)
+      : MachineFunctionPass(ID), Target(std::move(Target)),
+        Filter(std::move(Filter)) {}
+
+  StringRef getPassName() const override { return "FlowKeep machine tracing"; }
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    if (!Filter.accepts(MF.getFunction()))
+      return false;
+    MachineGroups Found = findGroups(MF, *Target);
+    if (Found.Groups.empty())
+      return false;
+    // The printer writes the module's variables after its last function.
+    std::vector<uint64_t> Headers =
+        addSiteTables(MF.getFunction(), Found.Groups);
+    // From the end, so that each split moves little.
+    for (auto [Probe, Header] : reverse(zip(Found.Probes, Headers)))
+      Target->insertProbe(Probe, Header);
+    MF.RenumberBlocks();
+    return true;
+  }
+
+private:
+  std::unique_ptr<TraceTarget> Target;
+  TraceFilter Filter;
+};
+
+} // namespace
+
+char MachineTrace::ID;
+
+Error addMachineTracing(TargetPassConfig &Passes, const TargetMachine &TM,
+                        const TraceFilter &Filter) {
+  if (Error E = checkTraceTarget(TM.getTargetTriple()))
+    return E;
+  std::unique_ptr<TraceTarget> Target = TraceTarget::create(TM);
+  if (!Target)
+    return createStringError("cannot trace machine code for " +
+                             TM.getTargetTriple().str() +
+                             ", but only for x86-64; use --trace=ir");
+  // The last anchor that every optimisation level has.
+  Passes.insertPass(&FuncletLayoutID,
+                    new MachineTrace(std::move(Target), Filter));
+  return Error::success();
+}
+
+} // namespace flowkeep

@@ -1,0 +1,40 @@
+/// \file
+/// opt -passes='profile-load,simplifycfg-pu'
+///
+/// A drop-in for `simplifycfg` that keeps the profile true. LLVM's own pass
+/// makes every fold, so the IR is the same, and the tracker works out the
+/// counts of what it made.
+
+#ifndef FLOWKEEP_LIB_TRANSFORMS_SIMPLIFYCFG_H
+#define FLOWKEEP_LIB_TRANSFORMS_SIMPLIFYCFG_H
+
+#include "flowkeep/ProfileUpdate/CFGEditor.h"
+#include "llvm/IR/PassManager.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+
+namespace flowkeep {
+
+class ProfileSimplifyCFGPass
+    : public llvm::PassInfoMixin<ProfileSimplifyCFGPass> {
+public:
+  ProfileSimplifyCFGPass(const llvm::SimplifyCFGOptions &Options,
+                         EditorOptions Editing)
+      : Stock(Options), Editing(std::move(Editing)) {}
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &FAM);
+
+private:
+  llvm::PreservedAnalyses simplify(llvm::Function &F,
+                                   llvm::FunctionAnalysisManager &FAM);
+  llvm::PreservedAnalyses keepCounts(FunctionProfile P,
+                                     llvm::FunctionAnalysisManager &FAM);
+  llvm::PreservedAnalyses keepOdds(FunctionProfile MadeUp,
+                                   llvm::FunctionAnalysisManager &FAM);
+
+  llvm::SimplifyCFGPass Stock;
+  EditorOptions Editing;
+};
+
+} // namespace flowkeep
+
+#endif

@@ -1,0 +1,208 @@
+#include "Format/Image.h"
+#include <errno.h>
+#include <string.h>
+
+typedef struct FlowKeepRecordHeader Record;
+typedef struct FlowKeepEntry Entry;
+
+enum { HeaderWords = sizeof(Record) / 8 };
+
+static uint64_t wordsOf(const Record *R) {
+  return HeaderWords + R->DescriptorWords + R->DataWords;
+}
+static size_t sizeOf(const Record *R) {
+  return 8 * (wordsOf(R) + flowkeepPages(wordsOf(R)));
+}
+static const uint64_t *dataOf(const Record *R) {
+  return (const uint64_t *)(R + 1) + R->DescriptorWords;
+}
+
+static int startImage(struct FlowKeepBuffer *Image) {
+  return Image->Size ||
+         __flowkeep_grow(Image, sizeof(struct FlowKeepFileHeader));
+}
+
+static struct FlowKeepFileHeader headerFor(size_t Size) {
+  struct FlowKeepFileHeader Header = {{0}, FlowKeepProfileVersion, Size};
+  memcpy(Header.Magic, FLOWKEEP_PROFILE_MAGIC, sizeof Header.Magic);
+  return Header;
+}
+
+uint64_t *__flowkeep_add_record(struct FlowKeepBuffer *Image, Record Header,
+                                const void *Descriptor) {
+  Record *R =
+      startImage(Image) ? __flowkeep_grow(Image, sizeOf(&Header)) : NULL;
+  if (!R)
+    return NULL;
+  *R = Header;
+  memcpy(R + 1, Descriptor, 8 * Header.DescriptorWords);
+  return (uint64_t *)dataOf(R);
+}
+
+int __flowkeep_is_sound(const char *Bytes, size_t Size) {
+  struct FlowKeepFileHeader Expected = headerFor(Size);
+  if (Size < sizeof Expected || memcmp(Bytes, &Expected, sizeof Expected) != 0)
+    return 0;
+  for (size_t At = sizeof Expected; At != Size;) {
+    const Record *R = (const Record *)(Bytes + At);
+    if (Size - At < sizeof *R || R->DescriptorWords > Size ||
+        R->DataWords > Size || sizeOf(R) > Size - At ||
+        ((R->Flags & FlowKeepSparse) && R->DataWords % 4 != 1))
+      return 0;
+    for (uint64_t Page = 0; Page != flowkeepPages(wordsOf(R)); ++Page)
+      if (dataOf(R)[R->DataWords + Page] !=
+          flowkeepChecksum(R, wordsOf(R), Page))
+        return 0;
+    At += sizeOf(R);
+  }
+  return 1;
+}
+
+/* A stable merge sort. Spare has room for Size entries. */
+static inline void sort(Entry *Items, Entry *Spare, size_t Size,
+                        int (*Precedes)(Entry, Entry)) {
+  for (size_t Run = 1; Run < Size; Run *= 2)
+    for (size_t Start = 0; Start + Run < Size; Start += 2 * Run) {
+      Entry *To = Items + Start;
+      Entry *Right = To + Run;
+      Entry *End = Start + (2 * Run) < Size ? Right + Run : Items + Size;
+      if (!Precedes(*Right, Right[-1]))
+        continue;
+      memcpy(Spare, To, Run * sizeof *To);
+      for (Entry *Left = Spare; Left != Spare + Run;)
+        *To++ = Right != End && Precedes(*Right, *Left) ? *Right++ : *Left++;
+    }
+}
+
+static int byKey(Entry A, Entry B) { return A.Key < B.Key; }
+static int byCount(Entry A, Entry B) { return A.Count > B.Count; }
+
+/* A part is an entry that holds the address of a record, and its weight. */
+static const Record *recordOf(Entry Part) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return (const Record *)(uintptr_t)Part.Key;
+}
+
+/* Records add up if neither precedes the other. */
+static int byDescriptor(Entry A, Entry B) {
+  const Record *X = recordOf(A);
+  const Record *Y = recordOf(B);
+  uint64_t XSize = X->Flags & FlowKeepSparse ? UINT64_MAX : X->DataWords;
+  uint64_t YSize = Y->Flags & FlowKeepSparse ? UINT64_MAX : Y->DataWords;
+  if (X->Kind != Y->Kind)
+    return X->Kind < Y->Kind;
+  if (X->DescriptorWords != Y->DescriptorWords)
+    return X->DescriptorWords < Y->DescriptorWords;
+  if (XSize != YSize)
+    return XSize < YSize;
+  return memcmp(X + 1, Y + 1, 8 * X->DescriptorWords) < 0;
+}
+
+static int addTo(uint64_t *Total, uint64_t Count, uint64_t Weight) {
+  return __builtin_mul_overflow(Count, Weight, &Count) ||
+         __builtin_add_overflow(*Total, Count, Total);
+}
+
+static int sumDense(uint64_t *Data, const Entry *Parts, size_t NumParts) {
+  for (const Entry *Part = Parts; Part != Parts + NumParts; ++Part)
+    for (uint64_t I = 0; I != recordOf(*Part)->DataWords; ++I)
+      if (addTo(&Data[I], dataOf(recordOf(*Part))[I], Part->Count))
+        return EOVERFLOW;
+  return 0;
+}
+
+/* Data has room for both orders of every part's entries, and half as many again
+   to sort in. Sets Words to what is used. */
+static int sumSparse(uint64_t *Data, const Entry *Parts, size_t NumParts,
+                     uint64_t *Words) {
+  Entry *All = (Entry *)(Data + 1);
+  size_t Size = 0;
+  for (const Entry *Part = Parts; Part != Parts + NumParts; ++Part) {
+    const uint64_t *From = dataOf(recordOf(*Part));
+    if (addTo(Data, *From, Part->Count))
+      return EOVERFLOW;
+    for (uint64_t I = 0; I != recordOf(*Part)->DataWords / 4; ++I) {
+      Entry Next = ((const Entry *)(From + 1))[I];
+      if (__builtin_mul_overflow(Next.Count, Part->Count, &Next.Count))
+        return EOVERFLOW;
+      if (Next.Count)
+        All[Size++] = Next;
+    }
+  }
+  sort(All, All + Size, Size, byKey);
+  size_t Distinct = 0;
+  for (size_t I = 0; I != Size; ++I)
+    if (!Distinct || All[Distinct - 1].Key != All[I].Key)
+      All[Distinct++] = All[I];
+    else if (addTo(&All[Distinct - 1].Count, All[I].Count, 1))
+      return EOVERFLOW;
+  memcpy(All + Distinct, All, Distinct * sizeof *All);
+  sort(All + Distinct, All + (2 * Distinct), Distinct, byCount);
+  *Words = 1 + (4 * Distinct);
+  return 0;
+}
+
+static int sumGroup(struct FlowKeepBuffer *Image, const Entry *Parts,
+                    size_t NumParts) {
+  Record Header = *recordOf(*Parts);
+  int IsSparse = (Header.Flags & FlowKeepSparse) != 0;
+  uint64_t NumEntries = 0;
+  for (const Entry *Part = Parts; Part != Parts + NumParts; ++Part) {
+    Header.Flags |= recordOf(*Part)->Flags;
+    NumEntries += recordOf(*Part)->DataWords / 4;
+  }
+  if (IsSparse)
+    Header.DataWords = 1 + (6 * NumEntries);
+  size_t Start = Image->Size;
+  uint64_t *Data = __flowkeep_add_record(Image, Header, recordOf(*Parts) + 1);
+  if (!Data)
+    return ENOMEM;
+  Record *R = (Record *)(Image->Bytes + Start);
+  int Error = IsSparse ? sumSparse(Data, Parts, NumParts, &R->DataWords)
+                       : sumDense(Data, Parts, NumParts);
+  for (uint64_t Page = 0; Page != flowkeepPages(wordsOf(R)); ++Page)
+    Data[R->DataWords + Page] = flowkeepChecksum(R, wordsOf(R), Page);
+  /* The next record expects zeros. */
+  size_t End = Start + sizeOf(R);
+  memset(Image->Bytes + End, 0, Image->Size - End);
+  Image->Size = End;
+  return Error;
+}
+
+static int listParts(struct FlowKeepBuffer *Parts, const char *Bytes,
+                     size_t Size, uint64_t Weight) {
+  for (size_t At = sizeof(struct FlowKeepFileHeader); At < Size;
+       At += sizeOf((const Record *)(Bytes + At))) {
+    Entry *Part = __flowkeep_grow(Parts, sizeof *Part);
+    if (!Part)
+      return 0;
+    *Part = (Entry){(uintptr_t)(Bytes + At), Weight};
+  }
+  return 1;
+}
+
+int __flowkeep_combine(struct FlowKeepBuffer *Sum, const char *Bytes,
+                       size_t Size, uint64_t Weight) {
+  struct FlowKeepBuffer List = {0};
+  struct FlowKeepBuffer Result = {0};
+  int Error = ENOMEM;
+  if (listParts(&List, Sum->Bytes, Sum->Size, 1) &&
+      listParts(&List, Bytes, Size, Weight) &&
+      __flowkeep_grow(&List, List.Size) && startImage(&Result)) {
+    Entry *Parts = (Entry *)List.Bytes;
+    size_t NumParts = List.Size / sizeof *Parts / 2;
+    sort(Parts, Parts + NumParts, NumParts, byDescriptor);
+    Error = 0;
+    for (size_t First = 0, End = 1; First != NumParts && !Error; ++End)
+      if (End == NumParts || byDescriptor(Parts[First], Parts[End])) {
+        Error = sumGroup(&Result, Parts + First, End - First);
+        First = End;
+      }
+    *(struct FlowKeepFileHeader *)Result.Bytes = headerFor(Result.Size);
+  }
+  __flowkeep_free(&List);
+  __flowkeep_free(Error ? &Result : Sum);
+  if (!Error)
+    *Sum = Result;
+  return Error;
+}

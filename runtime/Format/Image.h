@@ -1,0 +1,33 @@
+/* Adds profiles up, in memory. The runtime and `flowkeep merge` share this. */
+
+#ifndef FLOWKEEP_RUNTIME_FORMAT_IMAGE_H
+#define FLOWKEEP_RUNTIME_FORMAT_IMAGE_H
+
+#include "Format/Buffer.h"
+#include "Format/ProfileFormat.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Appends a record whose header and descriptor are given, and returns its data.
+   For an image that is only combined, entries may be in any order and repeat,
+   and the second half of them and the checksums are not needed. */
+uint64_t *__flowkeep_add_record(struct FlowKeepBuffer *Image,
+                                struct FlowKeepRecordHeader Header,
+                                const void *Descriptor);
+
+/* Whether this is a whole profile, with every checksum right. */
+int __flowkeep_is_sound(const char *Bytes, size_t Size);
+
+/* Replaces Sum, which may be empty, with Sum + Weight * the image at Bytes. The
+   result does not depend on the order of additions. Returns 0, ENOMEM or
+   EOVERFLOW, and then leaves Sum as it was. */
+int __flowkeep_combine(struct FlowKeepBuffer *Sum, const char *Bytes,
+                       size_t Size, uint64_t Weight);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,65 @@
+/* Every executable and shared library has a hidden copy of the runtime, so that
+   a library's counts are written before dlclose unmaps them. The copies of a
+   process share a registry, which holds their list and their one lock.
+
+   A new copy finds the registry through ELF notes, which no linker flag hides.
+   Only that takes the loader's lock, which at any later time another thread may
+   hold for good, or have held when the process forked. */
+
+#ifndef FLOWKEEP_RUNTIME_PROFILE_PEERS_H
+#define FLOWKEEP_RUNTIME_PROFILE_PEERS_H
+
+#include "Common/Shelter.h"
+#include "Format/ProfileFormat.h"
+
+/* Copies from other releases read this too. A change to it, or to the registry,
+   needs a new name for the note. */
+struct FlowKeepPeer {
+  struct FlowKeepUnit *Units;
+  /* These are called with the lock held. */
+  int (*Dump)(const struct FlowKeepShelter *, struct FlowKeepWait *);
+  void (*Reset)(void);
+  int HasFinished;
+  /* This tells the copy from whatever is later mapped at its address. */
+  uint32_t Stamp;
+  struct FlowKeepRegistry *Registry;
+  /* The number of threads that hold or want the lock through this copy. */
+  unsigned NumUsers;
+};
+
+extern struct FlowKeepPeer __flowkeep_self;
+
+/* What a thread has while it holds the lock. */
+struct FlowKeepSession {
+  struct FlowKeepShelter Shelter;
+  struct FlowKeepRegistry *Registry;
+  /* The wait for the profile's lock is shared, so that a program with many
+     libraries does not wait once for each. */
+  struct FlowKeepWait *Wait;
+  /* The caller is a destructor, so the loader is unmapping nothing. */
+  int IsFinishing;
+  /* No copy will need the registry after this session. */
+  int IsLast;
+};
+
+/* Adds this copy to the registry, from a constructor. Returns 0 or an errno
+   value. */
+int __flowkeep_join_peers(void);
+
+/* Frees the lock in the child of a fork, where its holder does not exist. */
+void __flowkeep_fork_peers(void);
+
+/* Takes shelter and the lock. Returns 0, ESRCH if every copy has finished, or
+   EDEADLK if the lock would never come. */
+int __flowkeep_begin_session(struct FlowKeepSession *Session);
+void __flowkeep_end_session(struct FlowKeepSession *Session);
+
+/* Marks this copy as finished, from its destructor. */
+void __flowkeep_finish_self(struct FlowKeepSession *Session);
+
+/* Returns the next copy from *Index on, or null. Those that have finished are
+   left out, unless the session is finishing and they are still mapped. */
+struct FlowKeepPeer *__flowkeep_next_peer(const struct FlowKeepSession *Session,
+                                          unsigned *Index);
+
+#endif

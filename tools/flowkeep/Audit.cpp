@@ -1,0 +1,270 @@
+/// \file
+/// `flowkeep audit`: names the passes that damage a profile.
+
+#include "Audit/Invent.h"
+#include "Load/ProfileLoad.h"
+#include "Plugin/Idle.h"
+#include "ProfileData/ProfileFile.h"
+#include "Report/AuditSummary.h"
+#include "Run/Audit/Measure.h"
+#include "Run/Audit/Reproducer.h"
+#include "Verb.h"
+#include "Verify/Print.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+namespace {
+
+struct AuditOptions {
+  cl::OptionCategory Category{"Options"};
+  cl::cat Own{Category};
+  ProgramOptions Subject{Category};
+  cl::opt<std::string> Passes{"passes", Own, cl::Required,
+                              cl::value_desc("pipeline"),
+                              cl::desc("The pipeline, as for opt")};
+  cl::opt<bool> Run{"run", Own, cl::desc("Run the program along the pipeline")};
+  cl::opt<bool> Keep{"keep", Own, cl::desc("Audit with FlowKeep's repairs on")};
+  cl::opt<std::string> Profile{"profile", Own, cl::value_desc("file"),
+                               cl::desc("Load this profile first")};
+  cl::opt<uint64_t> Seed{"seed", Own, cl::init(1),
+                         cl::desc("Make up a profile, from this seed")};
+  cl::opt<double> Threshold{
+      "threshold", Own, cl::init(0.1), cl::value_desc("percent"),
+      cl::desc("Fail if a pass misdirects more than this (default 0.1)")};
+  cl::opt<bool> Strict{
+      "strict", Own,
+      cl::desc("Fail on any missing weight, or odds that are off by 1e-6")};
+  cl::opt<bool> AsJSON{"json", Own,
+                       cl::desc("Print JSON, which `report` reads")};
+  TopOption Top{"top", Own, cl::init(10),
+                cl::desc("How many findings to show (default 10)")};
+  cl::opt<std::string> Reproduce{"reproduce", Own, cl::value_desc("folder"),
+                                 cl::desc("Write reproducers there")};
+  cl::list<unsigned> Chosen{
+      "finding", Own, cl::CommaSeparated, cl::value_desc("ranks"),
+      cl::desc("The findings to reproduce (default: each pass's worst)")};
+  cl::opt<unsigned> ShrinkSeconds{
+      "shrink-time", Own, cl::init(60), cl::value_desc("seconds"),
+      cl::desc("The limit for shrinking one reproducer (default 60)")};
+  cl::list<std::string> PluginPaths{"load-pass-plugin", Own,
+                                    cl::value_desc("file"),
+                                    cl::desc("Load a plugin with more passes")};
+  /// The test that llvm-reduce runs.
+  cl::opt<std::string> Expect{"expect", cl::Hidden};
+};
+
+class Audit {
+public:
+  Audit(AuditOptions &Options, Pipeline Passes, std::vector<std::string> Flags,
+        Scratch &Files)
+      : Options(Options), Passes(std::move(Passes)), Flags(std::move(Flags)),
+        Files(Files), Subject(Options.Subject, Files), Truth(Subject) {}
+
+  Expected<Status> run() {
+    if (Error E = prepare())
+      return E;
+    double Tolerance = Options.Strict || !Options.Expect.empty()
+                           ? StrictTolerance
+                           : UsualTolerance;
+    auto Proofs = std::make_shared<Ledger>(Tolerance);
+    auto Kept = std::make_shared<Versions>();
+    Pipeline::Listeners Listening{Proofs};
+    if (Options.Run)
+      Listening.push_back(Kept);
+    std::unique_ptr<Module> Input =
+        Options.Reproduce.empty() ? nullptr : CloneModule(*M);
+    showProgress("running the passes");
+    if (Error E = Passes.run(*M, Listening))
+      return E;
+    if (!Options.Expect.empty())
+      return any_of(Proofs->Findings,
+                    [&](const Finding &F) {
+                      return signatureOf(F) == Options.Expect;
+                    })
+                 ? Status::Fine
+                 : Status::Fault;
+
+    Ledger Measured(Tolerance, Proofs.get());
+    if (Options.Run)
+      if (Error E = Truth.runSteps(*Kept, Measured))
+        return E;
+    Summary Found(Options.Run ? Measured : *Proofs, Truth.noise());
+    std::vector<std::string> Reproducers;
+    if (Input)
+      if (Error E = reproduce(*Input, Found).moveInto(Reproducers))
+        return E;
+    print(Found, Reproducers);
+    return fails(Found) ? Status::Fault : Status::Fine;
+  }
+
+private:
+  Error prepare() {
+    if (Error E = Subject.read(Ctx).moveInto(M))
+      return E;
+    if (Error E = Passes.expand(*M).takeError())
+      return E;
+    if (std::optional<std::string> Skipped = describeOptNone(*M))
+      printWarnings(*Skipped);
+    if (!Options.Profile.empty())
+      if (Error E = loadProfileInto(*M, ProfileSource(Options.Profile)))
+        return E;
+    bool HasProfile =
+        any_of(*M, [](Function &F) { return F.getEntryCount().has_value(); });
+    auto Names = [&](StringRef Pass) {
+      return any_of(leavesOf(Passes.Text),
+                    [&](const Leaf &L) { return L.name() == Pass; });
+    };
+    bool LoadsProfile = Names("profile-load") || Names("pgo-instr-use");
+    // As in clang, where the profile comes later and so overrules
+    // `llvm.expect`.
+    if (!HasProfile && !LoadsProfile && Names("default"))
+      if (Error E = Pipeline{"lower-expect", {}}.run(*M, {}))
+        return E;
+    if (Options.Run)
+      return runInput(HasProfile || LoadsProfile);
+    if (Options.Seed.getNumOccurrences() || (!HasProfile && !LoadsProfile)) {
+      inventProfile(*M, Options.Seed);
+      MadeUp = true;
+    }
+    return Error::success();
+  }
+
+  Error runInput(bool HasProfile) {
+    if (Error E = Program::prepare(*M))
+      return E;
+    double MaxNoise = Options.Strict ? 0 : Options.Threshold / 100 / 2;
+    if (Error E = Truth.runInput(*M, MaxNoise))
+      return E;
+    for (const MeasuredFunction &F : Truth.inputCounts().functions())
+      if (F.Blocks.front().Executions.value())
+        Passes.AlsoWanted.insert(F.Name);
+    return HasProfile ? Error::success()
+                      : loadMeasured(*M, Truth.inputCounts(), {}).takeError();
+  }
+
+  Expected<std::vector<std::string>> reproduce(Module &Input,
+                                               const Summary &Found) {
+    std::vector<std::pair<unsigned, const Finding *>> Ranked;
+    for (unsigned Rank : Options.Chosen) {
+      if (Rank == 0 || Rank > Found.Findings.size())
+        return createStringError(
+            formatv("--finding={0}: the audit has {1} findings", Rank,
+                    Found.Findings.size()));
+      Ranked.emplace_back(Rank, Found.Findings[Rank - 1]);
+    }
+    StringSet<> Seen;
+    if (Ranked.empty())
+      for (auto [Index, F] : enumerate(
+               ArrayRef(Found.Findings)
+                   .take_front(std::min<size_t>(Options.Top, Found.NumFaults))))
+        if (F->Run && Seen.insert(F->Pass).second)
+          Ranked.emplace_back(Index + 1, F);
+    return writeReproducers(Input, Passes, Ranked,
+                            {Options.Reproduce, Options.ShrinkSeconds, Flags},
+                            Files);
+  }
+
+  void print(const Summary &Found, ArrayRef<std::string> Reproducers) {
+    showProgress("");
+    printWarnings(Truth.Warnings);
+    if (Options.AsJSON) {
+      json::Object Result = Found.toJSON(Options.Top);
+      Result["module"] = asText(M->getModuleIdentifier());
+      Result["pipeline"] = asText(Passes.Text);
+      if (MadeUp)
+        Result["seed"] = uint64_t(Options.Seed);
+      if (!Reproducers.empty())
+        Result["reproducers"] = json::Array(map_range(Reproducers, asText));
+      outs() << formatv("{0:1}\n", json::Value(std::move(Result)));
+      return;
+    }
+    if (MadeUp)
+      outs() << "The profile is made up, from seed " << Options.Seed << ".\n";
+    Found.print(outs(), Options.Top);
+    if (!Options.Strict && fails(Found))
+      outs() << formatv("\n{0} is past the threshold of {1}%.\n",
+                        Found.Passes.front().first, double(Options.Threshold));
+    if (!Reproducers.empty())
+      outs() << "\nReproducers:\n  " << join(Reproducers, "\n  ") << '\n';
+  }
+
+  bool fails(const Summary &Found) const {
+    if (Options.Strict)
+      return Found.NumFaults;
+    return any_of(make_second_range(Found.Passes), [&](const Damage &D) {
+      return Found.percent(D.Misdirected) > Options.Threshold;
+    });
+  }
+
+  AuditOptions &Options;
+  Pipeline Passes;
+  std::vector<std::string> Flags;
+  Scratch &Files;
+  LLVMContext Ctx;
+  std::unique_ptr<Module> M;
+  Program Subject;
+  Measurer Truth;
+  bool MadeUp = false;
+};
+
+} // namespace
+
+/// The arguments that are meant for LLVM's passes, or for a plugin's.
+static std::vector<std::string> foreignOptions(Arguments Args,
+                                               const AuditOptions &Options) {
+  std::vector<std::string> Flags;
+  for (const std::string &Path : Options.PluginPaths)
+    Flags.push_back("-load-pass-plugin=" + Path);
+  for (StringRef Arg : Args.drop_front())
+    if (cl::Option *Known =
+            cl::getRegisteredOptions().lookup(Arg.ltrim('-').split('=').first);
+        Known && Arg.starts_with("-") &&
+        !is_contained(Known->Categories, &Options.Category))
+      Flags.push_back(Arg.str());
+  return Flags;
+}
+
+Expected<Status> runAudit(Arguments Args) {
+  static AuditOptions Options;
+  std::vector<PassPlugin> Plugins;
+  std::string PluginProblem;
+  // At once, so that a plugin's own options can follow it.
+  Options.PluginPaths.setCallback([&](const std::string &Path) {
+    if (Expected<PassPlugin> Plugin = PassPlugin::Load(Path))
+      Plugins.push_back(*Plugin);
+    else
+      PluginProblem = toString(Plugin.takeError());
+  });
+  Args = Options.Subject.takeArguments(Args);
+  Error Usage = parseOptions(
+      Args, Options.Category,
+      "Names the passes that damage a profile. LLVM's own options work too.\n\n"
+      "  flowkeep audit --passes=simplifycfg test.ll\n"
+      "  flowkeep audit --passes='default<O2>' --run app.c -- input.txt\n");
+  if (!PluginProblem.empty())
+    return joinErrors(createStringError(PluginProblem), std::move(Usage));
+  if (Usage)
+    return Usage;
+  if (!(Options.Threshold >= 0))
+    return createStringError("--threshold cannot be negative");
+  if (Options.Seed.getNumOccurrences() &&
+      (Options.Run || !Options.Profile.empty()))
+    return createStringError("--seed makes up a profile, and so goes with "
+                             "neither --run nor --profile");
+
+  Expected<std::unique_ptr<Scratch>> Files = Scratch::create();
+  if (!Files)
+    return Files.takeError();
+  scope_exit EndProgress([] { showProgress(""); });
+  return Audit(Options, {Options.Passes, Plugins, Options.Keep},
+               foreignOptions(Args, Options), **Files)
+      .run();
+}
+
+} // namespace flowkeep

@@ -77,9 +77,9 @@ private:
   }
 
   /// Each instruction has odds of its own.
-  unsigned draw(const Instruction &I, unsigned NumWays) {
+  unsigned draw(const Instruction &I, unsigned NumSuccessors) {
     SmallVector<uint64_t, 2> &Totals = Odds[&I];
-    while (Totals.size() != NumWays)
+    while (Totals.size() != NumSuccessors)
       Totals.push_back((Totals.empty() ? 0 : Totals.back()) + 1 +
                        (Random() % 9));
     return upper_bound(Totals, Random() % Totals.back()) - Totals.begin();

@@ -157,7 +157,7 @@ void Recorder::afterPass(const PassRun &Run, bool Changed) {
   Loops = LoopBlame();
 }
 
-void Recorder::afterWalk(Module &M, ProfileTracker &Tracker) {
+void Recorder::afterNestedPipeline(Module &M, ProfileTracker &Tracker) {
   if (!HasChanged)
     return;
   StringRef Pass = Inliner;

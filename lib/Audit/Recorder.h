@@ -60,7 +60,7 @@ public:
   llvm::StringSet<> AlsoWanted;
 
   void beforeModule(llvm::Module &M, ProfileTracker &Tracker) override;
-  void afterWalk(llvm::Module &M, ProfileTracker &Tracker) override;
+  void afterNestedPipeline(llvm::Module &M, ProfileTracker &Tracker) override;
   void beforePass(const PassRun &Run) override;
   void afterPass(const PassRun &Run, bool Changed) override;
   void afterInnerPass(llvm::StringRef ClassName) override;

@@ -17,7 +17,7 @@
 
 namespace flowkeep {
 
-struct Draw {
+struct TripBin {
   uint64_t Trips; ///< At least one.
   double Chance;
 };
@@ -54,7 +54,7 @@ public:
   bool isExit(const Origin &Edge);
   /// The trips that its loop makes from its first trip on, when it leaves by
   /// \p Exit. Empty if that is not known.
-  llvm::SmallVector<Draw> trips(const Origin &Exit);
+  llvm::SmallVector<TripBin> trips(const Origin &Exit);
   /// @}
 
   /// \name Paths

@@ -87,8 +87,8 @@ static double heatOf(const FunctionProfile &P) {
   return Heat;
 }
 
-/// Where a loop is seldom left, a small error in the odds changes all its
-/// counts. Makes a fact of the guess for each header that \p Solved has far
+/// Where a loop is seldom left, a small error in the probabilities changes all
+/// its counts. Makes a fact of the guess for each header that \p Solved has far
 /// from it.
 static bool pinLoops(FunctionProfile &Guess, const FunctionProfile &Solved) {
   constexpr double Tolerance = 0.02;
@@ -160,8 +160,8 @@ bool narrowByPaths(const BasicBlock &BB, const BlockCounts &Counts,
   const Origin *Any = find_if(Ways, [](const Origin &O) { return bool(O.In); });
   std::optional<unsigned> Above =
       Any == Ways.end() ? std::nullopt : historyOf(BB, Any->In);
-  // Another copy of this test was passed on an earlier trip, and so on another
-  // path.
+  // Another copy of this branch was passed on an earlier trip, and so on
+  // another path.
   if (!Above || any_of(Ways, [&](const Origin &O) {
         return O.In == Any->In && O.Index == *Above;
       }))
@@ -188,7 +188,7 @@ bool narrowByPaths(const BasicBlock &BB, const BlockCounts &Counts,
     Way.Share *= float(*Those / *All);
     Total += Known.count(Way).value_or(0);
   }
-  // It is news only if the odds differ.
+  // It is news only if the probabilities differ.
   constexpr double Telling = 0.05;
   bool IsNews = any_of(zip(Narrowed, Counts.Edges), [&](auto Pair) {
     return std::abs(Known.count(std::get<0>(Pair)).value_or(0) -
@@ -203,7 +203,8 @@ bool narrowByPaths(const BasicBlock &BB, const BlockCounts &Counts,
   return true;
 }
 
-/// Makes the origins of the test that ends \p BB stand for its present counts.
+/// Makes the origins of the branch that ends \p BB stand for its present
+/// counts.
 static void adoptCounts(BasicBlock &BB, const BlockCounts &Counts,
                         Evidence &Known) {
   Origins Ways = originsOf(*BB.getTerminator());

@@ -11,9 +11,10 @@ namespace flowkeep {
 /// \p P is complete. Its exact counts and its entry count stay as they are.
 void fitToEvidence(FunctionProfile &P, Evidence &Known);
 
-/// For a test that has come to be reached in only some of the ways that it was:
-/// if the branch above it tells which, the paths say what it does then.
-/// Returns whether it changed \p Ways, the origins of the test that ends \p BB.
+/// For a branch that has come to be reached in only some of the ways that it
+/// was: if the branch above it tells which, the paths say what it does then.
+/// Returns whether it changed \p Ways, the origins of the branch that ends \p
+/// BB.
 bool narrowByPaths(const llvm::BasicBlock &BB, const BlockCounts &Counts,
                    Origins &Ways, Evidence &Known);
 

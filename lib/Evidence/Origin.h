@@ -73,7 +73,7 @@ void assignOrigins(const FunctionProfile &P, uint64_t FunctionId);
 
 unsigned originKind(llvm::LLVMContext &Ctx);
 
-/// A test has one for each successor, and a call just one; so has an invoke.
+/// A branch has one for each successor, and a call just one; so has an invoke.
 /// Empty if there are none.
 using Origins = llvm::SmallVector<Origin, 2>;
 Origins originsOf(const llvm::MDNode *Node);

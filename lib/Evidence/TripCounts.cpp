@@ -66,7 +66,7 @@ double Evidence::inFirstTrips(const FunctionContexts &Own, const Tally &Counts,
   return AllPassing > 0 ? Counts[Edge] * std::min(Total / AllPassing, 1.0) : 0;
 }
 
-SmallVector<Draw> Evidence::trips(const Origin &Leaving) {
+SmallVector<TripBin> Evidence::trips(const Origin &Leaving) {
   if (!isExit(Leaving))
     return {};
   const FunctionContexts &Own = *find(Leaving.In.function());
@@ -86,10 +86,10 @@ SmallVector<Draw> Evidence::trips(const Origin &Leaving) {
       NumLong > 0 ? std::clamp(Longer / NumLong / SmallTrips, 0.0, 1e15) : 0;
   double Fraction = Rounds - std::floor(Rounds), Total = 0;
 
-  SmallVector<Draw> Draws;
+  SmallVector<TripBin> Bins;
   auto Add = [&](uint64_t BackEdges, double Times) {
     if (Times > 0 && BackEdges >= Leaving.FirstTrip) {
-      Draws.push_back({1 + BackEdges - Leaving.FirstTrip, Times});
+      Bins.push_back({1 + BackEdges - Leaving.FirstTrip, Times});
       Total += Times;
     }
   };
@@ -103,9 +103,9 @@ SmallVector<Draw> Evidence::trips(const Origin &Leaving) {
     Add(Bin + (SmallTrips * uint64_t(Rounds)), Times * (1 - Fraction));
     Add(Bin + (SmallTrips * uint64_t(Rounds + 1)), Times * Fraction);
   }
-  for (Draw &Each : Draws)
+  for (TripBin &Each : Bins)
     Each.Chance /= Total;
-  return Draws;
+  return Bins;
 }
 
 } // namespace flowkeep

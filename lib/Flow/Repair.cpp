@@ -19,7 +19,7 @@ struct Fact {
   Equation Claim;
   bool IsArc;
   unsigned Index;
-  bool Doubted = false;
+  bool Invalidated = false;
 };
 
 } // namespace
@@ -100,7 +100,7 @@ static std::vector<unsigned> minimalCore(RegionProgram &Program) {
   return Core;
 }
 
-/// Doubts one conflict after another, until the other facts agree.
+/// InvalidatedBranches one conflict after another, until the other facts agree.
 static std::vector<Conflict> findConflicts(RegionProgram &Program,
                                            MutableArrayRef<Fact> Facts) {
   // These are the program's first switches, so each has its fact's number.
@@ -113,10 +113,10 @@ static std::vector<Conflict> findConflicts(RegionProgram &Program,
   while (Program.check(Trusted) == Outcome::Unsatisfiable) {
     Conflict &Found = Conflicts.emplace_back();
     for (unsigned Index : minimalCore(Program)) {
-      Facts[Index].Doubted = true;
+      Facts[Index].Invalidated = true;
       addTo(Found, Facts[Index]);
     }
-    erase_if(Trusted, [&](unsigned Index) { return Facts[Index].Doubted; });
+    erase_if(Trusted, [&](unsigned Index) { return Facts[Index].Invalidated; });
   }
   return Conflicts;
 }
@@ -132,7 +132,7 @@ static bool findLeastRepair(RegionProgram &Program,
   Assignment Values = Program.solution();
   for (Fact &F : Facts) {
     Wide Total = evaluate(F.Claim.Terms, Values);
-    F.Doubted |= std::exchange(F.Claim.Total, Total) != Total;
+    F.Invalidated |= std::exchange(F.Claim.Total, Total) != Total;
   }
   return true;
 }
@@ -180,7 +180,7 @@ std::vector<Conflict> solveOrRepair(FlowGraph &G,
   // that were never in doubt.
   FlowGraph Values = restate(G, Facts, [](const Fact &) { return true; });
   FlowGraph Labels =
-      restate(G, Facts, [](const Fact &F) { return !F.Doubted; });
+      restate(G, Facts, [](const Fact &F) { return !F.Invalidated; });
   if (Repaired && solve(Values, Options) && solve(Labels, Options)) {
     for (auto [A, Value, Label] : zip(G.Arcs, Values.Arcs, Labels.Arcs))
       A.Flow = Label.Flow == Value.Flow ? Value.Flow : Value.Flow.demoted();

@@ -35,7 +35,8 @@ void addProfileHints(const FunctionProfile &P,
           Order, FAM.getResult<LoopAnalysis>(F)))
     return;
 
-  // Odds alone cannot say how flow divides among the entries of such a loop.
+  // Probabilities alone cannot say how flow divides among the entries of such a
+  // loop.
   BlockFrequencyInfo &Frequencies = FAM.getResult<BlockFrequencyAnalysis>(F);
   for (BasicBlock &BB : F)
     if (Frequencies.isIrrLoopHeader(&BB) || BB.hasAddressTaken())

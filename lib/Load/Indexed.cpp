@@ -113,8 +113,9 @@ static void prepare(Module &M, TrainingBuild Build) {
     });
 }
 
-/// LLVM placed the counters by the odds of the branches. Those that an earlier
-/// profile has changed are forgotten here, and this returns if there were any.
+/// LLVM placed the counters by the probabilities of the branches. Those that an
+/// earlier profile has changed are forgotten here, and this returns if there
+/// were any.
 static bool forgetEarlierProfile(ArrayRef<FunctionCounters> Measured) {
   bool HadProfile = false;
   for (const FunctionCounters &Own : Measured)

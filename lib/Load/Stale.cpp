@@ -13,8 +13,8 @@ using namespace llvm;
 
 namespace flowkeep {
 
-/// An edge goes by its target, so an inverted test is no obstacle. One to a new
-/// block takes the old edge in its place, if that is left over.
+/// An edge goes by its target, so an inverted branch is no obstacle. One to a
+/// new block takes the old edge in its place, if that is left over.
 static void carryEdges(const Shape::Block &Old, const BlockCounts &Was,
                        const Shape::Block &New, const BlockMatch &Match,
                        BlockCounts &Is) {

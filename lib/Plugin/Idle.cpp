@@ -51,7 +51,7 @@ void warnOfPlacingBlindly(PassInstrumentationCallbacks &Callbacks) {
           return;
         const Module &M = *any_cast<const Function *>(Unit)->getParent();
         if (none_of(M, [](const Function &F) {
-              return F.getEntryCount() || hasOdds(F);
+              return F.getEntryCount() || hasBranchWeights(F);
             }))
           reportWarnings(M.getContext(),
                          M.getModuleIdentifier() +

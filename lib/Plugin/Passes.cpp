@@ -58,7 +58,9 @@ PreservedAnalyses ProfileLoadPass::run(Module &M,
   }
   report(M, completeProfile(M, Solver));
   if (!all_of(M, std::mem_fn(&Function::isDeclaration)) &&
-      none_of(M, [](Function &F) { return F.getEntryCount() || hasOdds(F); }))
+      none_of(M, [](Function &F) {
+        return F.getEntryCount() || hasBranchWeights(F);
+      }))
     reportWarnings(M.getContext(),
                    M.getModuleIdentifier() +
                        ": no function has a profile; give profile-load one "

@@ -40,8 +40,8 @@ static FunctionProfile withEntryCount(Function &F, Count Calls) {
   return P;
 }
 
-FunctionProfile estimateFromOdds(Function &F, Count Calls,
-                                 const SolverOptions &Options) {
+FunctionProfile estimateFromWeights(Function &F, Count Calls,
+                                    const SolverOptions &Options) {
   FunctionProfile P = withEntryCount(F, Calls);
   ProfileNetwork(P).solveOrRepair(Options);
   return P;
@@ -62,24 +62,24 @@ withWeights(Function &F, Count Calls,
 
 static bool anyWeights(const BasicBlock &, Count) { return true; }
 
-static bool changesOdds(const FunctionProfile &P) {
+static bool changesProbabilities(const FunctionProfile &P) {
   return any_of(P.function(), [&](BasicBlock &BB) {
-    return changesOdds(*BB.getTerminator(), P.counts(BB).Edges);
+    return changesProbabilities(*BB.getTerminator(), P.counts(BB).Edges);
   });
 }
 
 /// For weights that do not all balance.
 static FunctionProfile importDamaged(Function &F, Count Calls,
                                      const SolverOptions &Options) {
-  // Follow the odds from the entry, and believe the branches whose weights add
-  // up to just the flow that then arrives.
-  FunctionProfile ByOdds = estimateFromOdds(F, Calls, Options);
+  // Follow the probabilities from the entry, and believe the branches whose
+  // weights add up to just the flow that then arrives.
+  FunctionProfile ByWeights = estimateFromWeights(F, Calls, Options);
   FunctionProfile P =
       withWeights(F, Calls, [&](const BasicBlock &BB, Count Total) {
-        return Total.value() == ByOdds.count(BB).value();
+        return Total.value() == ByWeights.count(BB).value();
       });
   // Weights that are only a little off, as after a leak that a stock profile
-  // ignored, are a far better guess than their odds.
+  // ignored, are a far better guess than their probabilities.
   FunctionProfile Near = withWeights(F, Calls, anyWeights);
   if (ProfileNetwork(Near, MissingWeights::SuggestCold).approximate())
     for (BasicBlock &BB : F)
@@ -88,12 +88,12 @@ static FunctionProfile importDamaged(Function &F, Count Calls,
           Own = Guess;
       });
   if (ProfileNetwork(P, MissingWeights::SuggestCold).solve(Options) &&
-      !changesOdds(P))
+      !changesProbabilities(P))
     return P;
-  if (!changesOdds(ByOdds))
-    return ByOdds;
+  if (!changesProbabilities(ByWeights))
+    return ByWeights;
   // The weights say that something ran which the entry count rules out.
-  return estimateFromOdds(F, Calls.demoted(), Options);
+  return estimateFromWeights(F, Calls.demoted(), Options);
 }
 
 /// LLVM leaves out a counter that it would have to put on a critical edge of an
@@ -110,7 +110,7 @@ FunctionProfile importWeights(Function &F, const SolverOptions &Options) {
     return FunctionProfile(F);
   Count Calls = Count::exact(Entry->getCount());
   if (F.hasFnAttribute("use-sample-profile") || any_of(F, hasUncountableEdge))
-    return estimateFromOdds(F, Calls.demoted(), Options);
+    return estimateFromWeights(F, Calls.demoted(), Options);
   FunctionProfile P = withWeights(F, Calls, anyWeights);
   if (!ProfileNetwork(P, MissingWeights::SuggestCold).solve(Options))
     P = importDamaged(F, Calls, Options);
@@ -123,7 +123,7 @@ FunctionProfile importWeights(Function &F, const SolverOptions &Options) {
   return P;
 }
 
-bool hasOdds(const Function &F) {
+bool hasBranchWeights(const Function &F) {
   return any_of(F, [](const BasicBlock &BB) {
     SmallVector<uint32_t, 2> Weights = readWeights(*BB.getTerminator());
     return Weights.size() > 1 && sum_of(Weights, uint64_t(0)) != 0;
@@ -157,7 +157,7 @@ static RecoveredProfile recoverFromWeights(Function &F,
     demoteAll(Result.Profile);
   else if (!F.getEntryCount()->getCount() &&
            !Result.Profile.entryCount().isExact() &&
-           !F.hasFnAttribute("use-sample-profile") && hasOdds(F))
+           !F.hasFnAttribute("use-sample-profile") && hasBranchWeights(F))
     Result.Warnings.push_back(
         ("function '" + F.getName() +
          "' has branch weights but an entry count of 0; its counts are "
@@ -166,15 +166,15 @@ static RecoveredProfile recoverFromWeights(Function &F,
   return Result;
 }
 
-static RecoveredProfile fallBackOnOdds(Function &F, StringRef Why,
-                                       const SolverOptions &Options) {
+static RecoveredProfile fallBackOnWeights(Function &F, StringRef Why,
+                                          const SolverOptions &Options) {
   std::string Warning = ("function '" + F.getName() + "': " + Why +
                          "; using !prof as an estimate")
                             .str();
   std::optional<Function::ProfileCount> Entry = F.getEntryCount();
   if (!Entry)
     return {FunctionProfile(F), false, {Warning}};
-  return {estimateFromOdds(F, Count::estimated(Entry->getCount()), Options),
+  return {estimateFromWeights(F, Count::estimated(Entry->getCount()), Options),
           false,
           {Warning}};
 }
@@ -187,7 +187,7 @@ RecoveredProfile recoverProfile(Function &F, const SolverOptions &Options,
     return recoverFromWeights(F, Options, Trust);
   case StoredProfile::Stale:
   case StoredProfile::Unreadable:
-    return fallBackOnOdds(F, describe(State), Options);
+    return fallBackOnWeights(F, describe(State), Options);
   case StoredProfile::Present:
     break;
   }
@@ -198,7 +198,7 @@ RecoveredProfile recoverProfile(Function &F, const SolverOptions &Options,
     return {std::move(P), false, std::move(Conflicts)};
   }
   if (!findWeightMismatches(P).empty())
-    return fallBackOnOdds(
+    return fallBackOnWeights(
         F, "its !prof has changed since its counts were stored", Options);
 
   // Any pass may make or rewrite a select, and that says nothing of the edges.

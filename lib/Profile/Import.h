@@ -16,15 +16,17 @@ class Module;
 namespace flowkeep {
 
 /// From `!prof`. Weights are taken as counts where they balance with the entry
-/// count, and as odds elsewhere. Without an entry count there is no profile.
+/// count, and as probabilities elsewhere. Without an entry count there is no
+/// profile.
 FunctionProfile importWeights(llvm::Function &F, const SolverOptions &Options);
 
-/// What the odds of `!prof` make of \p Calls calls. Nothing is read as a count.
-FunctionProfile estimateFromOdds(llvm::Function &F, Count Calls,
-                                 const SolverOptions &Options);
+/// What the probabilities of `!prof` make of \p Calls calls. Nothing is read as
+/// a count.
+FunctionProfile estimateFromWeights(llvm::Function &F, Count Calls,
+                                    const SolverOptions &Options);
 
-/// Whether any branch of \p F has weights that give odds.
-bool hasOdds(const llvm::Function &F);
+/// Whether any branch of \p F has weights that give probabilities.
+bool hasBranchWeights(const llvm::Function &F);
 
 /// Whether a profile file has been loaded into \p M. LLVM's loaders round,
 /// rescale and derive counts that no run had, and leave no sign of which ones.

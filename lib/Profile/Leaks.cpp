@@ -74,14 +74,14 @@ void openUnavoidableLeaks(FunctionProfile &P) {
   // Components arrive in post-order, so each comes after all that it reaches.
   for (const std::vector<BasicBlock *> &Component :
        make_range(scc_begin(&F), scc_end(&F))) {
-    bool HasWayOut = any_of(Component, [&](BasicBlock *BB) {
+    bool HasExit = any_of(Component, [&](BasicBlock *BB) {
       return isExit(*BB) || any_of(successors(BB), [&](BasicBlock *Succ) {
                return Done[Succ->getNumber()];
              });
     });
     for (BasicBlock *BB : Component)
       Done.set(BB->getNumber());
-    if (HasWayOut)
+    if (HasExit)
       continue;
     auto Leaks = [](BasicBlock *BB) { return any_of(*BB, mayLeak); };
     bool HasCall = any_of(Component, Leaks);

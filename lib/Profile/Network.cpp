@@ -16,9 +16,10 @@ using namespace llvm;
 
 namespace flowkeep {
 
-/// \p Ways if they give odds, or else the weights of \p I, or else nothing.
-static SmallVector<Count, 2> oddsOf(const Instruction &I,
-                                    ArrayRef<Count> Ways) {
+/// \p Ways if they give probabilities, or else the weights of \p I, or else
+/// nothing.
+static SmallVector<Count, 2> weightsOf(const Instruction &I,
+                                       ArrayRef<Count> Ways) {
   if (sum(Ways).value_or(Count::unknown()).valueOr(0) != 0)
     return SmallVector<Count, 2>(Ways);
   SmallVector<uint32_t, 2> Weights = readWeights(I);
@@ -42,7 +43,7 @@ ProfileNetwork::ProfileNetwork(FunctionProfile &P, MissingWeights Missing)
 }
 
 void ProfileNetwork::addBlock(BasicBlock &BB, ArrayRef<NodeId> Heads) {
-  constexpr double LeakOdds = 1e-3;
+  constexpr double LeakProbability = 1e-3;
   BlockCounts &Counts = P.at(BB);
   auto Add = [&](NodeId From, NodeId To, Count &Slot, double Odds) {
     Meanings.push_back({&BB, &Slot, false});
@@ -59,9 +60,9 @@ void ProfileNetwork::addBlock(BasicBlock &BB, ArrayRef<NodeId> Heads) {
   else
     Counts.Exits = Count::zero();
   if (!Counts.Leaked.isExactZero())
-    Add(Tail, FlowGraph::Outside, Counts.Leaked, LeakOdds);
+    Add(Tail, FlowGraph::Outside, Counts.Leaked, LeakProbability);
   if (!Counts.Gained.isExactZero())
-    Add(FlowGraph::Outside, Tail, Counts.Gained, LeakOdds);
+    Add(FlowGraph::Outside, Tail, Counts.Gained, LeakProbability);
 
   for (ArcId A : seq<ArcId>(arcOf(BB), G.Arcs.size()))
     if (Arc Whole = G.Arcs[A]; !Whole.Flow.isExact() && Whole.Flow.floor()) {
@@ -96,22 +97,22 @@ void ProfileNetwork::spread() {
       *M.Slot = A.Flow;
 }
 
-void ProfileNetwork::addOdds() {
+void ProfileNetwork::addProbabilities() {
   // LLVM guesses 32 trips, which in a nest of loops outweighs all that was
   // measured. Too few trips do less harm.
   constexpr double ChanceOfAnotherTrip = 0.75;
   constexpr double ChanceThatItRan = 1e-4;
   // Most branches go just one way, so the likelier side gets nearly all.
   constexpr double Sharpness = 8;
-  SmallVector<BasicBlock *> WithoutOdds;
+  SmallVector<BasicBlock *> Unweighted;
   for (BasicBlock &BB : P.function()) {
     ArrayRef<Count> Ways = P.at(BB).Edges;
     if (Ways.size() < 2 ||
         all_of(Ways, [](Count C) { return C.isExactZero(); }))
       continue;
-    SmallVector<Count, 2> Odds = oddsOf(*BB.getTerminator(), Ways);
+    SmallVector<Count, 2> Odds = weightsOf(*BB.getTerminator(), Ways);
     if (Odds.empty())
-      WithoutOdds.push_back(&BB);
+      Unweighted.push_back(&BB);
     auto Total = double(sum(Odds).value_or(Count::zero()).value());
     for (auto [Index, Weight] : enumerate(Odds))
       G.Arcs[arcOf({&BB, unsigned(Index)})].Odds =
@@ -120,30 +121,30 @@ void ProfileNetwork::addOdds() {
 
   // The static guess costs three analyses, so it is made only if it will
   // matter.
-  if (WithoutOdds.empty())
+  if (Unweighted.empty())
     return;
   if (Propagation Known(G); !Known.foundContradiction())
-    erase_if(WithoutOdds, [&](BasicBlock *BB) {
+    erase_if(Unweighted, [&](BasicBlock *BB) {
       return all_of(seq(succ_size(BB)), [&](unsigned Index) {
         return Known.isDecided(arcOf({BB, Index}));
       });
     });
-  if (WithoutOdds.empty())
+  if (Unweighted.empty())
     return;
   DominatorTree Dominators(P.function());
   LoopInfo Loops(Dominators);
   BranchProbabilityInfo Guess(P.function(), Loops, nullptr, &Dominators);
-  for (BasicBlock *BB : WithoutOdds) {
+  for (BasicBlock *BB : Unweighted) {
     Loop *L = Loops.getLoopFor(BB);
-    bool IsExitTest = L && L->isLoopExiting(BB);
+    bool IsExiting = L && L->isLoopExiting(BB);
     for (auto [Index, Succ] : enumerate(successors(BB))) {
       Arc &A = G.Arcs[arcOf({BB, unsigned(Index)})];
       A.Odds = Guess.getEdgeProbability(BB, Index).toDouble();
-      if (IsExitTest && L->contains(Succ))
+      if (IsExiting && L->contains(Succ))
         A.Plausibility = ChanceOfAnotherTrip;
       else if (Missing == MissingWeights::SuggestCold)
         A.Plausibility = ChanceThatItRan;
-      if (!IsExitTest && Missing == MissingWeights::SuggestCold)
+      if (!IsExiting && Missing == MissingWeights::SuggestCold)
         A.Odds = std::pow(A.Odds, Sharpness);
     }
   }
@@ -158,7 +159,7 @@ void ProfileNetwork::takeAnswer() {
 }
 
 bool ProfileNetwork::solve(const SolverOptions &Options) {
-  addOdds();
+  addProbabilities();
   if (!flowkeep::solve(G, Options))
     return false;
   takeAnswer();
@@ -166,7 +167,7 @@ bool ProfileNetwork::solve(const SolverOptions &Options) {
 }
 
 bool ProfileNetwork::approximate() {
-  addOdds();
+  addProbabilities();
   if (!flowkeep::approximate(G))
     return false;
   takeAnswer();
@@ -273,7 +274,7 @@ void balanceSelect(FunctionProfile &P, SelectInst &Select) {
     return;
   SelectCounts &Ways = P.at(Select);
   SmallVector<Count, 2> Odds =
-      oddsOf(Select, {Ways.True.demoted(), Ways.False.demoted()});
+      weightsOf(Select, {Ways.True.demoted(), Ways.False.demoted()});
   Odds.resize(2, Count::estimated(1));
   Count Runs = P.at(*Select.getParent()).isSealed()
                    ? P.count(*Select.getParent())

@@ -26,8 +26,8 @@ enum class MissingWeights : uint8_t {
 
 class ProfileNetwork {
 public:
-  /// Exact counts are facts. The prior odds of a branch come from its other
-  /// counts, or else from its weights, or else from LLVM's static guess.
+  /// Exact counts are facts. The prior probabilities of a branch come from its
+  /// other counts, or else from its weights, or else from LLVM's static guess.
   explicit ProfileNetwork(FunctionProfile &P,
                           MissingWeights Missing = MissingWeights::SayNothing);
 
@@ -69,7 +69,7 @@ private:
   };
 
   void addBlock(llvm::BasicBlock &BB, llvm::ArrayRef<NodeId> Heads);
-  void addOdds();
+  void addProbabilities();
   void takeAnswer();
   std::string describe(const Conflict &C, llvm::ArrayRef<Arc> Given) const;
 
@@ -93,7 +93,8 @@ FunctionProfile copyOf(const FunctionProfile &P);
 /// Gives the counts of \p Labels that are not exact the values of \p Values.
 void takeValues(FunctionProfile &Labels, FunctionProfile &Values);
 
-/// Estimates the selects that do not balance, from the odds that they have.
+/// Estimates the selects that do not balance, from the probabilities that they
+/// have.
 void balanceSelects(FunctionProfile &P);
 void balanceSelect(FunctionProfile &P, llvm::SelectInst &Select);
 

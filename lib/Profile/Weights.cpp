@@ -9,8 +9,8 @@ namespace flowkeep {
 
 SmallVector<uint32_t, 2> readWeights(const Instruction &I) {
   SmallVector<uint32_t, 2> Weights;
-  size_t NumWays = I.isTerminator() ? I.getNumSuccessors() : 2;
-  if (!extractBranchWeights(I, Weights) || Weights.size() != NumWays)
+  size_t NumSuccessors = I.isTerminator() ? I.getNumSuccessors() : 2;
+  if (!extractBranchWeights(I, Weights) || Weights.size() != NumSuccessors)
     Weights.clear();
   return Weights;
 }
@@ -58,7 +58,8 @@ bool weightsAgree(const Instruction &I, ArrayRef<Count> Ways) {
     return false;
   if (hasBranchWeightOrigin(Prof))
     return Wanted.empty() || roundsTo(Present, Ways);
-  // A branch that is only thought not to have run says nothing of its odds.
+  // A branch that is only thought not to have run says nothing of its
+  // probabilities.
   if (!Wanted.empty() && Present.empty() &&
       all_of(Ways, [](Count C) { return C.valueOr(0) == 0; }))
     return true;
@@ -68,7 +69,7 @@ bool weightsAgree(const Instruction &I, ArrayRef<Count> Ways) {
   return Present == Wanted || roundsTo(Present, Ways);
 }
 
-void writeOdds(Instruction &I, double True, double False) {
+void writeProbabilities(Instruction &I, double True, double False) {
   constexpr double Scale = 1 << 30;
   auto Weight = uint32_t(Scale * std::clamp(True / (True + False), 0.0, 1.0));
   setBranchWeights(I, {Weight, uint32_t(Scale) - Weight}, /*IsExpected=*/false);
@@ -84,8 +85,8 @@ bool writeWeights(Instruction &I, ArrayRef<Count> Ways) {
   return true;
 }
 
-static bool sameOdds(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B,
-                     double Tolerance) {
+static bool sameProbabilities(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B,
+                              double Tolerance) {
   double TotalA = std::accumulate(A.begin(), A.end(), 0.0);
   double TotalB = std::accumulate(B.begin(), B.end(), 0.0);
   return A.size() == B.size() && all_of(zip(A, B), [&](auto Pair) {
@@ -95,14 +96,14 @@ static bool sameOdds(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B,
          });
 }
 
-bool changesOdds(const Instruction &I, ArrayRef<Count> Ways) {
+bool changesProbabilities(const Instruction &I, ArrayRef<Count> Ways) {
   constexpr double Tolerance = 0.01;
   SmallVector<uint32_t, 2> Present = readWeights(I);
   return Present.size() > 1 && !weightsAgree(I, Ways) &&
-         !sameOdds(Present, weightsFor(Ways), Tolerance);
+         !sameProbabilities(Present, weightsFor(Ways), Tolerance);
 }
 
-void refreshOdds(Instruction &I, ArrayRef<Count> Ways) {
+void refreshProbabilities(Instruction &I, ArrayRef<Count> Ways) {
   constexpr double Tolerance = 1e-5;
   if (!hasBranchWeightMD(I))
     return;
@@ -110,7 +111,7 @@ void refreshOdds(Instruction &I, ArrayRef<Count> Ways) {
   if (any_of(Ways, [](Count C) { return C.valueOr(0) != 0; }) &&
       Ways.size() >= 2) {
     if (SmallVector<uint32_t, 2> Weights = weightsFor(Ways);
-        !sameOdds(Present, Weights, Tolerance))
+        !sameProbabilities(Present, Weights, Tolerance))
       setBranchWeights(I, Weights, hasBranchWeightOrigin(I));
   } else if (Present.size() < 2) {
     I.setMetadata(LLVMContext::MD_prof, nullptr);

@@ -16,20 +16,22 @@ llvm::SmallVector<uint32_t, 2> readWeights(const llvm::Instruction &I);
 /// Returns whether the weights changed.
 bool writeWeights(llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
 
-/// Gives a two-way branch these odds, whatever it had.
-void writeOdds(llvm::Instruction &I, double True, double False);
+/// Gives a two-way branch these probabilities, whatever it had.
+void writeProbabilities(llvm::Instruction &I, double True, double False);
 
 /// Whether \p I has the weights that writeWeights() would leave. Small
 /// estimates are mostly rounding, so any weights that round to them will do.
 bool weightsAgree(const llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
 
-/// Whether writeWeights() would drop the weights of \p I, or shift its odds by
-/// more than a hundredth.
-bool changesOdds(const llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
+/// Whether writeWeights() would drop the weights of \p I, or shift its
+/// probabilities by more than a hundredth.
+bool changesProbabilities(const llvm::Instruction &I,
+                          llvm::ArrayRef<Count> Ways);
 
-/// For a function without a profile, whose weights give odds and no more:
-/// updates the weights of \p I if it has some and its odds have changed.
-void refreshOdds(llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
+/// For a function without a profile, whose weights give probabilities and no
+/// more: updates the weights of \p I if it has some and its probabilities have
+/// changed.
+void refreshProbabilities(llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
 
 void writeEntryCount(llvm::Function &F, Count Calls);
 bool entryCountAgrees(const llvm::Function &F, Count Calls);

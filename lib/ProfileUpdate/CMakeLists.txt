@@ -10,8 +10,9 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Editor/Terminators.cpp
   Tracker/Callees.cpp
   Tracker/Change.cpp
-  Tracker/Doubts.cpp
   Tracker/Follow.cpp
+  Tracker/Invalidation.cpp
+  Tracker/MetadataGuard.cpp
   Tracker/Models/Calls.cpp
   Tracker/Models/CaseValues.cpp
   Tracker/Models/Combined.cpp
@@ -26,5 +27,4 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Tracker/Pipeline.cpp
   Tracker/ProfileTracker.cpp
   Tracker/Snapshot.cpp
-  Tracker/Unseen.cpp
 )

@@ -43,8 +43,8 @@ PreservedAnalyses BlockPlacementPass::run(Function &F,
   OptimizationRemarkEmitter Remarks(&F);
   const FunctionProfile &P = FAM.getResult<ProfileAnalysis>(F);
   bool Ran = any_of(F, [&](BasicBlock &BB) { return P.count(BB).valueOr(0); });
-  bool GoesByOdds = !Ran && !P.entryCount().isExact() && hasOdds(F);
-  if (!P.hasCounts() && !GoesByOdds) {
+  bool GoesByWeights = !Ran && !P.entryCount().isExact() && hasBranchWeights(F);
+  if (!P.hasCounts() && !GoesByWeights) {
     Remarks.emit([&] {
       return OptimizationRemarkMissed(DEBUG_TYPE, "NoProfile",
                                       F.getSubprogram(), &F.front())
@@ -53,14 +53,14 @@ PreservedAnalyses BlockPlacementPass::run(Function &F,
     });
     return PreservedAnalyses::all();
   }
-  if (!Ran && !GoesByOdds)
+  if (!Ran && !GoesByWeights)
     return PreservedAnalyses::all();
 
   // No analysis reads it.
   F.addFnAttr(PlacementAttribute);
-  LayoutGraph G = GoesByOdds ? layoutGraphOf(estimateFromOdds(
-                                   F, Count::exact(NominalCalls), WithoutZ3))
-                             : layoutGraphOf(P);
+  LayoutGraph G = GoesByWeights ? layoutGraphOf(estimateFromWeights(
+                                      F, Count::exact(NominalCalls), WithoutZ3))
+                                : layoutGraphOf(P);
   BlockOrder Order = computeLayout(G, Algorithm);
   if (is_sorted(Order))
     return PreservedAnalyses::all();

@@ -1,8 +1,8 @@
 /// \file
 /// opt -passes='profile-load,block-placement' -pass-remarks=block-placement
 ///
-/// Orders the blocks of each function from its counts, or else from the odds
-/// of its weights, cold ones last.
+/// Orders the blocks of each function from its counts, or else from the
+/// probabilities of its weights, cold ones last.
 
 #ifndef FLOWKEEP_LIB_TRANSFORMS_BLOCKPLACEMENT_H
 #define FLOWKEEP_LIB_TRANSFORMS_BLOCKPLACEMENT_H

@@ -16,7 +16,8 @@ FoldRemarks::FoldRemarks(Function &F) : F(F) {
   BitVector Reachable = reachableBlocks(F);
   for (BasicBlock &BB : F) {
     Instruction &Last = *BB.getTerminator();
-    Blocks.push_back({&BB, &Last, isTest(Last) ? conditionOf(Last) : nullptr,
+    Blocks.push_back({&BB, &Last,
+                      isConditionalBranch(Last) ? conditionOf(Last) : nullptr,
                       Names.of(BB), sourceLocation(Last), Last.getOpcode(),
                       Last.getNumSuccessors(), Reachable[BB.getNumber()],
                       &*BB.getFirstNonPHIOrDbg() == &Last});

@@ -19,14 +19,16 @@ namespace flowkeep {
 /// Returns nothing if they would rest on a guess.
 static std::optional<FunctionProfile> makeUpCounts(Function &F) {
   constexpr uint64_t ManyCalls = uint64_t(1) << 32;
-  if (!hasOdds(F))
+  if (!hasBranchWeights(F))
     return std::nullopt;
-  FunctionProfile P = estimateFromOdds(F, Count::exact(ManyCalls), WithoutZ3);
+  FunctionProfile P =
+      estimateFromWeights(F, Count::exact(ManyCalls), WithoutZ3);
   auto MakeExact = [](Count &C) { C = Count::exact(C.value()); };
   for (BasicBlock &BB : F) {
     const Instruction &Branch = *BB.getTerminator();
     if (Branch.getNumSuccessors() > 1 && P.count(BB).value() &&
-        (readWeights(Branch).empty() || changesOdds(Branch, P.at(BB).Edges)))
+        (readWeights(Branch).empty() ||
+         changesProbabilities(Branch, P.at(BB).Edges)))
       return std::nullopt;
     P.at(BB).forEach(MakeExact);
     for (SelectInst &Select : countedSelects(BB))
@@ -64,8 +66,8 @@ ProfileSimplifyCFGPass::keepCounts(FunctionProfile P,
 }
 
 PreservedAnalyses
-ProfileSimplifyCFGPass::keepOdds(FunctionProfile MadeUp,
-                                 FunctionAnalysisManager &FAM) {
+ProfileSimplifyCFGPass::keepProbabilities(FunctionProfile MadeUp,
+                                          FunctionAnalysisManager &FAM) {
   // Below this, the made-up counts are too coarse to correct anything.
   constexpr uint64_t FewestRuns = uint64_t(1) << 20;
   Function &F = MadeUp.function();
@@ -84,7 +86,7 @@ ProfileSimplifyCFGPass::keepOdds(FunctionProfile MadeUp,
     if (Ways.size() < 2 || !Runs.isExact() || Runs.value() < FewestRuns)
       return;
     if (hasBranchWeightMD(I))
-      refreshOdds(I, Ways);
+      refreshProbabilities(I, Ways);
     else if (!HasExpected) // New weights must not pass a hint off as measured.
       writeWeights(I, Ways);
   };
@@ -104,7 +106,7 @@ ProfileSimplifyCFGPass::simplify(Function &F, FunctionAnalysisManager &FAM) {
       P.hasCounts() && (hasStoredCounts(F) || isAllExact(P)))
     return keepCounts(std::move(P), FAM);
   if (std::optional<FunctionProfile> MadeUp = makeUpCounts(F))
-    return keepOdds(std::move(*MadeUp), FAM);
+    return keepProbabilities(std::move(*MadeUp), FAM);
   return Stock.run(F, FAM);
 }
 

@@ -28,8 +28,8 @@ private:
                                    llvm::FunctionAnalysisManager &FAM);
   llvm::PreservedAnalyses keepCounts(FunctionProfile P,
                                      llvm::FunctionAnalysisManager &FAM);
-  llvm::PreservedAnalyses keepOdds(FunctionProfile MadeUp,
-                                   llvm::FunctionAnalysisManager &FAM);
+  llvm::PreservedAnalyses keepProbabilities(FunctionProfile MadeUp,
+                                            llvm::FunctionAnalysisManager &FAM);
 
   llvm::SimplifyCFGPass Stock;
   EditorOptions Editing;

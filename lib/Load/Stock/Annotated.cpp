@@ -40,7 +40,7 @@ StockCounts proveAnnotated(Module &M, FunctionAnalysisManager &FAM) {
     FunctionProfile P = importWeights(F, WithoutZ3);
     if (!isAllExact(P))
       return {};
-    IsConfirmed |= hasOdds(F);
+    IsConfirmed |= hasBranchWeights(F);
     All.push_back(asCounters(P));
   }
   if (!IsConfirmed)

@@ -25,11 +25,12 @@ static BitVector findLossyBlocks(FunctionProfile &P,
                                  FunctionAnalysisManager &FAM) {
   Function &F = P.function();
   BitVector Lossy(F.getMaxBlockNumber());
-  auto IsSealed = [&](BasicBlock *BB) { return P.at(*BB).isSealed(); };
-  if (all_of(make_pointer_range(F), IsSealed))
+  auto IsLeakFree = [&](BasicBlock *BB) { return P.at(*BB).isSealed(); };
+  if (all_of(make_pointer_range(F), IsLeakFree))
     return Lossy;
   for (Loop *Outermost : FAM.getResult<LoopAnalysis>(F))
-    if (!Outermost->hasNoExitBlocks() && !all_of(Outermost->blocks(), IsSealed))
+    if (!Outermost->hasNoExitBlocks() &&
+        !all_of(Outermost->blocks(), IsLeakFree))
       for (BasicBlock *BB : Outermost->blocks())
         Lossy.set(BB->getNumber());
   return Lossy;

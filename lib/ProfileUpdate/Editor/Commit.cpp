@@ -26,7 +26,7 @@ CFGEditor::CFGEditor(FunctionProfile &Profile, DomTreeUpdater *DTU,
               });
   if (KeepsOdds) {
     this->Options.Solver.Budget = 0;
-    P = estimateFromOdds(F, MadeUpCalls, this->Options.Solver);
+    P = estimateFromWeights(F, MadeUpCalls, this->Options.Solver);
   }
 }
 
@@ -45,7 +45,7 @@ CFGEditor::Edit::~Edit() {
 
 void CFGEditor::updateWeights(Instruction &I, ArrayRef<Count> Ways) {
   if (Scratch)
-    refreshOdds(I, Ways);
+    refreshProbabilities(I, Ways);
   else if (all_of(Ways, [](Count C) { return C.isKnown(); }))
     writeWeights(I, Ways);
   else
@@ -89,7 +89,7 @@ std::vector<std::string> CFGEditor::commit() {
     return Conflicts;
   }
   for (BasicBlock &BB : P.function())
-    refreshOdds(*BB.getTerminator(), P.at(BB).Edges);
+    refreshProbabilities(*BB.getTerminator(), P.at(BB).Edges);
   return {};
 }
 

@@ -17,7 +17,7 @@ namespace flowkeep {
 /// Makes the guesses in \p P balance.
 static void rebalance(FunctionProfile &P, Count Calls) {
   if (!ProfileNetwork(P).solve(WithoutZ3))
-    P = estimateFromOdds(P.function(), Calls.demoted(), WithoutZ3);
+    P = estimateFromWeights(P.function(), Calls.demoted(), WithoutZ3);
 }
 
 /// Drops its counts if the inliner has dropped its body.
@@ -100,7 +100,7 @@ void ProfileTracker::countDirectCalls(Module &M) {
   }
 }
 
-void ProfileTracker::beforeCallGraphWalk(Module &M) {
+void ProfileTracker::beforeCGSCCPipeline(Module &M) {
   countDirectCalls(M);
   for (Function &F : M)
     if (Tracked *T = find(F);
@@ -110,7 +110,7 @@ void ProfileTracker::beforeCallGraphWalk(Module &M) {
                                0.0);
 }
 
-void ProfileTracker::afterCallGraphWalk(Module &M) {
+void ProfileTracker::afterCGSCCPipeline(Module &M) {
   // Each sweep carries a correction one call deeper.
   constexpr unsigned MaxSweeps = 3;
   for (unsigned Sweep = 0; Sweep != MaxSweeps; ++Sweep) {

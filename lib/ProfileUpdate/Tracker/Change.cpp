@@ -38,7 +38,7 @@ Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags,
       if (const Site *S = siteOf(I)) {
         Copies[S - Old.Sites.data()].push_back(&I);
       } else {
-        Strangers.push_back(&I);
+        Untagged.push_back(&I);
         Appeared.insert(kindOf(I));
       }
     }
@@ -46,9 +46,10 @@ Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags,
   for (auto [S, Found] : zip(Old.Sites, Copies)) {
     if (Found.empty() && !S.Runs.isExactZero())
       Vanished.insert(S.Kind);
-    if (S.TestIndex != NoIndex && Found.size() == 1 && isTest(*Found.front()))
+    if (S.BranchIndex != NoIndex && Found.size() == 1 &&
+        isConditionalBranch(*Found.front()))
       Intacts[Found.front()->getParent()->getNumber()] =
-          match(*Found.front(), Old.Tests[S.TestIndex]);
+          match(*Found.front(), Old.Branches[S.BranchIndex]);
   }
 
   findShiftedLoops();
@@ -58,8 +59,8 @@ Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags,
       all_of(F, [&](BasicBlock &BB) {
         if (!survived(BB) || Old.Jumps[BB.getNumber()] != jumpOf(BB))
           return false;
-        const Intact &T = intactTest(BB);
-        return !isTest(*BB.getTerminator()) ||
+        const Intact &T = intactBranch(BB);
+        return !isConditionalBranch(*BB.getTerminator()) ||
                (T.Was && T.Was->Block == BB.getNumber() &&
                 T.OldIndex.size() == T.Was->Ways.size() &&
                 all_of(zip(successors(&BB), T.OldIndex), [&](auto Pair) {
@@ -104,9 +105,10 @@ const Site *Change::siteOf(const Instruction &I) const {
              : nullptr;
 }
 
-const Test *Change::testCopiedTo(const BasicBlock &BB) const {
+const OldBranch *Change::branchCopiedTo(const BasicBlock &BB) const {
   const Site *S = siteOf(*BB.getTerminator());
-  return S && S->TestIndex != NoIndex ? &Old.Tests[S->TestIndex] : nullptr;
+  return S && S->BranchIndex != NoIndex ? &Old.Branches[S->BranchIndex]
+                                        : nullptr;
 }
 
 bool Change::isAnchor(const Site &S) const {
@@ -116,7 +118,7 @@ bool Change::isAnchor(const Site &S) const {
   // In a cycle of calls, a copy of a call can come back as the call is inlined.
   if (Pass.Inlines)
     return Found.size() == 1 && !S.Callee;
-  // A stranger of its kind may be a copy that lost its tag.
+  // An untagged instruction of its kind may be a copy that lost its tag.
   if (Appeared.contains(S.Kind) || (S.Hold == Firmness::Weak && !Pass.IsStock))
     return false;
   const BasicBlock &Home = *Found.front()->getParent();
@@ -127,7 +129,7 @@ bool Change::isAnchor(const Site &S) const {
          (S.Hold == Firmness::Firm || Pass.KeepsStores);
 }
 
-static Change::Intact matchCases(SwitchInst &Switch, const Test &Was) {
+static Change::Intact matchCases(SwitchInst &Switch, const OldBranch &Was) {
   DenseMap<ConstantInt *, unsigned> IndexOf;
   for (auto [Index, Constant] : drop_begin(enumerate(Was.Constants)))
     IndexOf[Constant] = Index;
@@ -139,7 +141,8 @@ static Change::Intact matchCases(SwitchInst &Switch, const Test &Was) {
                                                             : Result;
 }
 
-Change::Intact Change::match(Instruction &Terminator, const Test &Was) const {
+Change::Intact Change::match(Instruction &Terminator,
+                             const OldBranch &Was) const {
   Value *Condition = conditionOf(Terminator);
   std::optional<bool> Polarity = Was.polarityOf(Condition);
   auto Leads = [&](auto &&Numbers) {
@@ -151,8 +154,8 @@ Change::Intact Change::match(Instruction &Terminator, const Test &Was) const {
   auto Straight = [&] {
     return Intact{&Was, to_vector<2>(seq<unsigned>(Was.Ways.size()))};
   };
-  // Unswitching hoists a test out of code that may never have run, and gives it
-  // new targets.
+  // Unswitching hoists a branch out of code that may never have run, and gives
+  // it new targets.
   if (Pass.RunsLoopPasses && Terminator.getParent()->getNumber() != Was.Block &&
       none_of(successors(&Terminator), [&](BasicBlock *Succ) {
         return is_contained(Was.Successors, Succ->getNumber());
@@ -172,8 +175,8 @@ Change::Intact Change::match(Instruction &Terminator, const Test &Was) const {
        Swapped = isa<BranchInst>(Terminator) && Leads(reverse(Was.Successors));
   if (Polarity && Same == Swapped)
     return *Polarity ? Straight() : Intact{&Was, {1, 0}};
-  // Loop passes make a loop without effects leave on its first trip, by a test
-  // that is computed ahead of it.
+  // Loop passes make a loop without effects leave on its first trip, by a
+  // branch that is computed ahead of it.
   auto *Definition = dyn_cast<Instruction>(Condition);
   bool IsLocal =
       Definition && Definition->getParent() == Terminator.getParent();

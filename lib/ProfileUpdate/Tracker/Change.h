@@ -2,10 +2,10 @@
 /// Where each part of a function came from, after one run of a pass.
 ///
 /// This is the tracker's general mechanism. It finds *anchors*, instructions
-/// whose copies run together as often as the original did, and *intact tests*,
-/// which still decide the same thing. An intact test keeps its counts unless it
-/// lies where flow may have been diverted: between changed edges, with no
-/// anchor on the way. docs/tracker.md has the argument.
+/// whose copies run together as often as the original did, and *intact
+/// branches*, which still decide the same thing. An intact branch keeps its
+/// counts unless it lies where flow may have been diverted: between changed
+/// edges, with no anchor on the way. docs/tracker.md has the argument.
 
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_CHANGE_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_CHANGE_H
@@ -43,8 +43,8 @@ public:
 
   /// The old site that \p I is a copy of, or null.
   const Site *siteOf(const llvm::Instruction &I) const;
-  /// The old test that the terminator of \p BB is a copy of, or null.
-  const Test *testCopiedTo(const llvm::BasicBlock &BB) const;
+  /// The old branch that the terminator of \p BB is a copy of, or null.
+  const OldBranch *branchCopiedTo(const llvm::BasicBlock &BB) const;
   llvm::ArrayRef<llvm::Instruction *> copiesOf(const Site &S) const {
     return Copies[&S - Old.Sites.data()];
   }
@@ -52,20 +52,20 @@ public:
   bool isAnchor(const Site &S) const;
 
   struct Intact {
-    const Test *Was = nullptr;
+    const OldBranch *Was = nullptr;
     /// For each successor, the old one, or `NoIndex` for a switch's default
     /// that has taken over other cases.
     llvm::SmallVector<unsigned, 2> OldIndex;
 
     llvm::SmallVector<Count, 2> counts() const;
   };
-  /// `Was` is null unless \p BB ends in an intact test.
-  const Intact &intactTest(const llvm::BasicBlock &BB) const {
+  /// `Was` is null unless \p BB ends in an intact branch.
+  const Intact &intactBranch(const llvm::BasicBlock &BB) const {
     return Intacts[BB.getNumber()];
   }
 
-  /// No block was added or removed, and every test is intact and leads where it
-  /// did.
+  /// No block was added or removed, and every branch is intact and leads where
+  /// it did.
   bool keepsShape() const { return KeepsShape; }
 
   llvm::Function &F;
@@ -75,17 +75,18 @@ public:
   /// Null if there is none for this function.
   Evidence *const Known;
   /// Sites with no tag, or with that of another function.
-  llvm::SmallVector<llvm::Instruction *, 0> Strangers;
+  llvm::SmallVector<llvm::Instruction *, 0> Untagged;
 
   /// The back edges of loops that may make other trips than they did. A trip
-  /// that is peeled, unrolled or rotated out can leave the tests as they were.
+  /// that is peeled, unrolled or rotated out can leave the branches as they
+  /// were.
   llvm::SmallVector<
       std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>, 0>
       ShiftedLoops;
 
 private:
   void findShiftedLoops();
-  Intact match(llvm::Instruction &Terminator, const Test &Was) const;
+  Intact match(llvm::Instruction &Terminator, const OldBranch &Was) const;
   bool survived(const llvm::BasicBlock &BB) const;
 
   std::vector<llvm::TinyPtrVector<llvm::Instruction *>> Copies;
@@ -95,9 +96,9 @@ private:
   bool KeepsShape;
 };
 
-/// By block number: the intact tests whose flow is in doubt.
-struct Doubts {
-  explicit Doubts(const Change &C);
+/// By block number: the intact branches whose flow is in doubt.
+struct InvalidatedBranches {
+  explicit InvalidatedBranches(const Change &C);
 
   /// Flow may have been diverted around or through them.
   llvm::BitVector Possible;
@@ -106,7 +107,7 @@ struct Doubts {
   llvm::BitVector OnlyLosing;
   /// An edge that led to them now leads elsewhere.
   llvm::BitVector Likely;
-  /// For a test that edges now lead around: the successors that they lead to.
+  /// For a branch that edges now lead around: the successors that they lead to.
   /// The others probably keep their counts.
   llvm::DenseMap<unsigned, llvm::SmallVector<unsigned, 2>> Threaded;
 };

@@ -9,13 +9,13 @@ using namespace llvm;
 
 namespace flowkeep {
 
-bool Draft::decides(const BasicBlock &BB, Count Total) {
+bool FlowConstraints::decides(const BasicBlock &BB, Count Total) {
   const BlockCounts &Counts = P.at(BB);
   return Counts.isSealed() && Counts.Executions.isExact() &&
          Counts.Executions == asFact(Total);
 }
 
-bool Draft::state(const BasicBlock &BB, ArrayRef<Count> Ways) {
+bool FlowConstraints::state(const BasicBlock &BB, ArrayRef<Count> Ways) {
   bool IsNew = false;
   for (auto [Slot, Way] : zip(P.at(BB).Edges, Ways)) {
     if (Slot.isExact())
@@ -34,27 +34,27 @@ class Follower {
 public:
   Follower(const Change &C, const Imported &Inlined,
            FunctionAnalysisManager &FAM)
-      : FAM(FAM), C(C), Inlined(Inlined), Doubted(C), Tests(C),
+      : FAM(FAM), C(C), Inlined(Inlined), Invalidated(C), Inherited(C),
         Loops(modelLoops(C, FAM)) {
-    Tests.guessOdds();
-    guessCombinedOdds(C);
+    Inherited.guessProbabilities();
+    guessCombinedProbabilities(C);
     modelPeeling(C, FAM);
   }
 
   std::optional<FunctionProfile> run() {
-    Draft Labels = blank();
-    if (!derive(Labels, Doubted.Possible))
+    FlowConstraints Labels = blank();
+    if (!derive(Labels, Invalidated.Possible))
       return std::nullopt;
     if (!isAllExact(Labels.P) && !estimate(Labels.P))
       return std::nullopt;
-    Tests.countSelects(Labels.P);
+    Inherited.countSelects(Labels.P);
     return std::move(Labels.P);
   }
 
 private:
   /// Nothing is known yet but where flow may leak, and cannot go.
-  Draft blank() const {
-    Draft D{FunctionProfile(C.F), false};
+  FlowConstraints blank() const {
+    FlowConstraints D{FunctionProfile(C.F), false};
     for (BasicBlock &BB : C.F) {
       BlockCounts &Counts = D.P.at(BB);
       if (isa<UnreachableInst>(BB.getTerminator()))
@@ -82,7 +82,7 @@ private:
       LostGain |= C.copiesOf(S).empty() && S.Gains;
     }
     if (LostLeak && !C.Pass.Inlines)
-      for (Instruction *I : C.Strangers)
+      for (Instruction *I : C.Untagged)
         if (mayLeak(*I))
           Open(*I->getParent(), true, LostGain);
     for (BasicBlock *BB : Inlined.Leaking)
@@ -101,7 +101,7 @@ private:
       if (!S.IsLikely)
         continue;
       if (C.copiesOf(S).empty() || !C.isAnchor(S))
-        for (Instruction *I : C.Strangers)
+        for (Instruction *I : C.Untagged)
           Likely.insert(I->getParent());
       for (Instruction *Copy : C.copiesOf(S))
         Likely.insert(Copy->getParent());
@@ -116,7 +116,7 @@ private:
 
   /// The block at whose start \p I is as good as run, or null if a leak is
   /// between.
-  static BasicBlock *countedWith(Instruction &I, Draft &D) {
+  static BasicBlock *countedWith(Instruction &I, FlowConstraints &D) {
     BasicBlock *BB = I.getParent();
     if (!D.P.at(*BB).isSealed() &&
         any_of(make_range(BB->begin(), I.getIterator()), mayLeak))
@@ -125,7 +125,7 @@ private:
   }
 
   /// Unrolled copies lie in a row, and then make one term of their equation.
-  static BasicBlock *firstInRow(BasicBlock *BB, Draft &D) {
+  static BasicBlock *firstInRow(BasicBlock *BB, FlowConstraints &D) {
     for (BasicBlock *Start = BB, *Pred = nullptr;
          (Pred = BB->getSinglePredecessor()) && Pred != Start &&
          Pred->getSingleSuccessor() && D.P.at(*Pred).isSealed();)
@@ -136,7 +136,7 @@ private:
   using Sum = std::pair<SmallMapVector<BasicBlock *, int64_t, 4>, uint64_t>;
 
   /// Returns false if two anchors in one block disagree.
-  bool stateAnchors(Draft &D, std::vector<Sum> &Sums) const {
+  bool stateAnchors(FlowConstraints &D, std::vector<Sum> &Sums) const {
     for (const Site &S : C.Old.Sites) {
       Count Runs = D.asFact(S.Runs);
       if (!Runs.isExact() || !C.isAnchor(S))
@@ -160,21 +160,22 @@ private:
     return true;
   }
 
-  bool stateTest(Draft &D, BasicBlock &BB, bool OnlyZeros = false) const {
-    SmallVector<Count, 2> Ways = C.intactTest(BB).counts();
+  bool stateBranch(FlowConstraints &D, BasicBlock &BB,
+                   bool OnlyZeros = false) const {
+    SmallVector<Count, 2> Ways = C.intactBranch(BB).counts();
     for (Count &Way : Ways)
       Way = OnlyZeros && !Way.isExactZero() ? Count::unknown() : D.asFact(Way);
     return D.state(BB, Ways);
   }
 
-  /// Flow that was threaded around a test is missing only from the successors
+  /// Flow that was threaded around a branch is missing only from the successors
   /// that it now goes to directly.
-  void stateThreaded(Draft &D) const {
+  void stateThreaded(FlowConstraints &D) const {
     for (BasicBlock &BB : C.F)
-      if (auto Found = Doubted.Threaded.find(BB.getNumber());
-          Found != Doubted.Threaded.end() &&
-          Doubted.OnlyLosing[BB.getNumber()]) {
-        SmallVector<Count, 2> Ways = C.intactTest(BB).counts();
+      if (auto Found = Invalidated.Threaded.find(BB.getNumber());
+          Found != Invalidated.Threaded.end() &&
+          Invalidated.OnlyLosing[BB.getNumber()]) {
+        SmallVector<Count, 2> Ways = C.intactBranch(BB).counts();
         for (auto [Index, Way] : enumerate(Ways))
           Way = is_contained(Found->second, Index) ? Count::unknown()
                                                    : D.asFact(Way);
@@ -182,18 +183,19 @@ private:
       }
   }
 
-  /// A test in doubt that proves to run as often as before has lost no flow.
-  bool restoreTests(Draft &D, const BitVector &InDoubt) const {
+  /// A branch in doubt that proves to run as often as before has lost no flow.
+  bool restoreBranches(FlowConstraints &D,
+                       const BitVector &IsInvalidated) const {
     bool Found = false;
     for (BasicBlock &BB : C.F)
-      if (const Test *Was = C.intactTest(BB).Was;
-          Was && InDoubt[BB.getNumber()] && D.decides(BB, Was->total()))
-        Found |= stateTest(D, BB);
+      if (const OldBranch *Was = C.intactBranch(BB).Was;
+          Was && IsInvalidated[BB.getNumber()] && D.decides(BB, Was->total()))
+        Found |= stateBranch(D, BB);
     return Found;
   }
 
   /// Proves what can be proved. Returns false on a contradiction.
-  bool derive(Draft &D, const BitVector &InDoubt) const {
+  bool derive(FlowConstraints &D, const BitVector &IsInvalidated) const {
     constexpr unsigned MaxRounds = 4;
     std::vector<Sum> Sums;
     if (Count &Calls = D.P.at(C.F.getEntryBlock()).Executions; !Calls.isExact())
@@ -201,10 +203,10 @@ private:
     if (!stateAnchors(D, Sums))
       return false;
     for (BasicBlock &BB : C.F)
-      if (C.intactTest(BB).Was &&
-          (!InDoubt[BB.getNumber()] || Doubted.OnlyLosing[BB.getNumber()]))
-        stateTest(D, BB, /*OnlyZeros=*/InDoubt[BB.getNumber()]);
-    if (D.TrustsEstimates && &InDoubt == &Doubted.Likely)
+      if (C.intactBranch(BB).Was && (!IsInvalidated[BB.getNumber()] ||
+                                     Invalidated.OnlyLosing[BB.getNumber()]))
+        stateBranch(D, BB, /*OnlyZeros=*/IsInvalidated[BB.getNumber()]);
+    if (D.TrustsEstimates && &IsInvalidated == &Invalidated.Likely)
       stateThreaded(D);
     for (const auto &[BB, Ways] : Inlined.Edges)
       D.state(*BB, Ways);
@@ -218,7 +220,7 @@ private:
         Network.require(std::move(Eq));
       }
       for (auto [Stay, Trips] : Loops)
-        if (Trips > 1 && isSealedLoop(Stay, D))
+        if (Trips > 1 && isLeakFreeLoop(Stay, D))
           Network.require({{{Network.arcOf(Stay), 1},
                             {Network.arcOf({Stay.From, 1 - Stay.Index}),
                              1 - int64_t(Trips)}},
@@ -227,8 +229,8 @@ private:
         return false;
       if (Round == MaxRounds)
         return true;
-      bool Found = restoreTests(D, InDoubt);
-      Found |= Tests.inherit(D);
+      bool Found = restoreBranches(D, IsInvalidated);
+      Found |= Inherited.inherit(D);
       Found |= replayCaseValues(C, D);
       if (!Found)
         return true;
@@ -236,7 +238,7 @@ private:
   }
 
   /// Whether no flow leaks in the loop that \p Stay closes.
-  static bool isSealedLoop(Edge Stay, Draft &D) {
+  static bool isLeakFreeLoop(Edge Stay, FlowConstraints &D) {
     SmallPtrSet<BasicBlock *, 8> Seen{Stay.target()};
     SmallVector<BasicBlock *, 8> Work{Stay.From};
     while (!Work.empty())
@@ -249,7 +251,7 @@ private:
     FunctionProfile Guess = copyOf(Facts);
     if (!ProfileNetwork(Guess).solve(WithoutZ3))
       return std::nullopt;
-    auto Corrections = correctLoopTotals(C, Doubted.Likely, Guess, FAM);
+    auto Corrections = correctLoopTotals(C, Invalidated.Likely, Guess, FAM);
     if (Corrections.empty())
       return Guess;
     FunctionProfile Better = copyOf(Facts);
@@ -272,16 +274,17 @@ private:
   }
 
   /// Fills in \p P with the old counts where they still fit, and else with
-  /// fewer of them, down to the odds alone.
+  /// fewer of them, down to the probabilities alone.
   bool estimate(FunctionProfile &P) const {
     std::optional<FunctionProfile> Guess;
-    for (const BitVector *InDoubt : {&Doubted.Likely, &Doubted.Possible}) {
-      Draft Values{withLikelyLeaks(P), true};
-      if (derive(Values, *InDoubt))
+    for (const BitVector *IsInvalidated :
+         {&Invalidated.Likely, &Invalidated.Possible}) {
+      FlowConstraints Values{withLikelyLeaks(P), true};
+      if (derive(Values, *IsInvalidated))
         Guess = complete(Values.P);
       if (!Guess)
         Guess = approximate(P, Values.P);
-      if (Guess || Doubted.Likely == Doubted.Possible)
+      if (Guess || Invalidated.Likely == Invalidated.Possible)
         break;
     }
     if (!Guess)
@@ -297,8 +300,8 @@ private:
   FunctionAnalysisManager &FAM;
   const Change &C;
   const Imported &Inlined;
-  Doubts Doubted;
-  Conditions Tests;
+  InvalidatedBranches Invalidated;
+  Conditions Inherited;
   std::vector<CountedLoop> Loops;
 };
 
@@ -308,14 +311,14 @@ bool follow(const Change &C, const Imported &Inlined, FunctionProfile &P,
             FunctionAnalysisManager &FAM) {
   if (C.keepsShape() && callsAfter(C) == P.entryCount()) {
     for (BasicBlock &BB : C.F)
-      if (const Change::Intact &T = C.intactTest(BB); T.Was)
+      if (const Change::Intact &T = C.intactBranch(BB); T.Was)
         P.at(BB).Edges = T.counts();
     Conditions(C).countSelects(P);
     return true;
   }
   std::optional<FunctionProfile> Followed = Follower(C, Inlined, FAM).run();
   P = Followed ? std::move(*Followed)
-               : estimateFromOdds(C.F, callsAfter(C).demoted(), WithoutZ3);
+               : estimateFromWeights(C.F, callsAfter(C).demoted(), WithoutZ3);
   return Followed.has_value();
 }
 

@@ -36,15 +36,15 @@ public:
     if (!HasProfile && Next.What != Role::Loader)
       Next.What = Role::Bystander;
     Running.push_back(Next);
-    IsBusy = Next.What != Role::Bystander && Next.What != Role::Walk;
+    IsBusy = Next.What != Role::Bystander && Next.What != Role::Nested;
 
     switch (Next.What) {
     case Role::Bystander:
       break;
-    case Role::Walk:
+    case Role::Nested:
       tell(&PassObserver::beforeModule, *M, *Tracker);
-      if (walksCallGraph(Name))
-        Tracker->beforeCallGraphWalk(*M);
+      if (isCGSCCPipeline(Name))
+        Tracker->beforeCGSCCPipeline(*M);
       break;
     case Role::Watched:
       beforeWatched(Next, Unit);
@@ -69,10 +69,10 @@ public:
     bool Changed = !Kept.areAllPreserved();
     if (Done.IsInner && Changed && HasProfile)
       tell(&PassObserver::afterInnerPass, Done.Name);
-    if (Done.What == Role::Walk) {
-      if (walksCallGraph(Done.Name))
-        Tracker->afterCallGraphWalk(*M);
-      tell(&PassObserver::afterWalk, *M, *Tracker);
+    if (Done.What == Role::Nested) {
+      if (isCGSCCPipeline(Done.Name))
+        Tracker->afterCGSCCPipeline(*M);
+      tell(&PassObserver::afterNestedPipeline, *M, *Tracker);
     } else if (Done.What == Role::Watched) {
       Tracker->after(Changed, Done.IsModulePass ? M : nullptr);
     } else if (Done.What == Role::Loader && Changed &&
@@ -103,7 +103,7 @@ public:
 private:
   enum class Role : uint8_t {
     Bystander, ///< It changes nothing itself, or runs inside a watched pass.
-    Walk,
+    Nested,    ///< It runs a function or CGSCC pipeline over the module.
     Watched,
     Reader, ///< It prints or writes the IR.
     Aware,  ///< It keeps the stored counts.
@@ -163,7 +163,7 @@ private:
     tell(&PassObserver::removeTags);
   }
 
-  static bool walksCallGraph(StringRef Name) {
+  static bool isCGSCCPipeline(StringRef Name) {
     return Name == "ModuleToPostOrderCGSCCPassAdaptor";
   }
 
@@ -178,8 +178,8 @@ private:
     // Following each loop by itself would cost loops times blocks.
     if (Name == "FunctionToLoopPassAdaptor")
       return Role::Watched;
-    if (walksCallGraph(Name) || Name == "ModuleToFunctionPassAdaptor")
-      return Role::Walk;
+    if (isCGSCCPipeline(Name) || Name == "ModuleToFunctionPassAdaptor")
+      return Role::Nested;
     if (is_contained({"PGOInstrumentationUse", "SampleProfileLoaderPass",
                       "flowkeep::ProfileLoadPass", "flowkeep::ProfileUsePass"},
                      Name))

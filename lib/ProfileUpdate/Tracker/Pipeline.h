@@ -43,7 +43,7 @@ public:
   virtual void beforePipeline(llvm::Module & /*M*/) {}
   /// Before a walk or a module pass.
   virtual void beforeModule(llvm::Module &, ProfileTracker &) {}
-  virtual void afterWalk(llvm::Module &, ProfileTracker &) {}
+  virtual void afterNestedPipeline(llvm::Module &, ProfileTracker &) {}
   virtual void beforePass(const PassRun &) {}
   /// The counts are up to date.
   virtual void afterPass(const PassRun &, bool /*Changed*/) {}

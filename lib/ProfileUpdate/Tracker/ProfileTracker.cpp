@@ -5,9 +5,9 @@
 #include "Profile/Metadata.h"
 #include "Profile/Remainder.h"
 #include "Profile/Weights.h"
+#include "ProfileUpdate/Tracker/MetadataGuard.h"
 #include "ProfileUpdate/Tracker/Models/Calls.h"
 #include "ProfileUpdate/Tracker/Tracked.h"
-#include "ProfileUpdate/Tracker/Unseen.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
@@ -42,7 +42,7 @@ ProfileTracker::Tracked &ProfileTracker::track(Function &F) {
   if (T.Mode != Tracked::Unprofiled && !Recovered.IsStored)
     publish(T);
   if (Options.OnlyWatch && HasAdopted && T.Mode == Tracked::Followed)
-    T.P = estimateFromOdds(F, T.P.entryCount().demoted(), WithoutZ3);
+    T.P = estimateFromWeights(F, T.P.entryCount().demoted(), WithoutZ3);
   return T;
 }
 
@@ -102,20 +102,20 @@ void ProfileTracker::publish(Tracked &T) {
     return;
   Function &F = T.P.function();
   writeEntryCount(F, T.P.entryCount());
-  bool OddsChanged = false;
+  bool WeightsChanged = false;
   for (BasicBlock &BB : F) {
     const BlockCounts &Counts = T.P.at(BB);
     // Code that never ran can wait for flush().
     if (Counts.Executions.isExactZero() && Counts.isSealed())
       continue;
     if (Counts.Edges.size() > 1)
-      OddsChanged |= writeWeights(*BB.getTerminator(), Counts.Edges);
+      WeightsChanged |= writeWeights(*BB.getTerminator(), Counts.Edges);
     for (SelectInst &Select : countedSelects(BB)) {
       auto [True, False] = T.P.counts(Select);
       writeWeights(Select, {True, False});
     }
   }
-  if (OddsChanged)
+  if (WeightsChanged)
     FAM.invalidate(F, PreservedAnalyses::all()
                           .abandon<BranchProbabilityAnalysis>()
                           .abandon<BlockFrequencyAnalysis>());
@@ -201,7 +201,7 @@ void ProfileTracker::update(Tracked &T,
     return;
   }
 
-  std::optional<Unseen> Hidden;
+  std::optional<MetadataGuard> Hidden;
   if (Options.OnlyWatch)
     Hidden.emplace(F, FAM);
   Change C(F, T.Before, T.Tags, Pass, Evidence::of(F, FAM));

@@ -44,8 +44,8 @@ public:
   /// These bracket a walk over the call graph. Estimates drift as one function
   /// is inlined through another, so afterwards what remains of an
   /// inlined function is made to agree with the calls that are left.
-  void beforeCallGraphWalk(llvm::Module &M);
-  void afterCallGraphWalk(llvm::Module &M);
+  void beforeCGSCCPipeline(llvm::Module &M);
+  void afterCGSCCPipeline(llvm::Module &M);
 
   /// Stores the counts that have changed, and removes all tags.
   void flush();

@@ -48,7 +48,8 @@ uint64_t kindOf(const Instruction &I) {
 
 Value *conditionOf(const Instruction &I) {
   return isa<SelectInst>(I) ||
-                 (isa<BranchInst, SwitchInst, IndirectBrInst>(I) && isTest(I))
+                 (isa<BranchInst, SwitchInst, IndirectBrInst>(I) &&
+                  isConditionalBranch(I))
              ? I.getOperand(0)
              : nullptr;
 }
@@ -76,7 +77,7 @@ uintptr_t joinOf(const BasicBlock &BB) {
   return Hash;
 }
 
-std::vector<unsigned> findNextTests(const Function &F) {
+std::vector<unsigned> findNextBranches(const Function &F) {
   std::vector<unsigned> Jumps(F.getMaxBlockNumber()),
       Next(Jumps.size(), NoIndex);
   for (const BasicBlock &BB : F)
@@ -119,8 +120,8 @@ static Decision decisionOf(Instruction &I, SmallVector<Count, 2> Ways) {
           I.getParent()->getNumber(), std::move(Ways)};
 }
 
-static Test testOf(Instruction &I, const BlockCounts &Counts) {
-  Test T{decisionOf(I, Counts.Edges), {}, nullptr, {}};
+static OldBranch branchOf(Instruction &I, const BlockCounts &Counts) {
+  OldBranch T{decisionOf(I, Counts.Edges), {}, nullptr, {}};
   for (BasicBlock *Succ : successors(&I))
     T.Successors.push_back(Succ->getNumber());
   if (auto *Switch = dyn_cast<SwitchInst>(&I)) {
@@ -149,9 +150,9 @@ static Firmness firmnessOf(const CallBase &Call) {
 }
 
 static Site siteOf(Instruction &I, const FunctionProfile &P,
-                   const BlockCounts &Counts, bool IsSealed) {
+                   const BlockCounts &Counts, bool IsLeakFree) {
   Site S{I.getParent()->getNumber(), NoIndex,
-         IsSealed ? Counts.Executions : P.count(I), kindOf(I), nullptr};
+         IsLeakFree ? Counts.Executions : P.count(I), kindOf(I), nullptr};
   if (isa<StoreInst>(I))
     S.Hold = I.isVolatile() ? Firmness::Firm : Firmness::Weak;
   if (!isRealCall(I))
@@ -163,7 +164,7 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
     S.Callee = Callee;
   if (!S.Runs.isExactZero())
     S.Hold = firmnessOf(Call);
-  if (!IsSealed && mayLeak(I)) {
+  if (!IsLeakFree && mayLeak(I)) {
     // Among several calls, a gain may hide a leak.
     bool MayGain =
         !Counts.Gained.isExactZero() || any_of(*I.getParent(), returnsTwice);
@@ -181,31 +182,33 @@ Snapshot::Snapshot(FunctionProfile &P, TagPool &Tags) : Calls(P.entryCount()) {
   unsigned OriginKind = Body ? originKind(F.getContext()) : 0;
   Epoch = F.getBlockNumberEpoch();
   EntryBlock = F.getEntryBlock().getNumber();
-  NextTests = findNextTests(F);
-  Jumps.assign(NextTests.size(), NoIndex);
-  TestOfBlock = Jumps;
+  NextBranches = findNextBranches(F);
+  Jumps.assign(NextBranches.size(), NoIndex);
+  BranchOfBlock = Jumps;
   Joins.resize(Jumps.size());
   for (BasicBlock &BB : F) {
     ++NumBlocks;
     Jumps[BB.getNumber()] = jumpOf(BB);
     Joins[BB.getNumber()] = joinOf(BB);
     const BlockCounts &Counts = P.at(BB);
-    bool IsSealed = Counts.isSealed() && (Counts.Executions.isExactZero() ||
-                                          none_of(BB, returnsTwice));
+    bool IsLeakFree = Counts.isSealed() && (Counts.Executions.isExactZero() ||
+                                            none_of(BB, returnsTwice));
     for (Instruction &I : BB) {
       if (isCountedSelect(I)) {
         auto [True, False] = P.counts(cast<SelectInst>(I));
         Selects.emplace_back(&I, decisionOf(I, {True, False}));
       } else if (isSite(I)) {
         Tags.write(I, Sites.size());
-        Sites.push_back(siteOf(I, P, Counts, IsSealed));
+        Sites.push_back(siteOf(I, P, Counts, IsLeakFree));
         Sites.back().Origin = Body ? I.getMetadata(OriginKind) : nullptr;
       }
     }
-    if (isTest(*BB.getTerminator())) {
-      Sites.back().TestIndex = TestOfBlock[BB.getNumber()] = Tests.size();
-      Tests.push_back(testOf(*BB.getTerminator(), Counts));
-      Tests.back().Origin = Sites.back().IsCall ? nullptr : Sites.back().Origin;
+    if (isConditionalBranch(*BB.getTerminator())) {
+      Sites.back().BranchIndex = BranchOfBlock[BB.getNumber()] =
+          Branches.size();
+      Branches.push_back(branchOf(*BB.getTerminator(), Counts));
+      Branches.back().Origin =
+          Sites.back().IsCall ? nullptr : Sites.back().Origin;
     }
   }
 }

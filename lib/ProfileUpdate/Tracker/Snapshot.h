@@ -37,12 +37,13 @@ private:
   std::vector<llvm::MDNode *> Nodes;
 };
 
-inline bool isTest(const llvm::Instruction &I) {
+inline bool isConditionalBranch(const llvm::Instruction &I) {
   return I.isTerminator() && I.getNumSuccessors() > 1;
 }
 
 inline bool isSite(const llvm::Instruction &I) {
-  return llvm::isa<llvm::StoreInst>(I) || isRealCall(I) || isTest(I);
+  return llvm::isa<llvm::StoreInst>(I) || isRealCall(I) ||
+         isConditionalBranch(I);
 }
 
 /// Instructions of one kind can be merged, or stand in for each other: all
@@ -52,9 +53,9 @@ uint64_t kindOf(const llvm::Instruction &I);
 /// The value that a branch, switch or select decides by, or null.
 llvm::Value *conditionOf(const llvm::Instruction &I);
 
-/// For each block, by number, the block with the test that it jumps on to. In
+/// For each block, by number, the block with the branch that it jumps on to. In
 /// its place stands `ToExit` for a `ret` or `resume`, or `Nowhere`.
-std::vector<unsigned> findNextTests(const llvm::Function &F);
+std::vector<unsigned> findNextBranches(const llvm::Function &F);
 constexpr unsigned ToExit = NoIndex - 1, Nowhere = NoIndex - 2;
 
 /// A choice between ways, and how often each was taken.
@@ -72,7 +73,7 @@ struct Decision {
   llvm::SmallVector<Count, 2> Ways;
 };
 
-struct Test : Decision {
+struct OldBranch : Decision {
   llvm::SmallVector<unsigned, 2> Successors;
   /// If it compares one value with constants: that value, and for each
   /// successor its constant, or null for the default.
@@ -90,7 +91,7 @@ enum class Firmness : uint8_t {
 
 struct Site {
   unsigned Block;
-  unsigned TestIndex = NoIndex;
+  unsigned BranchIndex = NoIndex;
   Count Runs;
   uint64_t Kind = 0;
   /// Set for a direct call to a definition.
@@ -121,14 +122,14 @@ struct Snapshot {
   unsigned EntryBlock = 0;
   unsigned NumBlocks = 0;
   /// By block number: its only successor, `ToExit`, `Nowhere`, or itself if it
-  /// ends in a test.
+  /// ends in a branch.
   std::vector<unsigned> Jumps;
-  std::vector<unsigned> NextTests;
-  std::vector<unsigned> TestOfBlock;
+  std::vector<unsigned> NextBranches;
+  std::vector<unsigned> BranchOfBlock;
   std::vector<uintptr_t> Joins;
 
   std::vector<Site> Sites;
-  std::vector<Test> Tests;
+  std::vector<OldBranch> Branches;
   std::vector<std::pair<llvm::WeakVH, Decision>> Selects;
 };
 

@@ -67,7 +67,7 @@ SmallVector<Function *> findDisturbedCallees(const Change &C,
       Disturbed.push_back(Callee);
   }
   if (!C.Pass.Inlines)
-    for (Instruction *I : C.Strangers)
+    for (Instruction *I : C.Untagged)
       if (Function *Callee = definedCallee(*I);
           Callee && (isRemovable(*Callee) || !Replaced.contains(kindOf(*I))) &&
           !P.count(*I->getParent()).isExactZero())

@@ -29,7 +29,7 @@ struct Spread {
 } // namespace
 
 /// A value profile says which values took the default of the switch \p T.
-static void addOperands(const Test &T, Evidence &Known, Spread &Values) {
+static void addOperands(const OldBranch &T, Evidence &Known, Spread &Values) {
   Origin Default = originOf(T, 0);
   const MeasuredValues *Seen =
       T.Condition == T.Compared ? Known.operands(Default) : nullptr;
@@ -59,16 +59,18 @@ static void addOperands(const Test &T, Evidence &Known, Spread &Values) {
   Values.Rest = Count::exact(Shares.back().value());
 }
 
-/// Follows the old defaults for as long as they led only to more such tests.
-static Spread gather(const Change &C, const Test &First, const Draft &D) {
+/// Follows the old defaults for as long as they led only to more such branches.
+static Spread gather(const Change &C, const OldBranch &First,
+                     const FlowConstraints &D) {
   KnownBits Known = computeKnownBits(First.Compared, C.F.getDataLayout());
   Spread Values{{},
                 First.total(),
                 ConstantRange::fromKnownBits(Known, /*IsSigned=*/false)};
-  SmallPtrSet<const Test *, 4> Seen;
-  for (const Test *T = &First; T->Compared == First.Compared &&
-                               D.asFact(T->total()) == D.asFact(Values.Rest) &&
-                               Seen.insert(T).second;) {
+  SmallPtrSet<const OldBranch *, 4> Seen;
+  for (const OldBranch *T = &First;
+       T->Compared == First.Compared &&
+       D.asFact(T->total()) == D.asFact(Values.Rest) &&
+       Seen.insert(T).second;) {
     unsigned Next = Nowhere;
     for (auto [Constant, Taken, Succ] :
          zip(T->Constants, T->Ways, T->Successors)) {
@@ -79,10 +81,10 @@ static Spread gather(const Change &C, const Test &First, const Draft &D) {
         Next = Succ;
       }
     }
-    if (Next == Nowhere || C.Old.TestOfBlock[Next] == NoIndex ||
+    if (Next == Nowhere || C.Old.BranchOfBlock[Next] == NoIndex ||
         !Values.Rest.isExact())
       break;
-    T = &C.Old.Tests[C.Old.TestOfBlock[Next]];
+    T = &C.Old.Branches[C.Old.BranchOfBlock[Next]];
   }
   if (C.Known && D.TrustsEstimates && Seen.size() == 1)
     addOperands(First, *C.Known, Values);
@@ -157,7 +159,7 @@ static SmallVector<Spread, 2> divide(Instruction &Terminator, Value *Compared,
   return Parts;
 }
 
-static bool replay(const Change &C, Draft &D, BasicBlock &Start,
+static bool replay(const Change &C, FlowConstraints &D, BasicBlock &Start,
                    Value *Compared, Spread Initial) {
   bool Found = false;
   SmallVector<std::pair<BasicBlock *, Spread>, 2> Work;
@@ -176,7 +178,7 @@ static bool replay(const Change &C, Draft &D, BasicBlock &Start,
                          : Count::estimated(0, Certain.floor()));
       auto *Definition = dyn_cast<Instruction>(Compared);
       if (Succ != &Start && Succ->getSinglePredecessor() &&
-          !C.intactTest(*Succ).Was && D.P.at(*Succ).isSealed() &&
+          !C.intactBranch(*Succ).Was && D.P.at(*Succ).isSealed() &&
           (!Definition || Definition->getParent() != Succ))
         Work.emplace_back(Succ, std::move(Part));
     }
@@ -186,21 +188,21 @@ static bool replay(const Change &C, Draft &D, BasicBlock &Start,
   return Found;
 }
 
-bool replayCaseValues(const Change &C, Draft &D) {
+bool replayCaseValues(const Change &C, FlowConstraints &D) {
   if (C.F.getBlockNumberEpoch() != C.Old.Epoch)
     return false;
   bool Found = false;
   for (BasicBlock &BB : C.F) {
     unsigned Index = C.Old.hadBlock(BB.getNumber())
-                         ? C.Old.TestOfBlock[BB.getNumber()]
+                         ? C.Old.BranchOfBlock[BB.getNumber()]
                          : NoIndex;
-    if (Index == NoIndex || C.intactTest(BB).Was)
+    if (Index == NoIndex || C.intactBranch(BB).Was)
       continue;
-    const Test &Was = C.Old.Tests[Index];
+    const OldBranch &Was = C.Old.Branches[Index];
     if (!Was.Compared || !Was.Compared->getType()->isIntegerTy() ||
         !Was.total().valueOr(0) || !D.decides(BB, Was.total()))
       continue;
-    // Lowering a switch leaves a jump to its first test.
+    // Lowering a switch leaves a jump to its first branch.
     BasicBlock *Next = BB.getSingleSuccessor();
     bool IsFresh = Next && Next->getSinglePredecessor() &&
                    !C.Old.hadBlock(Next->getNumber());

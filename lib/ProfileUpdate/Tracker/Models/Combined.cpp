@@ -17,8 +17,8 @@ namespace {
 /// A condition in terms of the measured edges of one instance.
 class Formula {
 public:
-  Formula(const DenseMap<Value *, const Test *> &Tests, Evidence &Known)
-      : Tests(Tests), Known(Known) {}
+  Formula(const DenseMap<Value *, const OldBranch *> &Branches, Evidence &Known)
+      : Branches(Branches), Known(Known) {}
 
   /// Returns false unless all that \p Condition is made of is known.
   bool build(Value *Condition) {
@@ -26,7 +26,7 @@ public:
     Value *Left = nullptr, *Right = nullptr;
     if (Terms.size() == MaxTerms)
       return false;
-    if (const Test *Was = Tests.lookup(Condition))
+    if (const OldBranch *Was = Branches.lookup(Condition))
       return addLeaf(*Was, Was->polarityOf(Condition));
     if (match(Condition, m_Freeze(m_Value(Left))))
       return build(Left);
@@ -57,13 +57,13 @@ private:
     std::array<unsigned, 2> Edges = {NoIndex, NoIndex};
   };
 
-  bool addLeaf(const Test &Was, std::optional<bool> IsSame) {
+  bool addLeaf(const OldBranch &Was, std::optional<bool> IsSame) {
     Term Leaf{Term::Leaf};
     for (unsigned Way : {0, 1}) {
       Origin From = originOf(Was, Way);
       if (!Was.Ways[Way].valueOr(0))
         continue;
-      // Paths are not kept apart by context, so the test must have all its
+      // Paths are not kept apart by context, so the branch must have all its
       // flow.
       if (!IsSame || !From.In || (In && !(In == From.In)) ||
           Known.wholeCount(From) != double(Was.Ways[Way].value()))
@@ -75,7 +75,7 @@ private:
     return true;
   }
 
-  /// Nothing, if the path does not make the tests that would decide it.
+  /// Nothing, if the path does not make the branches that would decide it.
   static std::optional<bool> evaluate(const Term *&Next, Evidence::Path Edges) {
     const Term &Own = *Next++;
     if (Own.Kind == Term::Leaf)
@@ -91,7 +91,7 @@ private:
     return !Left || Left == Deciding ? Left : Right;
   }
 
-  const DenseMap<Value *, const Test *> &Tests;
+  const DenseMap<Value *, const OldBranch *> &Branches;
   Evidence &Known;
   /// Each operator comes before its operands.
   SmallVector<Term> Terms;
@@ -100,24 +100,24 @@ private:
 
 } // namespace
 
-void guessCombinedOdds(const Change &C) {
+void guessCombinedProbabilities(const Change &C) {
   if (!C.Known || C.Pass.Inlines)
     return;
-  DenseMap<Value *, const Test *> Tests;
-  for (const Test &T : C.Old.Tests)
+  DenseMap<Value *, const OldBranch *> Branches;
+  for (const OldBranch &T : C.Old.Branches)
     if (T.Origin && T.Condition && T.Condition->getType()->isIntegerTy(1) &&
         T.Ways.size() == 2)
-      Tests[T.Condition] = &T;
+      Branches[T.Condition] = &T;
   for (BasicBlock &BB : C.F) {
     auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
-    Formula Combined(Tests, *C.Known);
-    if (!Branch || !Branch->isConditional() || C.intactTest(BB).Was ||
+    Formula Combined(Branches, *C.Known);
+    if (!Branch || !Branch->isConditional() || C.intactBranch(BB).Was ||
         !Combined.build(Branch->getCondition()))
       continue;
     double True = Combined.countPaths(true).value_or(0),
            False = Combined.countPaths(false).value_or(0);
     if (True + False > 0)
-      writeOdds(*Branch, True, False);
+      writeProbabilities(*Branch, True, False);
   }
 }
 

@@ -9,7 +9,7 @@ using namespace llvm::PatternMatch;
 namespace flowkeep {
 
 Conditions::Conditions(const Change &C) : C(C) {
-  for (const Test &T : C.Old.Tests)
+  for (const OldBranch &T : C.Old.Branches)
     if (T.Condition && T.Condition->getType()->isIntegerTy(1) &&
         T.Ways.size() == 2 && T.total().valueOr(0))
       ByCondition[T.Condition].emplace_back(&T, nullptr);
@@ -43,11 +43,11 @@ Conditions::countsFor(Value *Condition, Instruction &I,
   return std::nullopt;
 }
 
-bool Conditions::inherit(Draft &D) const {
+bool Conditions::inherit(FlowConstraints &D) const {
   bool Found = false;
   for (BasicBlock &BB : C.F) {
     auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
-    if (!Branch || !Branch->isConditional() || C.intactTest(BB).Was)
+    if (!Branch || !Branch->isConditional() || C.intactBranch(BB).Was)
       continue;
     auto CountsOf = [&](Value *Condition) {
       return countsFor(Condition, *Branch,
@@ -98,15 +98,15 @@ std::optional<double> Conditions::chanceOf(Value *Condition,
   return IsOr ? *A + *B - (*A * *B) : *A * *B;
 }
 
-void Conditions::guessOdds() const {
+void Conditions::guessProbabilities() const {
   constexpr unsigned MaxDepth = 6;
   for (BasicBlock &BB : C.F)
     if (auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
-        Branch && Branch->isConditional() && !C.intactTest(BB).Was &&
+        Branch && Branch->isConditional() && !C.intactBranch(BB).Was &&
         readWeights(*Branch).empty())
       if (std::optional<double> Chance =
               chanceOf(Branch->getCondition(), MaxDepth))
-        writeOdds(*Branch, *Chance, 1 - *Chance);
+        writeProbabilities(*Branch, *Chance, 1 - *Chance);
 }
 
 void Conditions::countSelects(FunctionProfile &P) const {

@@ -73,7 +73,7 @@ InlinedCallee::InlinedCallee(const Change &Caller, const Function &Callee,
     }
   if (NumOld != CallBlocks.size())
     Calls = Count::unknown();
-  for (Instruction *I : Caller.Strangers)
+  for (Instruction *I : Caller.Untagged)
     if (TagPool::Tag Tag = Caller.Tags.read(*I);
         Owner != NoIndex && Tag.Owner == Owner && Tag.Site < Body.Sites.size())
       Copies[Tag.Site].push_back(I);
@@ -86,11 +86,11 @@ void InlinedCallee::addTo(Imported &Known) const {
   for (const auto &[Index, Found] : Copies) {
     const Site &S = Body.Sites[Index];
     for (Instruction *I : Found) {
-      if (S.TestIndex == NoIndex || !isTest(*I) ||
-          I->getNumSuccessors() != Body.Tests[S.TestIndex].Ways.size())
+      if (S.BranchIndex == NoIndex || !isConditionalBranch(*I) ||
+          I->getNumSuccessors() != Body.Branches[S.BranchIndex].Ways.size())
         continue;
       // What the callee never did, no copy of it does.
-      SmallVector<Count, 2> Ways = Body.Tests[S.TestIndex].Ways;
+      SmallVector<Count, 2> Ways = Body.Branches[S.BranchIndex].Ways;
       for (Count &Way : Ways)
         if (!IsAll && !Way.isExactZero())
           Way = Count::unknown();
@@ -116,7 +116,7 @@ void keepRemainder(Snapshot &Callee, Count Calls) {
   Reduce(Callee.Calls);
   for (Site &S : Callee.Sites)
     Reduce(S.Runs);
-  for (Test &T : Callee.Tests)
+  for (OldBranch &T : Callee.Branches)
     for_each(T.Ways, Reduce);
   for (Decision &Choice : make_second_range(Callee.Selects))
     for_each(Choice.Ways, Reduce);
@@ -157,7 +157,7 @@ void findInlinedLeaks(const Change &Caller,
     }
   if (!Leaked)
     return;
-  for (Instruction *I : Caller.Strangers)
+  for (Instruction *I : Caller.Untagged)
     if (const Site *Source = SourceOf(Caller.Tags.read(*I));
         mayLeak(*I) && (!Source || Source->Leaks || Source->Gains))
       (Gained ? Known.Gaining : Known.Leaking).push_back(I->getParent());

@@ -1,7 +1,7 @@
 /// \file
 /// Conservation says nothing of how often a loop goes round, so slightly wrong
-/// odds can double its counts. The copies of what was in the old loop, though,
-/// should together run about as often as before.
+/// probabilities can double its counts. The copies of what was in the old loop,
+/// though, should together run about as often as before.
 
 #include "ProfileUpdate/Tracker/Models/Models.h"
 #include "llvm/ADT/MapVector.h"
@@ -13,7 +13,7 @@ using namespace llvm;
 namespace flowkeep {
 
 SmallVector<std::pair<BasicBlock *, uint64_t>>
-correctLoopTotals(const Change &C, const BitVector &InDoubt,
+correctLoopTotals(const Change &C, const BitVector &IsInvalidated,
                   const FunctionProfile &Guess, FunctionAnalysisManager &FAM) {
   constexpr double Tolerance = 0.03;
   struct Witness {
@@ -43,12 +43,13 @@ correctLoopTotals(const Change &C, const BitVector &InDoubt,
       continue;
 
     Loop *L = FAM.getResult<LoopAnalysis>(C.F).getLoopFor(BB);
-    // Copies of a test are often folded away, and those of a latch nearly
+    // Copies of a branch are often folded away, and those of a latch nearly
     // always.
-    bool IsSteadyTest = L && isTest(*Busiest) && !L->isLoopLatch(BB) &&
-                        !C.Pass.Vectorises &&
-                        (Copies.size() > 1 || !InDoubt[BB->getNumber()]);
-    if (!L || !(C.isAnchor(S) || IsSteadyTest))
+    bool IsSteadyBranch =
+        L && isConditionalBranch(*Busiest) && !L->isLoopLatch(BB) &&
+        !C.Pass.Vectorises &&
+        (Copies.size() > 1 || !IsInvalidated[BB->getNumber()]);
+    if (!L || !(C.isAnchor(S) || IsSteadyBranch))
       continue;
     // What runs on few of the trips says little about their number.
     if (CountOf(Busiest) < Guess.count(*L->getHeader()).value() / 2)

@@ -2,7 +2,7 @@
 /// Vectorising and unrolling divide a loop's trips among new loops, behind
 /// guards that look only at the trip count. An edge profile gives just the mean
 /// of that. So likely trip counts are drawn around the mean, each is walked
-/// through the guards and loops, and the tallies become their odds.
+/// through the guards and loops, and the tallies become their probabilities.
 
 #include "Profile/Weights.h"
 #include "ProfileUpdate/Tracker/Models/Models.h"
@@ -28,10 +28,10 @@ class TripWalk {
 public:
   TripWalk(const Change &C, const LoopInfo &Loops) : C(C), Loops(Loops) {}
 
-  /// Whether \p BB ends in a new test of the trip count.
+  /// Whether \p BB ends in a new branch of the trip count.
   bool isGuard(BasicBlock &BB) const {
     State Probe{1};
-    return !C.testCopiedTo(BB) && !Loops.isLoopHeader(&BB) &&
+    return !C.branchCopiedTo(BB) && !Loops.isLoopHeader(&BB) &&
            decide(BB, Probe) && Probe.Chunk;
   }
   bool hasVisited(BasicBlock &BB) const { return Tallies.contains(&BB); }
@@ -44,7 +44,7 @@ public:
   void writeTallies() const {
     for (auto [BB, Ways] : Tallies)
       if (Ways[0] + Ways[1] > 0)
-        writeOdds(*BB->getTerminator(), Ways[0], Ways[1]);
+        writeProbabilities(*BB->getTerminator(), Ways[0], Ways[1]);
   }
 
 private:
@@ -58,8 +58,8 @@ private:
     bool RemainderIsNext = false;
   };
 
-  /// The trips of the loop whose exit test is the first copied one.
-  SmallVector<Draw> tripsAfter(BasicBlock &Guard) const {
+  /// The trips of the loop whose exiting branch is the first copied one.
+  SmallVector<TripBin> tripsAfter(BasicBlock &Guard) const {
     constexpr unsigned MaxBlocks = 24;
     SmallSetVector<BasicBlock *, 16> Ahead;
     Ahead.insert(&Guard);
@@ -72,7 +72,7 @@ private:
       std::optional<Edge> Stay = L ? stayEdgeOf(*L) : std::nullopt;
       if (!Stay)
         continue;
-      if (const Test *Was = C.testCopiedTo(*Stay->From);
+      if (const OldBranch *Was = C.branchCopiedTo(*Stay->From);
           Was && Was->Ways.size() == 2)
         return likelyTrips(C, *Was, 1 - Stay->Index);
       Ahead.insert(Edge{Stay->From, 1 - Stay->Index}.target());
@@ -121,7 +121,7 @@ private:
     bool IsUnrolled = C.Pass.Unrolls && S.Left >= S.Chunk;
     if (std::exchange(S.RemainderIsNext, false))
       Available = S.Left % S.Chunk;
-    else if (!IsUnrolled && C.testCopiedTo(*Stay.From))
+    else if (!IsUnrolled && C.branchCopiedTo(*Stay.From))
       Available = S.Left;
     else if (IsUnrolled ||
              !match(conditionOf(*Stay.From->getTerminator()),
@@ -150,7 +150,7 @@ private:
         BB = Edge{Stay->From, 1 - Stay->Index}.target();
       } else if (succ_size(BB) == 1) {
         BB = BB->getSingleSuccessor();
-      } else if (succ_size(BB) != 2 || C.testCopiedTo(*BB) ||
+      } else if (succ_size(BB) != 2 || C.branchCopiedTo(*BB) ||
                  (!S.Left && isGuard(*BB) && !endsThisLoop(*BB))) {
         return;
       } else if (std::optional<unsigned> Way = decide(*BB, S)) {
@@ -198,13 +198,14 @@ std::vector<CountedLoop> modelLoops(const Change &C,
     std::optional<Edge> Stay = stayEdgeOf(*L);
     if (!Stay || !L->getExitingBlock())
       continue;
-    if (const Test *Was = C.intactTest(*Stay->From).Was;
+    if (const OldBranch *Was = C.intactBranch(*Stay->From).Was;
         Was && Was->total().isExactZero())
       continue;
     if (unsigned Trips = Evolution.getSmallConstantTripCount(L)) {
       Counted.push_back({*Stay, Trips});
-      writeOdds(*Stay->From->getTerminator(), Stay->Index ? 1 : Trips - 1,
-                Stay->Index ? Trips - 1 : 1);
+      writeProbabilities(*Stay->From->getTerminator(),
+                         Stay->Index ? 1 : Trips - 1,
+                         Stay->Index ? Trips - 1 : 1);
     }
   }
   return Counted;

@@ -1,7 +1,8 @@
 /// \file
-/// What anchors and intact tests cannot show. A model either states counts that
-/// follow from those already proved in a profile, and returns whether it found
-/// any; or it guesses odds, and leaves them as `!prof` for the solver.
+/// What anchors and intact branches cannot show. A model either states counts
+/// that follow from those already proved in a profile, and returns whether it
+/// found any; or it guesses probabilities, and leaves them as `!prof` for the
+/// solver.
 
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_MODELS_MODELS_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_MODELS_MODELS_H
@@ -13,7 +14,7 @@ namespace flowkeep {
 
 /// A profile in the making. It is made twice: once for the labels, when only
 /// exact counts are facts, and once for the values, when estimates are too.
-struct Draft {
+struct FlowConstraints {
   Count asFact(Count Old) const {
     return TrustsEstimates && Old.isKnown() ? Count::exact(Old.value()) : Old;
   }
@@ -27,14 +28,14 @@ struct Draft {
   bool TrustsEstimates;
 };
 
-/// A branch or select that tests what an old one tested inherits its counts.
+/// A branch or select that branches what an old one tested inherits its counts.
 class Conditions {
 public:
   explicit Conditions(const Change &C);
 
-  bool inherit(Draft &D) const;
+  bool inherit(FlowConstraints &D) const;
   /// For new branches without weights, on conditions made of old ones.
-  void guessOdds() const;
+  void guessProbabilities() const;
   /// \p P has its blocks complete. The selects that are left are estimated.
   void countSelects(FunctionProfile &P) const;
 
@@ -54,20 +55,20 @@ private:
 
 /// For a new branch on several old conditions, the paths say how often they
 /// held together.
-void guessCombinedOdds(const Change &C);
+void guessCombinedProbabilities(const Change &C);
 
 /// Sends the cases of a rewritten switch or compare chain through the new
 /// tests.
-bool replayCaseValues(const Change &C, Draft &D);
+bool replayCaseValues(const Change &C, FlowConstraints &D);
 
-/// A loop whose exit test always lets it run `Trips` times.
+/// A loop whose exiting branch always lets it run `Trips` times.
 struct CountedLoop {
   Edge Stay;
   uint64_t Trips;
 };
 
-/// Guesses the odds in vectorised and unrolled loops from the old loop's mean
-/// trip count. Returns the loops whose trip count is a constant.
+/// Guesses the probabilities in vectorised and unrolled loops from the old
+/// loop's mean trip count. Returns the loops whose trip count is a constant.
 std::vector<CountedLoop> modelLoops(const Change &C,
                                     llvm::FunctionAnalysisManager &FAM);
 
@@ -82,14 +83,14 @@ std::optional<Row> findRow(llvm::SmallVectorImpl<llvm::BasicBlock *> &Copies,
                            llvm::Function &F,
                            llvm::FunctionAnalysisManager &FAM);
 
-/// Guesses the odds of the copies of an exit test that stand in front of a
-/// loop.
+/// Guesses the probabilities of the copies of an exiting branch that stand in
+/// front of a loop.
 void modelPeeling(const Change &C, llvm::FunctionAnalysisManager &FAM);
 
 /// For each loop that \p Guess runs too often or too seldom, a block and a
 /// better count for it.
 llvm::SmallVector<std::pair<llvm::BasicBlock *, uint64_t>>
-correctLoopTotals(const Change &C, const llvm::BitVector &InDoubt,
+correctLoopTotals(const Change &C, const llvm::BitVector &IsInvalidated,
                   const FunctionProfile &Guess,
                   llvm::FunctionAnalysisManager &FAM);
 

@@ -11,10 +11,10 @@ using namespace llvm;
 namespace flowkeep {
 
 static bool isBranching(const Instruction &I) {
-  return isTest(I) && !isa<CallBase>(I);
+  return isConditionalBranch(I) && !isa<CallBase>(I);
 }
 
-Origin originOf(const Test &Was, unsigned Way) {
+Origin originOf(const OldBranch &Was, unsigned Way) {
   Origins All = originsOf(Was.Origin);
   return All.size() == Was.Ways.size() ? All[Way] : Origin();
 }
@@ -47,10 +47,10 @@ public:
 
   void run() {
     for (const Site &S : C.Old.Sites)
-      if (S.Origin && !S.IsCall && S.TestIndex != NoIndex)
-        carryTest(S);
+      if (S.Origin && !S.IsCall && S.BranchIndex != NoIndex)
+        carryBranch(S);
     for (BasicBlock &BB : C.F)
-      if (isBranching(*BB.getTerminator()) && !C.testCopiedTo(BB))
+      if (isBranching(*BB.getTerminator()) && !C.branchCopiedTo(BB))
         inheritByCount(BB);
     if (HasNews) {
       // What has only been guessed must not hold the rest back.
@@ -68,7 +68,7 @@ public:
   }
 
 private:
-  /// A test whose origins stand for the counts `Before`, which it no longer
+  /// A branch whose origins stand for the counts `Before`, which it no longer
   /// has.
   struct Guessed {
     BasicBlock *Block;
@@ -76,13 +76,13 @@ private:
     SmallVector<Count, 2> Before;
   };
 
-  void carryTest(const Site &S) {
-    const Test &Was = C.Old.Tests[S.TestIndex];
+  void carryBranch(const Site &S) {
+    const OldBranch &Was = C.Old.Branches[S.BranchIndex];
     SmallVector<BasicBlock *, 2> Copies;
     for (Instruction *I : C.copiesOf(S))
       if (isBranching(*I))
         Copies.push_back(I->getParent());
-    if (Copies.size() == 1 && C.intactTest(*Copies.front()).Was) {
+    if (Copies.size() == 1 && C.intactBranch(*Copies.front()).Was) {
       carryIntact(*Copies.front(), Was);
       return;
     }
@@ -107,7 +107,7 @@ private:
   }
 
   /// The paths must decide all copies but one, which gets the rest.
-  bool dividePaths(ArrayRef<BasicBlock *> Copies, const Test &Was,
+  bool dividePaths(ArrayRef<BasicBlock *> Copies, const OldBranch &Was,
                    Origins Rest) {
     if (!canUsePaths())
       return false;
@@ -137,15 +137,15 @@ private:
     return HasNews = true;
   }
 
-  /// Whether another test has been folded into this copy.
-  static bool isCombined(BasicBlock &BB, const Test &Was) {
+  /// Whether another branch has been folded into this copy.
+  static bool isCombined(BasicBlock &BB, const OldBranch &Was) {
     Value *Condition = conditionOf(*BB.getTerminator());
     return isa_and_present<SelectInst, BinaryOperator>(Condition) &&
            Was.Predicate != CmpInst::BAD_ICMP_PREDICATE;
   }
 
-  void carryIntact(BasicBlock &BB, const Test &Was) {
-    const Change::Intact &T = C.intactTest(BB);
+  void carryIntact(BasicBlock &BB, const OldBranch &Was) {
+    const Change::Intact &T = C.intactBranch(BB);
     bool IsRotated = isNewLatch(BB, Was), IsSame = T.counts() == P.at(BB).Edges;
     if (!IsRotated && IsSame &&
         equal(T.OldIndex, seq<unsigned>(Was.Ways.size())))
@@ -171,7 +171,7 @@ private:
   }
 
   /// Whether \p BB now closes a loop whose header used to be its body.
-  bool isNewLatch(BasicBlock &BB, const Test &Was) const {
+  bool isNewLatch(BasicBlock &BB, const OldBranch &Was) const {
     return C.Pass.RunsLoopPasses && any_of(C.ShiftedLoops, [&](auto BackEdge) {
              unsigned Header = BackEdge.second->getNumber();
              return BackEdge.first == &BB &&
@@ -184,8 +184,8 @@ private:
     return any_of(Ways, [&](const Origin &Way) { return Known.isExit(Way); });
   }
 
-  /// Rotating, peeling and unrolling in full put an exit test's copies in a
-  /// row, each for one trip, and the last perhaps for all the others.
+  /// Rotating, peeling and unrolling in full put an exiting branch's copies in
+  /// a row, each for one trip, and the last perhaps for all the others.
   bool divideTrips(SmallVectorImpl<BasicBlock *> &Copies, const Origins &Ways) {
     if (!(C.Pass.RunsLoopPasses || C.Pass.Unrolls) || !hasExit(Ways) ||
         Ways.size() != 2)
@@ -209,16 +209,18 @@ private:
     return HasNews = true;
   }
 
-  /// When tests are merged, some ways still carry just what an old one did.
+  /// When branches are merged, some ways still carry just what an old one did.
   void inheritByCount(BasicBlock &BB) {
     if (!std::exchange(HasOrphans, true))
       for (const Site &S : C.Old.Sites)
-        if (S.Origin && !S.IsCall && S.TestIndex != NoIndex &&
+        if (S.Origin && !S.IsCall && S.BranchIndex != NoIndex &&
             !(C.copiesOf(S).size() == 1 &&
-              C.intactTest(*C.copiesOf(S).front()->getParent()).Was))
-          for (auto [Way, Taken] : enumerate(C.Old.Tests[S.TestIndex].Ways))
+              C.intactBranch(*C.copiesOf(S).front()->getParent()).Was))
+          for (auto [Way, Taken] :
+               enumerate(C.Old.Branches[S.BranchIndex].Ways))
             if (Taken.valueOr(0))
-              Orphans.insert({Taken.value(), {&C.Old.Tests[S.TestIndex], Way}});
+              Orphans.insert(
+                  {Taken.value(), {&C.Old.Branches[S.BranchIndex], Way}});
 
     Origins Ways;
     for (auto [Taken, Succ] : zip(P.at(BB).Edges, successors(&BB))) {
@@ -256,7 +258,7 @@ private:
     }
     if (!Gone.empty())
       pairCalls(Gone,
-                to_vector(make_filter_range(C.Strangers, IsaPred<CallBase>)));
+                to_vector(make_filter_range(C.Untagged, IsaPred<CallBase>)));
   }
 
   const Change &C;
@@ -265,8 +267,8 @@ private:
   FunctionAnalysisManager &FAM;
   std::vector<Guessed> Guesses;
   bool HasNews = false;
-  /// By count: the ways of the old tests that are not intact.
-  std::multimap<uint64_t, std::pair<const Test *, unsigned>> Orphans;
+  /// By count: the ways of the old branches that are not intact.
+  std::multimap<uint64_t, std::pair<const OldBranch *, unsigned>> Orphans;
   bool HasOrphans = false;
 };
 
@@ -333,7 +335,7 @@ void InlinedOrigins::extend(BasicBlock &Block, const Snapshot *Callee,
     if (&BB != &Block && BB.getNumber() < FirstNewBlock)
       break;
     for (Instruction &I : BB) {
-      if (!isRealCall(I) && !isTest(I))
+      if (!isRealCall(I) && !isConditionalBranch(I))
         continue;
       Sites.push_back(&I);
       TagPool::Tag Tag = CalleeTags.read(I);

@@ -10,8 +10,8 @@
 
 namespace flowkeep {
 
-/// The origin of one way of an old test, or none.
-Origin originOf(const Test &Was, unsigned Way);
+/// The origin of one way of an old branch, or none.
+Origin originOf(const OldBranch &Was, unsigned Way);
 
 /// \p P has been followed. It is fitted to the evidence wherever that now says
 /// more than the tracker did.

@@ -1,5 +1,5 @@
 /// \file
-/// Peeling, and unrolling to a known limit, copy a loop's exit test
+/// Peeling, and unrolling to a known limit, copy a loop's exiting branch
 /// out in front of it. The Nth copy leaves if the loop makes just N trips.
 
 #include "Profile/Weights.h"
@@ -37,12 +37,12 @@ std::optional<Row> findRow(SmallVectorImpl<BasicBlock *> &Copies, Function &F,
   return std::nullopt;
 }
 
-static void guessRow(ArrayRef<Draw> Draws, ArrayRef<BasicBlock *> Copies,
+static void guessRow(ArrayRef<TripBin> Bins, ArrayRef<BasicBlock *> Copies,
                      unsigned Stay, bool EndsInLoop) {
   for (auto [Index, BB] : enumerate(Copies)) {
     bool IsLoop = EndsInLoop && BB == Copies.back();
     std::array<double, 2> Ways{};
-    for (auto [Trips, Chance] : Draws) {
+    for (auto [Trips, Chance] : Bins) {
       if (Trips <= Index)
         continue;
       uint64_t More = Trips - Index - 1;
@@ -50,7 +50,7 @@ static void guessRow(ArrayRef<Draw> Draws, ArrayRef<BasicBlock *> Copies,
       Ways[1 - Stay] += Chance * (IsLoop || More == 0);
     }
     if (Ways[0] + Ways[1] > 0)
-      writeOdds(*BB->getTerminator(), Ways[0], Ways[1]);
+      writeProbabilities(*BB->getTerminator(), Ways[0], Ways[1]);
   }
 }
 
@@ -59,12 +59,12 @@ void modelPeeling(const Change &C, FunctionAnalysisManager &FAM) {
     return;
   for (const Site &S : C.Old.Sites) {
     ArrayRef<Instruction *> Found = C.copiesOf(S);
-    if (S.TestIndex == NoIndex || Found.size() < 2 ||
+    if (S.BranchIndex == NoIndex || Found.size() < 2 ||
         !all_of(Found, [](Instruction *I) {
-          return isa<BranchInst>(I) && isTest(*I);
+          return isa<BranchInst>(I) && isConditionalBranch(*I);
         }))
       continue;
-    const Test &Was = C.Old.Tests[S.TestIndex];
+    const OldBranch &Was = C.Old.Branches[S.BranchIndex];
     if (!Was.total().valueOr(0) ||
         any_of(Was.Ways, [](Count Way) { return Way.value() == 0; }))
       continue;
@@ -74,14 +74,15 @@ void modelPeeling(const Change &C, FunctionAnalysisManager &FAM) {
     std::optional<Row> Lined = findRow(Copies, C.F, FAM);
     if (!Lined)
       continue;
-    // With another way out, this test's odds are not those of the trip count.
+    // With another way out, this branch's probabilities are not those of the
+    // trip count.
     Loop *Last = Loops.getLoopFor(Copies.back());
     bool EndsInLoop = Lined->EndsInLoop;
     SmallVector<BasicBlock *, 4> Exiting;
     if (EndsInLoop && Last)
       Last->getExitingBlocks(Exiting);
     auto Leaves = [&](BasicBlock *BB) {
-      const Test *Other = C.testCopiedTo(*BB);
+      const OldBranch *Other = C.branchCopiedTo(*BB);
       return Other != &Was &&
              (!Other || Other->Ways.size() != succ_size(BB) ||
               any_of(zip(successors(BB), Other->Ways), [&](auto Way) {

@@ -6,13 +6,14 @@ using namespace llvm;
 
 namespace flowkeep {
 
-SmallVector<Draw> likelyTrips(const Change &C, const Test &Was, unsigned Exit) {
-  constexpr unsigned NumDraws = 48;
+SmallVector<TripBin> likelyTrips(const Change &C, const OldBranch &Was,
+                                 unsigned Exit) {
+  constexpr unsigned NumBins = 48;
   uint64_t Trips = Was.total().valueOr(0), Entries = Was.Ways[Exit].valueOr(0);
   if (!Entries)
     return {};
   if (C.Known)
-    if (SmallVector<Draw> Counted = C.Known->trips(originOf(Was, Exit));
+    if (SmallVector<TripBin> Counted = C.Known->trips(originOf(Was, Exit));
         !Counted.empty())
       return Counted;
   double Mean = std::clamp(double(Trips) / double(Entries), 1.0, 1e15);
@@ -22,15 +23,15 @@ SmallVector<Draw> likelyTrips(const Change &C, const Test &Was, unsigned Exit) {
   // no more than their mean: a geometric distribution.
   bool IsWhole = std::min(Fraction, 1 - Fraction) <= 0.01;
   double Steady = IsWhole ? 0.995 : 0.3;
-  SmallVector<Draw> Draws{{uint64_t(Whole), Steady * (1 - Fraction)},
-                          {uint64_t(Whole) + 1, Steady * Fraction}};
-  for (unsigned Index = 0; Index != NumDraws; ++Index) {
+  SmallVector<TripBin> Bins{{uint64_t(Whole), Steady * (1 - Fraction)},
+                            {uint64_t(Whole) + 1, Steady * Fraction}};
+  for (unsigned Index = 0; Index != NumBins; ++Index) {
     double More =
-        Mean > 1 ? std::log((Index + 0.5) / NumDraws) / std::log1p(-1 / Mean)
+        Mean > 1 ? std::log((Index + 0.5) / NumBins) / std::log1p(-1 / Mean)
                  : 0;
-    Draws.push_back({1 + uint64_t(More), (1 - Steady) / NumDraws});
+    Bins.push_back({1 + uint64_t(More), (1 - Steady) / NumBins});
   }
-  return Draws;
+  return Bins;
 }
 
 std::optional<Edge> stayEdgeOf(const Loop &L) {

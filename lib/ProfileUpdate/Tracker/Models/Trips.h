@@ -15,10 +15,11 @@ namespace flowkeep {
 
 /// The trip counts of the loop that \p Was left by its way \p Exit. Empty if it
 /// never did.
-llvm::SmallVector<Draw> likelyTrips(const Change &C, const Test &Was,
-                                    unsigned Exit);
+llvm::SmallVector<TripBin> likelyTrips(const Change &C, const OldBranch &Was,
+                                       unsigned Exit);
 
-/// The edge by which the latch of \p L stays in it, if that is an exit test.
+/// The edge by which the latch of \p L stays in it, if that is an exiting
+/// branch.
 std::optional<Edge> stayEdgeOf(const llvm::Loop &L);
 
 } // namespace flowkeep

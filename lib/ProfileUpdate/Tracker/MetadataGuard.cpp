@@ -1,4 +1,4 @@
-#include "ProfileUpdate/Tracker/Unseen.h"
+#include "ProfileUpdate/Tracker/MetadataGuard.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -23,17 +23,17 @@ std::unique_ptr<FunctionAnalysisManager> makePrivateAnalyses() {
   return FAM;
 }
 
-Unseen::Unseen(Function &F, FunctionAnalysisManager &Private)
+MetadataGuard::MetadataGuard(Function &F, FunctionAnalysisManager &Private)
     : Private(Private) {
   for (BasicBlock &BB : F)
     if (Instruction *Last = BB.getTerminator(); Last->getNumSuccessors() > 1)
       Weights.emplace_back(Last, Last->getMetadata(LLVMContext::MD_prof));
 }
 
-Unseen::~Unseen() {
-  for (auto [Test, Node] : Weights)
-    if (Test->getMetadata(LLVMContext::MD_prof) != Node)
-      Test->setMetadata(LLVMContext::MD_prof, Node);
+MetadataGuard::~MetadataGuard() {
+  for (auto [Branch, Node] : Weights)
+    if (Branch->getMetadata(LLVMContext::MD_prof) != Node)
+      Branch->setMetadata(LLVMContext::MD_prof, Node);
   Private.clear();
 }
 

@@ -18,15 +18,15 @@ SmallVector<BasicBlock *, 4> jumpsFrom(BasicBlock *BB) {
   return Blocks;
 }
 
-/// The one successor of \p Test whose way the way from \p Start joins first, or
-/// `NoIndex`.
-unsigned successorJoinedBy(BasicBlock &Start, BasicBlock &Test) {
+/// The one successor of \p Branch whose way the way from \p Start joins first,
+/// or `NoIndex`.
+unsigned successorJoinedBy(BasicBlock &Start, BasicBlock &Branch) {
   constexpr unsigned MaxSuccessors = 32;
-  if (succ_size(&Test) > MaxSuccessors)
+  if (succ_size(&Branch) > MaxSuccessors)
     return NoIndex;
   for (BasicBlock *Step : jumpsFrom(&Start)) {
     SmallVector<unsigned, 2> Joined;
-    for (auto [Index, Succ] : enumerate(successors(&Test)))
+    for (auto [Index, Succ] : enumerate(successors(&Branch)))
       if (is_contained(jumpsFrom(Succ), Step))
         Joined.push_back(Index);
     if (!Joined.empty())
@@ -39,13 +39,13 @@ class Marks {
 public:
   explicit Marks(const Change &C)
       : C(C), Blocks(C.F.getMaxBlockNumber()),
-        HomeOfTest(C.Old.Tests.size(), NoIndex), Next(findNextTests(C.F)),
-        Likely(Blocks.size()), Rejoins(Blocks.size()),
-        Left(C.Old.Jumps.size()) {
+        HomeOfBranch(C.Old.Branches.size(), NoIndex),
+        Next(findNextBranches(C.F)), Likely(Blocks.size()),
+        Rejoins(Blocks.size()), Left(C.Old.Jumps.size()) {
     for (BasicBlock &BB : C.F) {
       Blocks[BB.getNumber()] = &BB;
-      if (const Test *Was = C.intactTest(BB).Was)
-        HomeOfTest[Was - C.Old.Tests.data()] = BB.getNumber();
+      if (const OldBranch *Was = C.intactBranch(BB).Was)
+        HomeOfBranch[Was - C.Old.Branches.data()] = BB.getNumber();
     }
     for (auto [Latch, Header] : C.ShiftedLoops) {
       markNewEdge(*Blocks[Header->getNumber()]);
@@ -55,9 +55,9 @@ public:
     }
     compare(nullptr, C.Old.EntryBlock, C.F.getEntryBlock());
     for (BasicBlock &BB : C.F)
-      if (isTest(*BB.getTerminator()))
+      if (isConditionalBranch(*BB.getTerminator()))
         compareEdgesOf(BB);
-    for (auto [Was, Home] : zip(C.Old.Tests, HomeOfTest))
+    for (auto [Was, Home] : zip(C.Old.Branches, HomeOfBranch))
       if (Home == NoIndex)
         for (auto [Succ, Taken] : zip(Was.Successors, Was.Ways))
           if (!Taken.isExactZero())
@@ -86,10 +86,10 @@ public:
     for (const Site &S : C.Old.Sites) {
       if (!C.isAnchor(S) || C.copiesOf(S).size() != 1)
         continue;
-      // It vouches for the test below it only if that is the one that was
+      // It vouches for the branch below it only if that is the one that was
       // there.
       BasicBlock &BB = *C.copiesOf(S).front()->getParent();
-      const Test *Was = C.intactTest(BB).Was;
+      const OldBranch *Was = C.intactBranch(BB).Was;
       if (!Was || Was->Block == S.Block)
         Anchored.set(BB.getNumber());
     }
@@ -97,7 +97,7 @@ public:
 
   const Change &C;
   std::vector<BasicBlock *> Blocks;
-  std::vector<unsigned> HomeOfTest;
+  std::vector<unsigned> HomeOfBranch;
   std::vector<unsigned> Next;
   BitVector Anchored;
   BitVector Likely;
@@ -107,10 +107,10 @@ public:
   DenseMap<unsigned, SmallVector<unsigned, 2>> Threaded;
 
 private:
-  /// The block that now holds the test that the old block led to.
+  /// The block that now holds the branch that the old block led to.
   unsigned whereNow(unsigned OldBlock) const {
-    unsigned Block = C.Old.NextTests[OldBlock];
-    return Block >= Nowhere ? Block : HomeOfTest[C.Old.TestOfBlock[Block]];
+    unsigned Block = C.Old.NextBranches[OldBlock];
+    return Block >= Nowhere ? Block : HomeOfBranch[C.Old.BranchOfBlock[Block]];
   }
 
   void markArrival(unsigned Block) {
@@ -134,7 +134,7 @@ private:
     }
   }
 
-  /// The flow on it may rejoin its old way at any block up to the next test.
+  /// The flow on it may rejoin its old way at any block up to the next branch.
   void markNewEdge(BasicBlock &Target) {
     markArrival(Next[Target.getNumber()]);
     for (BasicBlock *BB = &Target; BB && !Rejoins[BB->getNumber()];
@@ -159,7 +159,7 @@ private:
   }
 
   void compareEdgesOf(BasicBlock &BB) {
-    const Change::Intact &T = C.intactTest(BB);
+    const Change::Intact &T = C.intactBranch(BB);
     if (!T.Was)
       Departures.push_back(&BB);
     for (auto [Index, Succ] : enumerate(successors(&BB))) {
@@ -190,7 +190,7 @@ private:
 
 } // namespace
 
-Doubts::Doubts(const Change &C)
+InvalidatedBranches::InvalidatedBranches(const Change &C)
     : Possible(C.F.getMaxBlockNumber()), OnlyLosing(Possible),
       Likely(Possible) {
   // Inlining puts code into the caller's blocks, and diverts nothing.
@@ -209,14 +209,15 @@ Doubts::Doubts(const Change &C)
         !C.Pass.Vectorises && !C.Pass.RunsLoopPasses)
       Threaded[Block] = std::move(Successors);
 
-  // A test gains flow only by being merged with one that has the same targets.
+  // A branch gains flow only by being merged with one that has the same
+  // targets.
   DenseSet<ArrayRef<unsigned>> Merged;
-  for (auto [Was, Home] : zip(C.Old.Tests, Changed.HomeOfTest))
+  for (auto [Was, Home] : zip(C.Old.Branches, Changed.HomeOfBranch))
     if (Home == NoIndex && !Was.total().isExactZero())
       Merged.insert(Was.Successors);
   for (unsigned Block : Possible.set_bits()) {
     BasicBlock &BB = *Changed.Blocks[Block];
-    const Test *Was = C.intactTest(BB).Was;
+    const OldBranch *Was = C.intactBranch(BB).Was;
     OnlyLosing[Block] = Was && C.Pass.IsStock &&
                         !Merged.contains(Was->Successors) &&
                         Was->polarityOf(conditionOf(*BB.getTerminator()));

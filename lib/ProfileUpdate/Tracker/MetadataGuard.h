@@ -1,8 +1,8 @@
 /// \file
 /// Lets the tracker work without leaving a trace, when it only watches.
 
-#ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_UNSEEN_H
-#define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_UNSEEN_H
+#ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_METADATAGUARD_H
+#define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_METADATAGUARD_H
 
 #include "llvm/IR/PassManager.h"
 
@@ -13,12 +13,12 @@ std::unique_ptr<llvm::FunctionAnalysisManager> makePrivateAnalyses();
 
 /// The models leave their guesses as `!prof`. This takes them out again, and
 /// forgets the private analyses, which nothing else would invalidate.
-class Unseen {
+class MetadataGuard {
 public:
-  Unseen(llvm::Function &F, llvm::FunctionAnalysisManager &Private);
-  Unseen(const Unseen &) = delete;
-  Unseen &operator=(const Unseen &) = delete;
-  ~Unseen();
+  MetadataGuard(llvm::Function &F, llvm::FunctionAnalysisManager &Private);
+  MetadataGuard(const MetadataGuard &) = delete;
+  MetadataGuard &operator=(const MetadataGuard &) = delete;
+  ~MetadataGuard();
 
 private:
   llvm::FunctionAnalysisManager &Private;

@@ -40,7 +40,8 @@ def recount(module, passes, *flags, kinds="edges"):
     result = tools.opt(f"profile-load,{passes},profile-verify", module,
                        module.with_name("out.ll"), "-S",
                        f"-flowkeep-profile={counts}",
-                       "-flowkeep-verify-each-edit", *flags)
+                       "-flowkeep-verify-each-edit", *flags,
+                       quiet="optnone" not in module.read_text())
     after, truth = observe(tools.instrument(result, "profile-gen<every-edge>"))
     assert expected == before == after, (expected, before, after)
     found = tools.judge(result, truth)

@@ -9,6 +9,7 @@
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/ProfDataUtils.h"
 
 using namespace llvm;
 
@@ -166,6 +167,11 @@ private:
 
 void StockCounts::store(FunctionAnalysisManager &FAM) const {
   for (const FunctionProfile &P : Profiles) {
+    // What was counted replaces a hint, even one that rounds to it.
+    for (BasicBlock &BB : P.function())
+      if (Instruction *Branch = BB.getTerminator();
+          hasBranchWeightOrigin(*Branch) && P.counts(BB).outflow().valueOr(0))
+        Branch->setMetadata(LLVMContext::MD_prof, nullptr);
     storeProfile(P);
     FAM.invalidate(P.function(), PreservedAnalyses::none());
   }

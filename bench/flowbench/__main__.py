@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from . import (accuracy, audit, backend, binutils, collection, corpus, cost,
-               csmith, dropin, evidence, placement, replay, stress, tenfold,
-               tracing)
+               csmith, dropin, evidence, placement, replay, stress, sweep,
+               tenfold, tracing)
 from .tools import Failure, Toolchain
 
 ON_CORPUS = {
@@ -35,7 +35,7 @@ ON_CORPUS = {
     "tenfold": tenfold.report_tenfold,
 }
 USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "objdump"]
-ON_REQUEST = ["csmith", "csmith-traced", "stress", "binutils"]
+ON_REQUEST = ["csmith", "csmith-traced", "stress", "binutils", "sweep"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -52,7 +52,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", action="append", help="use this program",
                         choices=[path.stem for path in corpus.sources()])
     parser.add_argument("--folder", type=Path, action="append",
-                        help="run drop-in on the modules in this folder")
+                        help="the modules for drop-in, or programs for sweep")
+    parser.add_argument("--pass", action="append", dest="passes", default=[],
+                        metavar="NAME", help="sweep only this pass")
     parser.add_argument("--programs", type=int,
                         help="how many random programs (2000, or 200 traced)")
     parser.add_argument("--seed", type=int, default=1,
@@ -79,6 +81,9 @@ def main() -> int:
                 cost.report_scaling(tools, work / part)
             elif part == "drop-in" and arguments.folder:
                 dropin.report_folders(tools, arguments.folder)
+            elif part == "sweep":
+                sweep.report_sweep(tools, work / part, arguments.folder,
+                                   arguments.passes)
             elif part == "placement-scaling":
                 cost.report_placement_scaling(tools, work / part)
             elif part == "objdump":

@@ -15,7 +15,7 @@ PARAMETERS = {
               "switch-to-arithmetic;no-keep-loops;hoist-common-insts;"
               "hoist-loads-stores-with-cond-faulting;sink-common-insts;"
               "speculate-unpredictables;bonus-inst-threshold=2>"}
-PROFILE_DATA = re.compile(r",? !(?:prof|flowkeep[.\w]*) (![0-9]+)")
+PROFILE_DATA = re.compile(r",? !(?:prof|irr_loop|flowkeep[.\w]*) (![0-9]+)")
 
 
 def without_profile(tools: Toolchain, text: str) -> str:

@@ -2,14 +2,10 @@
 /// What LLVM's own loader leaves for later passes, besides weights.
 
 #include "Load/Sources.h"
+#include "Profile/LoopHints.h"
 #include "Profile/Metadata.h"
-#include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/Analysis/BlockFrequencyInfo.h"
-#include "llvm/Analysis/CFG.h"
-#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Instrumentation/PGOInstrumentation.h"
 
 using namespace llvm;
 
@@ -27,21 +23,8 @@ void addProfileHints(const FunctionProfile &P,
   else if (!Late && Summary.isColdCount(Hottest) &&
            !F.hasFnAttribute(Attribute::Hot))
     F.addFnAttr(Attribute::Cold);
-  if (!Hottest)
-    return;
-  ReversePostOrderTraversal<const Function *> Order(&F);
-  if (none_of(F, std::mem_fn(&BasicBlock::hasAddressTaken)) &&
-      !containsIrreducibleCFG<const BasicBlock *>(
-          Order, FAM.getResult<LoopAnalysis>(F)))
-    return;
-
-  // Probabilities alone cannot say how flow divides among the entries of such a
-  // loop.
-  BlockFrequencyInfo &Frequencies = FAM.getResult<BlockFrequencyAnalysis>(F);
-  for (BasicBlock &BB : F)
-    if (Frequencies.isIrrLoopHeader(&BB) || BB.hasAddressTaken())
-      setIrrLoopHeaderMetadata(F.getParent(), BB.getTerminator(),
-                               P.count(BB).value());
+  if (Hottest)
+    addHeaderWeights(P, FAM);
 }
 
 void addProfileHints(Module &M, FunctionAnalysisManager &FAM, bool Late) {

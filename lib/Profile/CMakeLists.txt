@@ -4,6 +4,7 @@ flowkeep_layer(FlowKeepProfile USES_IR
   Import.cpp
   Labels.cpp
   Leaks.cpp
+  LoopHints.cpp
   Measured.cpp
   Metadata.cpp
   Network.cpp

@@ -1,6 +1,7 @@
 #include "Profile/Leaks.h"
 #include "Profile/Sites.h"
 #include "llvm/ADT/SCCIterator.h"
+#include "llvm/IR/Constants.h"
 
 using namespace llvm;
 
@@ -22,6 +23,13 @@ bool mayLeak(const Instruction &I) {
   if (!Call || Call->isMustTailCall())
     return false;
   return !Call->willReturn() || Call->mayThrow() || returnsTwice(I);
+}
+
+bool landsEveryException(const InvokeInst &Invoke) {
+  const LandingPadInst *Pad = Invoke.getUnwindDest()->getLandingPadInst();
+  return Pad && (Pad->isCleanup() || any_of(Pad->operands(), [](const Use &U) {
+                   return isa<ConstantPointerNull>(U);
+                 }));
 }
 
 std::pair<BlockCounts, BlockCounts> cutBlock(const BlockCounts &Whole,

@@ -5,7 +5,7 @@
 #define FLOWKEEP_LIB_PROFILE_LEAKS_H
 
 #include "flowkeep/ProfileUpdate/FunctionProfile.h"
-#include "llvm/IR/BasicBlock.h"
+#include "llvm/IR/Instructions.h"
 
 namespace flowkeep {
 
@@ -16,6 +16,10 @@ bool mayLeak(const llvm::Instruction &I);
 
 /// Whether \p I is known to return more often than it is called.
 bool returnsTwice(const llvm::Instruction &I);
+
+/// Whether every exception enters the landing pad of \p Invoke. One that no
+/// clause catches passes the pad by, and so leaks.
+bool landsEveryException(const llvm::InvokeInst &Invoke);
 
 /// Divides the counts of a block between its two halves.
 std::pair<BlockCounts, BlockCounts> cutBlock(const BlockCounts &Whole,

@@ -1,7 +1,6 @@
 #include "Load/Stock/Escapes.h"
 #include "Profile/Leaks.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -28,14 +27,6 @@ static bool staysInLibrary(const CallBase &Call, const TargetLibraryInfo &TLI) {
   LibFunc Known = NotLibFunc;
   return TLI.getLibFunc(*Callee, Known) && Known != LibFunc_qsort &&
          !Name.starts_with("exec");
-}
-
-/// An exception that no clause catches passes the landing pad by.
-static bool landsEveryException(const InvokeInst &Invoke) {
-  const LandingPadInst *Pad = Invoke.getUnwindDest()->getLandingPadInst();
-  return Pad && (Pad->isCleanup() || any_of(Pad->operands(), [](const Use &U) {
-                   return isa<ConstantPointerNull>(U);
-                 }));
 }
 
 Escape Escapes::of(const CallBase &Call, const TargetLibraryInfo &TLI) const {

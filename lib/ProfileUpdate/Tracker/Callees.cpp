@@ -3,10 +3,12 @@
 /// functions that it calls.
 
 #include "Evidence/Fit.h"
+#include "Profile/Arithmetic.h"
 #include "Profile/Import.h"
 #include "Profile/Network.h"
 #include "Profile/Remainder.h"
 #include "ProfileUpdate/Tracker/Tracked.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
@@ -82,6 +84,39 @@ void ProfileTracker::noteDeletions() {
             Callee && !S.Runs.isExactZero() &&
             (T->IsBorrowed || !Callee->getParent()->getFunction(T->Name)))
           Disturbed.emplace_back(Callee);
+}
+
+/// Unknown unless every call of \p F is in sight and has a count.
+Count ProfileTracker::sumOfCalls(Function &F) {
+  Count Calls = F.hasLocalLinkage() ? Count::zero() : Count::unknown();
+  for (Use &U : F.uses()) {
+    auto *Call = dyn_cast<CallBase>(U.getUser());
+    Tracked *Caller = Call ? find(*Call->getFunction()) : nullptr;
+    if (!Caller || !Call->isCallee(&U) || Caller->Mode == Tracked::Unprofiled)
+      return Count::unknown();
+    if (Caller->Mode == Tracked::Followed)
+      Calls = add(Calls, Caller->P.count(*Call));
+  }
+  return Calls;
+}
+
+void ProfileTracker::adoptNewFunctions(Module &M) {
+  StringSet<> Replaced;
+  for (Tracked *T : Watched)
+    if (!T->function())
+      Replaced.insert(T->Name);
+  for (Function &F : M) {
+    if (F.isDeclaration() || find(F))
+      continue;
+    // One that has only got a new signature has brought its counts along.
+    if (Replaced.contains(F.getName())) {
+      track(F);
+      continue;
+    }
+    if (Count Calls = sumOfCalls(F); Calls.valueOr(0))
+      publish(adopt(estimateFromWeights(F, Calls.demoted(), WithoutZ3)));
+    Disturbed.emplace_back(&F);
+  }
 }
 
 void ProfileTracker::countDirectCalls(Module &M) {

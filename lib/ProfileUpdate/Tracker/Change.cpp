@@ -6,12 +6,15 @@ using namespace llvm;
 
 namespace flowkeep {
 
-PassTraits PassTraits::of(StringRef ClassName, bool IsStock) {
+PassTraits PassTraits::of(StringRef ClassName, bool IsStock,
+                          bool IsFunctionPass) {
   PassTraits Pass;
   Pass.Name = ClassName;
   Pass.IsStock = IsStock;
   Pass.Inlines = is_contained(
       {"InlinerPass", "AlwaysInlinerPass", "ModuleInlinerPass"}, ClassName);
+  Pass.KeepsCalls = (IsStock && IsFunctionPass) ||
+                    is_contained({"GlobalOptPass", "IPSCCPPass"}, ClassName);
   Pass.OnlySplits = ClassName == "LoopSimplifyPass";
   Pass.Vectorises = ClassName == "LoopVectorizePass";
   Pass.Unrolls = ClassName == "LoopUnrollPass";

@@ -20,7 +20,8 @@ class Evidence;
 
 /// What is known of a pass besides its result.
 struct PassTraits {
-  static PassTraits of(llvm::StringRef ClassName, bool IsStock);
+  static PassTraits of(llvm::StringRef ClassName, bool IsStock,
+                       bool IsFunctionPass);
 
   llvm::StringRef Name;
   /// If it replaces a condition but keeps the successors, it keeps the meaning.
@@ -29,11 +30,19 @@ struct PassTraits {
   bool KeepsStores = false;
   /// It adds blocks and phis, but runs no code more or less often.
   bool OnlySplits = false;
+  /// It removes a call with side effects only as dead code, or by merging it.
+  bool KeepsCalls = false;
   bool Inlines = false;
   bool Vectorises = false;
   bool Unrolls = false;
   /// A whole pipeline of loop passes is followed as one.
   bool RunsLoopPasses = false;
+};
+
+/// A loop whose exiting branch always lets it run `Trips` times.
+struct CountedLoop {
+  Edge Stay;
+  uint64_t Trips;
 };
 
 class Change {
@@ -68,6 +77,13 @@ public:
   /// it did.
   bool keepsShape() const { return KeepsShape; }
 
+  /// Records a loop that looks as it did, but makes another number of trips.
+  void addRecounted(CountedLoop Loop) {
+    RecountedLoops.push_back(Loop);
+    ShiftedLoops.emplace_back(Loop.Stay.From, Loop.Stay.target());
+    KeepsShape = false;
+  }
+
   llvm::Function &F;
   const Snapshot &Old;
   const TagPool &Tags;
@@ -83,6 +99,7 @@ public:
   llvm::SmallVector<
       std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>, 0>
       ShiftedLoops;
+  std::vector<CountedLoop> RecountedLoops;
 
 private:
   void findShiftedLoops();

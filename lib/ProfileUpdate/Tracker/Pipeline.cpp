@@ -19,6 +19,7 @@ public:
         Observers(std::move(Observers)) {}
 
   void attach(FunctionAnalysisManager &FAM) {
+    Options.AddsLoopHints = true;
     Tracker = std::make_unique<ProfileTracker>(FAM, Options);
   }
 
@@ -74,7 +75,7 @@ public:
         Tracker->afterCGSCCPipeline(*M);
       tell(&PassObserver::afterNestedPipeline, *M, *Tracker);
     } else if (Done.What == Role::Watched) {
-      Tracker->after(Changed, Done.IsModulePass ? M : nullptr);
+      Changed = Tracker->after(Changed, Done.IsModulePass ? M : nullptr);
     } else if (Done.What == Role::Loader && Changed &&
                !Done.Name.starts_with("flowkeep::")) {
       for_each(*M, dropStoredCounts);
@@ -152,7 +153,9 @@ private:
   void beforeWatched(const Frame &Pass, const Any &Unit) {
     SmallVector<Function *> Functions = functionsOf(Unit);
     announce(Pass, Functions);
-    Tracker->before(Functions, PassTraits::of(Pass.Name, isStock(Pass.Name)));
+    Tracker->before(Functions,
+                    PassTraits::of(Pass.Name, isStock(Pass.Name),
+                                   any_cast<const Function *>(&Unit)));
     // It would take a difference in tags for a difference in code.
     if (Pass.Name == "MergeFunctionsPass")
       removeTags();

@@ -21,6 +21,8 @@ struct TrackerOptions {
   bool OnlyWatch = false;
   /// Nobody will see the result, so tags need not be removed from it.
   bool DiscardsIR = false;
+  /// Give `!irr_loop` weights also to the headers that passes have made.
+  bool AddsLoopHints = false;
 };
 
 /// One run of a pass that the tracker follows.

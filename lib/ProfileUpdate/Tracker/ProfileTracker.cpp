@@ -2,14 +2,17 @@
 #include "Profile/Arithmetic.h"
 #include "Profile/Consistency.h"
 #include "Profile/Import.h"
+#include "Profile/LoopHints.h"
 #include "Profile/Metadata.h"
 #include "Profile/Remainder.h"
 #include "Profile/Weights.h"
 #include "ProfileUpdate/Tracker/MetadataGuard.h"
 #include "ProfileUpdate/Tracker/Models/Calls.h"
+#include "ProfileUpdate/Tracker/Models/Models.h"
 #include "ProfileUpdate/Tracker/Tracked.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -102,7 +105,7 @@ void ProfileTracker::publish(Tracked &T) {
     return;
   Function &F = T.P.function();
   writeEntryCount(F, T.P.entryCount());
-  bool WeightsChanged = false;
+  bool WeightsChanged = refreshLoopHints(T.P, FAM);
   for (BasicBlock &BB : F) {
     const BlockCounts &Counts = T.P.at(BB);
     // Code that never ran can wait for flush().
@@ -121,6 +124,11 @@ void ProfileTracker::publish(Tracked &T) {
                           .abandon<BlockFrequencyAnalysis>());
 }
 
+static uint64_t statedCallsOf(const Function &F) {
+  std::optional<Function::ProfileCount> Entry = F.getEntryCount();
+  return Entry ? Entry->getCount() : 0;
+}
+
 void ProfileTracker::before(ArrayRef<Function *> Functions, PassTraits Traits) {
   Pass = Traits;
   Watched.clear();
@@ -130,6 +138,7 @@ void ProfileTracker::before(ArrayRef<Function *> Functions, PassTraits Traits) {
       continue;
     Tracked &T = track(*F);
     Watched.push_back(&T);
+    T.StatedCalls = statedCallsOf(*F);
     remember(T);
     if (Pass.Inlines && T.Mode == Tracked::Followed)
       for (const Site &S : T.Before.Sites)
@@ -201,10 +210,18 @@ void ProfileTracker::update(Tracked &T,
     return;
   }
 
+  // A pass that sends calls elsewhere, to a clone for example, lowers the entry
+  // count itself. Inlining and tail-call elimination have models instead.
+  if (uint64_t Stated = statedCallsOf(F);
+      Stated < T.StatedCalls && !Pass.Inlines &&
+      F.getEntryBlock().getNumber() == T.Before.EntryBlock)
+    keepRemainder(T.Before, Count::estimated(T.StatedCalls - Stated));
+
   std::optional<MetadataGuard> Hidden;
   if (Options.OnlyWatch)
     Hidden.emplace(F, FAM);
   Change C(F, T.Before, T.Tags, Pass, Evidence::of(F, FAM));
+  findRecountedLoops(C, FAM);
   Imported Known;
   SmallVector<std::pair<Tracked *, InlinedCallee>, 2> Callees;
   // In a cycle of calls, a callee may have been inlined into as well. Its tags
@@ -253,7 +270,15 @@ void ProfileTracker::update(Tracked &T,
                 "their counts";
     });
   carryOrigins(C, T.P, FAM);
-  append_range(Disturbed, findDisturbedCallees(C, T.P));
+  for (Function *Callee : SmallSetVector<Function *, 4>(
+           from_range, findDisturbedCallees(C, T.P))) {
+    Disturbed.emplace_back(Callee);
+    // Other passes may have moved the calls to another function.
+    if (Tracked *Target = find(*Callee);
+        Target && Target != &T && Pass.KeepsCalls && Watched.size() == 1)
+      if (uint64_t Lost = lostCalls(C, T.P, *Callee))
+        takeCalls(*Target, Count::estimated(Lost));
+  }
   T.IsPending = false;
   for (auto &Entry : Callees) {
     Tracked &Source = *Entry.first;
@@ -282,7 +307,12 @@ void ProfileTracker::update(Tracked &T,
   publish(T);
 }
 
-void ProfileTracker::after(bool Changed, Module *Scope) {
+bool ProfileTracker::after(bool Changed, Module *Scope) {
+  // Some passes change a function and report that they have not.
+  Changed = Changed || any_of(Watched, [](Tracked *T) {
+              return T->Mode == Tracked::Followed && T->function() &&
+                     T->Before.Fingerprint != fingerprintOf(*T->function());
+            });
   if (Changed) {
     SmallVector<std::pair<Tracked *, ArrayRef<InlineListener::Event>>> Work;
     for (Tracked *T : Watched)
@@ -305,15 +335,12 @@ void ProfileTracker::after(bool Changed, Module *Scope) {
   for (Tracked *T : Watched)
     T->Inlining.reset();
   if (Changed && Scope)
-    for (Function &F : *Scope)
-      if (!F.isDeclaration() && !find(F) && none_of(Watched, [&](Tracked *T) {
-            return !T->function() && T->Name == F.getName();
-          }))
-        Disturbed.emplace_back(&F);
+    adoptNewFunctions(*Scope);
   while (!Disturbed.empty())
     if (auto *F = cast_or_null<Function>(Disturbed.pop_back_val()))
       demote(*F);
   Watched.clear();
+  return Changed;
 }
 
 std::vector<std::string> ProfileTracker::findFlaws() const {
@@ -349,6 +376,8 @@ void ProfileTracker::flush() {
         demoteAll(T->P);
     }
     storeProfile(T->P);
+    if (Options.AddsLoopHints && T->Mode == Tracked::Followed)
+      addHeaderWeights(T->P, FAM);
     if (Evidence *Known = T->WasInlined ? Evidence::of(*F, FAM) : nullptr)
       Known->store(*F);
     if (T->Mode == Tracked::NeverRan)

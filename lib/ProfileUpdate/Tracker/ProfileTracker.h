@@ -21,9 +21,9 @@ public:
 
   /// A pass is about to run that may change \p Functions.
   void before(llvm::ArrayRef<llvm::Function *> Functions, PassTraits Pass);
-  /// It has run. \p Changed may be false only if it changed nothing. Functions
-  /// that it made are looked for in \p Scope, if that is given.
-  void after(bool Changed, llvm::Module *Scope);
+  /// It has run, and says whether it \p Changed anything. Returns whether it
+  /// did. Functions that it made are looked for in \p Scope, if that is given.
+  bool after(bool Changed, llvm::Module *Scope);
 
   /// Takes in all of \p M now. When it only watches, the tracker cannot vouch
   /// for the weights of a function that it first meets later.
@@ -68,6 +68,8 @@ private:
   void publish(Tracked &T);
   void demote(llvm::Function &F);
   void noteDeletions();
+  void adoptNewFunctions(llvm::Module &M);
+  Count sumOfCalls(llvm::Function &F);
   void countDirectCalls(llvm::Module &M);
 
   std::unique_ptr<llvm::FunctionAnalysisManager> PrivateAnalyses;

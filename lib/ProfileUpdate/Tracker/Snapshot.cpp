@@ -67,6 +67,25 @@ unsigned jumpOf(const BasicBlock &BB) {
   }
 }
 
+uint64_t fingerprintOf(const Function &F) {
+  constexpr uint64_t Odd = 0x9E3779B97F4A7C15;
+  uint64_t Hash = 0;
+  auto AddOperands = [&](const Instruction &I) {
+    for (const Value *Operand : I.operand_values())
+      Hash = (Hash + reinterpret_cast<uintptr_t>(Operand)) * Odd;
+  };
+  for (const BasicBlock &BB : F) {
+    const Instruction &Last = BB.back();
+    AddOperands(Last);
+    if (isa<BranchInst>(Last))
+      if (const auto *Compare = dyn_cast<CmpInst>(Last.getOperand(0))) {
+        Hash += Compare->getPredicate();
+        AddOperands(*Compare);
+      }
+  }
+  return Hash;
+}
+
 uintptr_t joinOf(const BasicBlock &BB) {
   if (!BB.hasNPredecessorsOrMore(2))
     return 0;
@@ -140,11 +159,12 @@ static OldBranch branchOf(Instruction &I, const BlockCounts &Counts) {
   return T;
 }
 
-static Firmness firmnessOf(const CallBase &Call) {
-  MemoryEffects Effects = Call.getMemoryEffects();
-  if (Effects.onlyReadsMemory() || Call.hasFnAttr(Attribute::AllocKind))
+Firmness firmnessOf(MemoryEffects Effects) {
+  if (Effects.onlyReadsMemory())
     return Firmness::None;
-  return Effects.getWithoutLoc(IRMemLocation::ArgMem).onlyReadsMemory()
+  // A call that reads nothing does the same each time, so once may be enough.
+  return Effects.onlyWritesMemory() ||
+                 Effects.getWithoutLoc(IRMemLocation::ArgMem).onlyReadsMemory()
              ? Firmness::Weak
              : Firmness::Firm;
 }
@@ -162,8 +182,8 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
   if (Function *Callee = Call.getCalledFunction();
       Callee && !Callee->isDeclaration())
     S.Callee = Callee;
-  if (!S.Runs.isExactZero())
-    S.Hold = firmnessOf(Call);
+  if (!S.Runs.isExactZero() && !Call.hasFnAttr(Attribute::AllocKind))
+    S.Hold = firmnessOf(Call.getMemoryEffects());
   if (!IsLeakFree && mayLeak(I)) {
     // Among several calls, a gain may hide a leak.
     bool MayGain =
@@ -171,6 +191,8 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
     bool IsAlone = MayGain && count_if(*I.getParent(), mayLeak) == 1;
     S.Leaks = !IsAlone || !Counts.Leaked.isExactZero();
     S.Gains = MayGain && !(IsAlone && Counts.Gained.isExactZero());
+    S.MaySkipPad = S.Leaks && isa<InvokeInst>(I) &&
+                   !landsEveryException(cast<InvokeInst>(I));
     S.IsLikely = Counts.Leaked.valueOr(1) || Counts.Gained.valueOr(1);
   }
   return S;
@@ -178,6 +200,7 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
 
 Snapshot::Snapshot(FunctionProfile &P, TagPool &Tags) : Calls(P.entryCount()) {
   Function &F = P.function();
+  Fingerprint = fingerprintOf(F);
   Body = Instance::of(F);
   unsigned OriginKind = Body ? originKind(F.getContext()) : 0;
   Epoch = F.getBlockNumberEpoch();

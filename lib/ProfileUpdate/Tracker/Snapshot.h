@@ -89,6 +89,8 @@ enum class Firmness : uint8_t {
   Firm, ///< Its copies run, together, as often as it did.
 };
 
+Firmness firmnessOf(llvm::MemoryEffects Effects);
+
 struct Site {
   unsigned Block;
   unsigned BranchIndex = NoIndex;
@@ -103,6 +105,8 @@ struct Site {
   bool Gains = false;
   /// The leak or gain is thought to happen, and is not merely possible.
   bool IsLikely = false;
+  /// It is an invoke, and an exception may have passed its landing pad by.
+  bool MaySkipPad = false;
   llvm::MDNode *Origin = nullptr;
 };
 
@@ -115,6 +119,7 @@ struct Snapshot {
     return Number < Jumps.size() && Jumps[Number] != NoIndex;
   }
 
+  uint64_t Fingerprint = 0;
   Count Calls;
   Instance Body;
   /// Block numbers mean nothing once this changes.
@@ -132,6 +137,10 @@ struct Snapshot {
   std::vector<OldBranch> Branches;
   std::vector<std::pair<llvm::WeakVH, Decision>> Selects;
 };
+
+/// A cheap hash of the terminators of \p F and of what they compare. It is only
+/// compared, so nothing depends on the addresses that go into it.
+uint64_t fingerprintOf(const llvm::Function &F);
 
 /// Zero if \p BB is no join, and otherwise a hash of the values of its phis. It
 /// is only compared, so nothing depends on the addresses that go into it.

@@ -39,6 +39,8 @@ struct ProfileTracker::Tracked {
   double DirectCalls = 0;
   double RecursiveCalls = 0;
   std::optional<double> OtherCalls;
+  /// The entry count in the IR, before the pass that is running.
+  uint64_t StatedCalls = 0;
   ModeT Mode = Unprofiled;
   bool MayHaveRun = false;
   bool IsLocal = false;

@@ -14,9 +14,7 @@ static Function *definedCallee(const Instruction &I) {
 /// Whether LLVM may delete, hoist or combine calls of \p F. It must make any
 /// other call just as often, though it may rebuild the instruction.
 static bool isRemovable(const Function &F) {
-  return F.getMemoryEffects()
-             .getWithoutLoc(IRMemLocation::ArgMem)
-             .onlyReadsMemory() ||
+  return firmnessOf(F.getMemoryEffects()) != Firmness::Firm ||
          F.hasFnAttribute(Attribute::AllocKind) ||
          F.hasFnAttribute(Attribute::NoBuiltin);
 }
@@ -36,6 +34,11 @@ SmallVector<Function *> findDisturbedCallees(const Change &C,
                                              const FunctionProfile &P) {
   SmallVector<Function *> Disturbed;
   SmallDenseSet<uint64_t, 8> Replaced;
+  // A pass that rebuilds calls leaves as many untagged ones as it removed.
+  SmallDenseMap<uint64_t, int, 8> Rebuilt;
+  if (!C.Pass.KeepsCalls && !C.Pass.Inlines)
+    for (Instruction *I : C.Untagged)
+      ++Rebuilt[kindOf(*I)];
   for (const Site &S : C.Old.Sites) {
     if (!S.IsCall)
       continue;
@@ -63,7 +66,9 @@ SmallVector<Function *> findDisturbedCallees(const Change &C,
     bool IsAccounted =
         Copies.empty() &&
         (C.Pass.Inlines || (Callee == &C.F && callsAfter(C) != C.Old.Calls));
-    if (!IsAccounted && isRemovable(*Callee) && !runsAsBefore(C, S, P))
+    bool IsLost = Copies.empty() && !C.Pass.KeepsCalls && --Rebuilt[S.Kind] < 0;
+    if (!IsAccounted &&
+        (IsLost || (isRemovable(*Callee) && !runsAsBefore(C, S, P))))
       Disturbed.push_back(Callee);
   }
   if (!C.Pass.Inlines)
@@ -74,6 +79,22 @@ SmallVector<Function *> findDisturbedCallees(const Change &C,
         Disturbed.push_back(Callee);
   erase(Disturbed, nullptr);
   return Disturbed;
+}
+
+uint64_t lostCalls(const Change &C, const FunctionProfile &P,
+                   const Function &Callee) {
+  uint64_t Before = 0, After = 0;
+  auto AddIfCall = [&](const Instruction *I) {
+    if (definedCallee(*I) == &Callee)
+      After = SaturatingAdd(After, P.count(*I->getParent()).value());
+  };
+  for (const Site &S : C.Old.Sites)
+    if (S.Callee == &Callee) {
+      Before = SaturatingAdd(Before, S.Runs.valueOr(0));
+      for_each(C.copiesOf(S), AddIfCall);
+    }
+  for_each(C.Untagged, AddIfCall);
+  return Before - std::min(Before, After);
 }
 
 } // namespace flowkeep

@@ -13,6 +13,10 @@ namespace flowkeep {
 llvm::SmallVector<llvm::Function *>
 findDisturbedCallees(const Change &C, const FunctionProfile &P);
 
+/// How many fewer calls of \p Callee the function now makes.
+uint64_t lostCalls(const Change &C, const FunctionProfile &P,
+                   const llvm::Function &Callee);
+
 } // namespace flowkeep
 
 #endif

@@ -70,9 +70,12 @@ InlinedCallee::InlinedCallee(const Change &Caller, const Function &Callee,
     if (S.Callee == &Callee && Caller.copiesOf(S).empty()) {
       Calls = add(Calls, S.Runs);
       ++NumOld;
+      WasInvoked |= S.BranchIndex != NoIndex;
     }
-  if (NumOld != CallBlocks.size())
+  if (NumOld != CallBlocks.size()) {
     Calls = Count::unknown();
+    WasInvoked = true;
+  }
   for (Instruction *I : Caller.Untagged)
     if (TagPool::Tag Tag = Caller.Tags.read(*I);
         Owner != NoIndex && Tag.Owner == Owner && Tag.Site < Body.Sites.size())
@@ -82,6 +85,10 @@ InlinedCallee::InlinedCallee(const Change &Caller, const Function &Callee,
 }
 
 void InlinedCallee::addTo(Imported &Known) const {
+  // The body's landing pads get the clauses of the caller's, and so are entered
+  // by exceptions that used to pass them by.
+  if (WasInvoked && any_of(Body.Sites, std::mem_fn(&Site::MaySkipPad)))
+    return;
   bool IsAll = CallBlocks.size() == 1 && Calls.isExact() && Calls == Body.Calls;
   for (const auto &[Index, Found] : Copies) {
     const Site &S = Body.Sites[Index];

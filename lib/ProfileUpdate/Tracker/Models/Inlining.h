@@ -57,6 +57,8 @@ private:
   llvm::SmallVector<llvm::BasicBlock *, 2> CallBlocks;
   /// Unknown if some of the calls were themselves new.
   Count Calls = Count::zero();
+  /// Some of the calls may have been invokes.
+  bool WasInvoked = false;
   /// A call that becomes an invoke loses its tag. These are the kinds of such.
   llvm::SmallDenseSet<uint64_t, 4> Untagged;
   /// By the callee's site.

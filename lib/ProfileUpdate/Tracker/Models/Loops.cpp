@@ -177,9 +177,49 @@ private:
 
 } // namespace
 
+/// Its own copy, since what the shared one has been asked affects later passes.
+static ScalarEvolution evolutionOf(Function &F, FunctionAnalysisManager &FAM) {
+  return {F, FAM.getResult<TargetLibraryAnalysis>(F),
+          FAM.getResult<AssumptionAnalysis>(F),
+          FAM.getResult<DominatorTreeAnalysis>(F),
+          FAM.getResult<LoopAnalysis>(F)};
+}
+
+static void writeTrips(Edge Stay, unsigned Trips) {
+  writeProbabilities(*Stay.From->getTerminator(), Stay.Index ? 1 : Trips - 1,
+                     Stay.Index ? Trips - 1 : 1);
+}
+
+void findRecountedLoops(Change &C, FunctionAnalysisManager &FAM) {
+  // Estimates may be this far from a trip count that has not changed.
+  constexpr double Tolerance = 0.25;
+  auto HasNewCondition = [&](BasicBlock &BB) {
+    const OldBranch *Was = C.intactBranch(BB).Was;
+    return Was && Was->total().valueOr(0) && isa<BranchInst>(BB.back()) &&
+           !Was->polarityOf(conditionOf(BB.back()));
+  };
+  if (!C.Pass.RunsLoopPasses || none_of(C.F, HasNewCondition))
+    return;
+  ScalarEvolution Evolution = evolutionOf(C.F, FAM);
+  for (Loop *L : FAM.getResult<LoopAnalysis>(C.F).getLoopsInPreorder()) {
+    std::optional<Edge> Stay = stayEdgeOf(*L);
+    if (!Stay || !L->getExitingBlock() || !HasNewCondition(*Stay->From))
+      continue;
+    SmallVector<Count, 2> Old = C.intactBranch(*Stay->From).counts();
+    Count Runs = sum(Old).value_or(Count::unknown());
+    unsigned Trips = Evolution.getSmallConstantTripCount(L);
+    double Expected = double(Old[1 - Stay->Index].valueOr(0)) * Trips;
+    if (Expected > 0 && std::abs(double(Runs.valueOr(0)) - Expected) >
+                            (Runs.isExact() ? 0 : Tolerance * Expected)) {
+      C.addRecounted({*Stay, Trips});
+      writeTrips(*Stay, Trips);
+    }
+  }
+}
+
 std::vector<CountedLoop> modelLoops(const Change &C,
                                     FunctionAnalysisManager &FAM) {
-  std::vector<CountedLoop> Counted;
+  std::vector<CountedLoop> Counted = C.RecountedLoops;
   if (!C.Pass.Vectorises && !C.Pass.Unrolls)
     return Counted;
   LoopInfo &Loops = FAM.getResult<LoopAnalysis>(C.F);
@@ -189,11 +229,7 @@ std::vector<CountedLoop> modelLoops(const Change &C,
       Walk.run(*BB);
   Walk.writeTallies();
 
-  // Its own copy, since what the shared one has been asked affects later
-  // passes.
-  ScalarEvolution Evolution(C.F, FAM.getResult<TargetLibraryAnalysis>(C.F),
-                            FAM.getResult<AssumptionAnalysis>(C.F),
-                            FAM.getResult<DominatorTreeAnalysis>(C.F), Loops);
+  ScalarEvolution Evolution = evolutionOf(C.F, FAM);
   for (Loop *L : Loops.getLoopsInPreorder()) {
     std::optional<Edge> Stay = stayEdgeOf(*L);
     if (!Stay || !L->getExitingBlock())
@@ -203,9 +239,7 @@ std::vector<CountedLoop> modelLoops(const Change &C,
       continue;
     if (unsigned Trips = Evolution.getSmallConstantTripCount(L)) {
       Counted.push_back({*Stay, Trips});
-      writeProbabilities(*Stay->From->getTerminator(),
-                         Stay->Index ? 1 : Trips - 1,
-                         Stay->Index ? Trips - 1 : 1);
+      writeTrips(*Stay, Trips);
     }
   }
   return Counted;

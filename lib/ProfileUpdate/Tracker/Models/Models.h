@@ -61,11 +61,9 @@ void guessCombinedProbabilities(const Change &C);
 /// tests.
 bool replayCaseValues(const Change &C, FlowConstraints &D);
 
-/// A loop whose exiting branch always lets it run `Trips` times.
-struct CountedLoop {
-  Edge Stay;
-  uint64_t Trips;
-};
+/// Finds the loops whose exit condition the pass has replaced by one with
+/// another constant trip count, as `loop-idiom` does for a CRC.
+void findRecountedLoops(Change &C, llvm::FunctionAnalysisManager &FAM);
 
 /// Guesses the probabilities in vectorised and unrolled loops from the old
 /// loop's mean trip count. Returns the loops whose trip count is a constant.

@@ -182,7 +182,7 @@ KEPT int library(int Value) {
   memcpy(Text, Value % 6 ? "alpha" : "omega", 6);
   memset(Row, 0, Value % 3 * sizeof(int));
   free(Scratch);
-  return strcmp(Text, "al") + memcmp(Text, "ome", 3) < 0;
+  return (strcmp(Text, "al") > 0) + (memcmp(Text, "ome", 3) == 0);
 }
 
 static int Start;

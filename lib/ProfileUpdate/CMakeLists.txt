@@ -13,10 +13,12 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Tracker/Follow.cpp
   Tracker/Invalidation.cpp
   Tracker/MetadataGuard.cpp
+  Tracker/Models/CallTargets.cpp
   Tracker/Models/Calls.cpp
   Tracker/Models/CaseValues.cpp
   Tracker/Models/Combined.cpp
   Tracker/Models/Conditions.cpp
+  Tracker/Models/Coroutines.cpp
   Tracker/Models/Inlining.cpp
   Tracker/Models/LoopTotals.cpp
   Tracker/Models/Loops.cpp

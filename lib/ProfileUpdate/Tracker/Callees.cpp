@@ -8,7 +8,6 @@
 #include "Profile/Network.h"
 #include "Profile/Remainder.h"
 #include "ProfileUpdate/Tracker/Tracked.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
@@ -100,19 +99,25 @@ Count ProfileTracker::sumOfCalls(Function &F) {
   return Calls;
 }
 
+/// A function that gets a new signature is replaced by one that brings its name
+/// and counts along. Its calls are rebuilt, even in functions that the pass was
+/// not given, and so lose what was stored on them.
+void ProfileTracker::followReplacement(const Tracked &Gone) {
+  Function *F = M->getFunction(Gone.Name);
+  if (!F || F->isDeclaration() || find(*F))
+    return;
+  track(*F);
+  for (User *U : F->users())
+    if (auto *Call = dyn_cast<InvokeInst>(U))
+      if (Tracked &Caller = track(*Call->getFunction());
+          Caller.Mode != Tracked::Unprofiled)
+        publish(Caller);
+}
+
 void ProfileTracker::adoptNewFunctions(Module &M) {
-  StringSet<> Replaced;
-  for (Tracked *T : Watched)
-    if (!T->function())
-      Replaced.insert(T->Name);
   for (Function &F : M) {
     if (F.isDeclaration() || find(F))
       continue;
-    // One that has only got a new signature has brought its counts along.
-    if (Replaced.contains(F.getName())) {
-      track(F);
-      continue;
-    }
     if (Count Calls = sumOfCalls(F); Calls.valueOr(0))
       publish(adopt(estimateFromWeights(F, Calls.demoted(), WithoutZ3)));
     Disturbed.emplace_back(&F);

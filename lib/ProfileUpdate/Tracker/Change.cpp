@@ -16,6 +16,7 @@ PassTraits PassTraits::of(StringRef ClassName, bool IsStock,
   Pass.KeepsCalls = (IsStock && IsFunctionPass) ||
                     is_contained({"GlobalOptPass", "IPSCCPPass"}, ClassName);
   Pass.OnlySplits = ClassName == "LoopSimplifyPass";
+  Pass.SplitsCoroutines = ClassName == "CoroSplitPass";
   Pass.Vectorises = ClassName == "LoopVectorizePass";
   Pass.Unrolls = ClassName == "LoopUnrollPass";
   Pass.RunsLoopPasses = ClassName == "FunctionToLoopPassAdaptor";
@@ -46,14 +47,14 @@ Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags,
       }
     }
   }
-  for (auto [S, Found] : zip(Old.Sites, Copies)) {
+  for (auto [S, Found] : zip(Old.Sites, Copies))
     if (Found.empty() && !S.Runs.isExactZero())
       Vanished.insert(S.Kind);
+  for (auto [S, Found] : zip(Old.Sites, Copies))
     if (S.BranchIndex != NoIndex && Found.size() == 1 &&
-        isConditionalBranch(*Found.front()))
+        isConditionalBranch(*Found.front()) && !mayHaveAbsorbed(S))
       Intacts[Found.front()->getParent()->getNumber()] =
           match(*Found.front(), Old.Branches[S.BranchIndex]);
-  }
 
   findShiftedLoops();
   KeepsShape =

@@ -33,6 +33,7 @@ struct PassTraits {
   /// It removes a call with side effects only as dead code, or by merging it.
   bool KeepsCalls = false;
   bool Inlines = false;
+  bool SplitsCoroutines = false;
   bool Vectorises = false;
   bool Unrolls = false;
   /// A whole pipeline of loop passes is followed as one.
@@ -59,6 +60,11 @@ public:
   }
   /// Whether the copies of \p S run, together, as often as it did.
   bool isAnchor(const Site &S) const;
+
+  /// Whether another call, which is gone, may have been merged into \p S.
+  bool mayHaveAbsorbed(const Site &S) const {
+    return S.IsCall && !Pass.Inlines && Vanished.contains(S.Kind);
+  }
 
   struct Intact {
     const OldBranch *Was = nullptr;

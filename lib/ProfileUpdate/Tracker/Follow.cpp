@@ -2,10 +2,13 @@
 #include "Profile/Import.h"
 #include "Profile/Leaks.h"
 #include "Profile/Network.h"
+#include "Profile/Remainder.h"
 #include "ProfileUpdate/Tracker/Models/Models.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace flowkeep {
 
@@ -41,6 +44,18 @@ public:
     modelPeeling(C, FAM);
   }
 
+  /// For when what the branches seem to keep is contradictory. The anchors
+  /// alone then give estimates.
+  std::optional<FunctionProfile> runOnAnchors() {
+    Invalidated.Possible.set();
+    Invalidated.Likely.set();
+    Invalidated.OnlyLosing.reset();
+    std::optional<FunctionProfile> P = run();
+    if (P)
+      demoteAll(*P);
+    return P;
+  }
+
   std::optional<FunctionProfile> run() {
     FlowConstraints Labels = blank();
     if (!derive(Labels, Invalidated.Possible))
@@ -71,7 +86,7 @@ private:
       if (Gains)
         D.P.at(BB).Gained = Count::unknown();
     };
-    // A call that is gone may have left its leak to one that is new.
+    // A call that is gone may have left its leak to a new or a merged one.
     bool LostLeak = false, LostGain = false;
     for (const Site &S : C.Old.Sites) {
       if (!S.Leaks && !S.Gains)
@@ -81,10 +96,15 @@ private:
       LostLeak |= C.copiesOf(S).empty() || !C.isAnchor(S);
       LostGain |= C.copiesOf(S).empty() && S.Gains;
     }
-    if (LostLeak && !C.Pass.Inlines)
-      for (Instruction *I : C.Untagged)
-        if (mayLeak(*I))
-          Open(*I->getParent(), true, LostGain);
+    if (LostLeak && !C.Pass.Inlines) {
+      auto Heirs = C.Untagged;
+      for (const Site &S : C.Old.Sites)
+        if (C.mayHaveAbsorbed(S))
+          append_range(Heirs, C.copiesOf(S));
+      for (Instruction *I :
+           make_filter_range(Heirs, [](Instruction *I) { return mayLeak(*I); }))
+        Open(*I->getParent(), true, LostGain);
+    }
     for (BasicBlock *BB : Inlined.Leaking)
       Open(*BB, true, false);
     for (BasicBlock *BB : Inlined.Gaining)
@@ -168,6 +188,22 @@ private:
     return D.state(BB, Ways);
   }
 
+  /// The copies of a `fork` or `setjmp` share its gain evenly.
+  void stateGains(FlowConstraints &D) const {
+    for (const Site &S : C.Old.Sites) {
+      ArrayRef<Instruction *> Copies = C.copiesOf(S);
+      if (!S.Gained || Copies.empty())
+        continue;
+      for (auto [Copy, Share] :
+           zip(Copies, apportion(Count::estimated(S.Gained),
+                                 SmallVector<Count>(Copies.size(),
+                                                    Count::estimated(1)))))
+        if (BlockCounts &Counts = D.P.at(*Copy->getParent());
+            !Counts.Gained.isExact())
+          Counts.Gained = Count::exact(Share.value());
+    }
+  }
+
   /// Flow that was threaded around a branch is missing only from the successors
   /// that it now goes to directly.
   void stateThreaded(FlowConstraints &D) const {
@@ -206,8 +242,11 @@ private:
       if (C.intactBranch(BB).Was && (!IsInvalidated[BB.getNumber()] ||
                                      Invalidated.OnlyLosing[BB.getNumber()]))
         stateBranch(D, BB, /*OnlyZeros=*/IsInvalidated[BB.getNumber()]);
-    if (D.TrustsEstimates && &IsInvalidated == &Invalidated.Likely)
+    if (D.TrustsEstimates && &IsInvalidated == &Invalidated.Likely) {
       stateThreaded(D);
+      stateGains(D);
+      stateCallTargets(C, D);
+    }
     for (const auto &[BB, Ways] : Inlined.Edges)
       D.state(*BB, Ways);
 
@@ -307,6 +346,17 @@ private:
 
 } // namespace
 
+/// A suspend point is counted as taking two of its edges. That holds only while
+/// it is a switch.
+static bool rewritesSuspend(const Change &C) {
+  return C.F.isPresplitCoroutine() && any_of(C.F, [&](BasicBlock &BB) {
+           return !C.intactBranch(BB).Was && !isa<SwitchInst>(BB.back()) &&
+                  any_of(BB, [](Instruction &I) {
+                    return match(&I, m_Intrinsic<Intrinsic::coro_suspend>());
+                  });
+         });
+}
+
 bool follow(const Change &C, const Imported &Inlined, FunctionProfile &P,
             FunctionAnalysisManager &FAM) {
   if (C.keepsShape() && callsAfter(C) == P.entryCount()) {
@@ -316,10 +366,16 @@ bool follow(const Change &C, const Imported &Inlined, FunctionProfile &P,
     Conditions(C).countSelects(P);
     return true;
   }
-  std::optional<FunctionProfile> Followed = Follower(C, Inlined, FAM).run();
+  Follower Attempt(C, Inlined, FAM);
+  std::optional<FunctionProfile> Followed = Attempt.run();
+  bool IsConsistent = Followed.has_value();
+  if (!IsConsistent)
+    Followed = Attempt.runOnAnchors();
   P = Followed ? std::move(*Followed)
                : estimateFromWeights(C.F, callsAfter(C).demoted(), WithoutZ3);
-  return Followed.has_value();
+  if (rewritesSuspend(C))
+    demoteAll(P);
+  return IsConsistent;
 }
 
 } // namespace flowkeep

@@ -20,7 +20,8 @@ struct Imported {
 };
 
 /// Brings \p P up to date. Returns false if what the change seems to keep
-/// contradicts itself; \p P is then estimated from the pass's own weights.
+/// contradicts itself; \p P is then estimated from the anchors, or else from
+/// the pass's own weights.
 bool follow(const Change &C, const Imported &Inlined, FunctionProfile &P,
             llvm::FunctionAnalysisManager &FAM);
 

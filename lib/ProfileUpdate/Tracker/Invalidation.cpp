@@ -209,17 +209,21 @@ InvalidatedBranches::InvalidatedBranches(const Change &C)
         !C.Pass.Vectorises && !C.Pass.RunsLoopPasses)
       Threaded[Block] = std::move(Successors);
 
-  // A branch gains flow only by being merged with one that has the same
-  // targets.
+  // A branch gains flow only by being merged with one that has the same targets
+  // or condition.
   DenseSet<ArrayRef<unsigned>> Merged;
+  DenseSet<const Value *> MergedConditions;
   for (auto [Was, Home] : zip(C.Old.Branches, Changed.HomeOfBranch))
-    if (Home == NoIndex && !Was.total().isExactZero())
+    if (Home == NoIndex && !Was.total().isExactZero()) {
       Merged.insert(Was.Successors);
+      MergedConditions.insert(Was.Condition);
+    }
   for (unsigned Block : Possible.set_bits()) {
     BasicBlock &BB = *Changed.Blocks[Block];
     const OldBranch *Was = C.intactBranch(BB).Was;
     OnlyLosing[Block] = Was && C.Pass.IsStock &&
                         !Merged.contains(Was->Successors) &&
+                        !MergedConditions.contains(Was->Condition) &&
                         Was->polarityOf(conditionOf(*BB.getTerminator()));
   }
 }

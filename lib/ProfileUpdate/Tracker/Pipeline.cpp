@@ -2,6 +2,7 @@
 #include "Profile/Metadata.h"
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
 #include "llvm/Analysis/LazyCallGraph.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PassInstrumentation.h"
 
 using namespace llvm;
@@ -28,6 +29,7 @@ public:
     Frame Next{Role::Bystander, Name, Whole != nullptr};
     if (!Tracker || IsBusy) {
       Next.IsInner = !onlyRunsOthers(Name);
+      Next.Fingerprint = fingerprintOfLoop(Unit);
       Running.push_back(Next);
       return;
     }
@@ -65,10 +67,12 @@ public:
     }
   }
 
-  void after(const PreservedAnalyses &Kept) {
+  /// \p Unit is empty if the pass has deleted it.
+  void after(const PreservedAnalyses &Kept, const Any &Unit) {
     Frame Done = Running.pop_back_val();
     bool Changed = !Kept.areAllPreserved();
-    if (Done.IsInner && Changed && HasProfile)
+    if (Done.IsInner && HasProfile &&
+        (Changed || Done.Fingerprint != fingerprintOfLoop(Unit)))
       tell(&PassObserver::afterInnerPass, Done.Name);
     if (Done.What == Role::Nested) {
       if (isCGSCCPipeline(Done.Name))
@@ -115,6 +119,7 @@ private:
     StringRef Name;
     bool IsModulePass;
     bool IsInner = false;
+    uint64_t Fingerprint = 0;
   };
 
   template <typename EventT, typename... ArgsT>
@@ -133,6 +138,16 @@ private:
         Functions.push_back(F);
     tell(Event, PassRun{Pass.Name, *M, Functions, Pass.IsModulePass, *Tracker},
          Args...);
+  }
+
+  /// Only observers need to know which of the loop passes changed a loop.
+  uint64_t fingerprintOfLoop(const Any &Unit) const {
+    uint64_t Hash = 0;
+    if (const auto *const *L = any_cast<const Loop *>(&Unit);
+        L && !Observers.empty())
+      for (const BasicBlock *BB : (*L)->blocks())
+        Hash += fingerprintOf(*BB);
+    return Hash;
   }
 
   void enterModule(Module &Whole) {
@@ -237,12 +252,12 @@ followPipeline(PassInstrumentationCallbacks &Callbacks, TrackerOptions Options,
   Callbacks.registerBeforeNonSkippedPassCallback(
       [F](StringRef Name, const Any &Unit) { F->before(Name, Unit); });
   Callbacks.registerAfterPassCallback(
-      [F](StringRef, const Any &, const PreservedAnalyses &Kept) {
-        F->after(Kept);
+      [F](StringRef, const Any &Unit, const PreservedAnalyses &Kept) {
+        F->after(Kept, Unit);
       },
       /*ToFront=*/true);
   Callbacks.registerAfterPassInvalidatedCallback(
-      [F](StringRef, const PreservedAnalyses &Kept) { F->after(Kept); },
+      [F](StringRef, const PreservedAnalyses &Kept) { F->after(Kept, {}); },
       /*ToFront=*/true);
   Callbacks.registerBeforeAnalysisCallback(
       [F](StringRef Name, const Any &) { F->beforeAnalysis(Name); });

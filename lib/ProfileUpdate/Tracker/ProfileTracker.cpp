@@ -139,6 +139,7 @@ void ProfileTracker::before(ArrayRef<Function *> Functions, PassTraits Traits) {
     Tracked &T = track(*F);
     Watched.push_back(&T);
     T.StatedCalls = statedCallsOf(*F);
+    T.NumUses = Pass.KeepsCalls || Pass.Inlines ? UINT_MAX : F->getNumUses();
     remember(T);
     if (Pass.Inlines && T.Mode == Tracked::Followed)
       for (const Site &S : T.Before.Sites)
@@ -264,12 +265,16 @@ void ProfileTracker::update(Tracked &T,
       return OptimizationRemarkMissed(DEBUG_TYPE, "NotFollowed",
                                       F.getSubprogram(), &F.front())
              << "the counts of " << ore::NV("Function", &F)
-             << " are estimated from the weights that "
-             << ore::NV("Pass", Pass.Name)
-             << " left: its branches and side effects cannot all have kept "
+             << " are estimated after " << ore::NV("Pass", Pass.Name)
+             << ": its branches and side effects cannot all have kept "
                 "their counts";
     });
   carryOrigins(C, T.P, FAM);
+  if (Pass.SplitsCoroutines)
+    for (StringRef Suffix : {".resume", ".destroy", ".cleanup"})
+      if (Function *Part = M->getFunction((F.getName() + Suffix).str());
+          Part && !Part->isDeclaration() && !find(*Part))
+        publish(adopt(followCoroutinePart(*Part, C)));
   for (Function *Callee : SmallSetVector<Function *, 4>(
            from_range, findDisturbedCallees(C, T.P))) {
     Disturbed.emplace_back(Callee);
@@ -308,11 +313,14 @@ void ProfileTracker::update(Tracked &T,
 }
 
 bool ProfileTracker::after(bool Changed, Module *Scope) {
-  // Some passes change a function and report that they have not.
+  // Some passes change a function, or add one, and report no change.
   Changed = Changed || any_of(Watched, [](Tracked *T) {
               return T->Mode == Tracked::Followed && T->function() &&
                      T->Before.Fingerprint != fingerprintOf(*T->function());
             });
+  Changed = Changed || (Scope && any_of(*Scope, [&](Function &F) {
+                          return !F.isDeclaration() && !find(F);
+                        }));
   if (Changed) {
     SmallVector<std::pair<Tracked *, ArrayRef<InlineListener::Event>>> Work;
     for (Tracked *T : Watched)
@@ -330,6 +338,13 @@ bool ProfileTracker::after(bool Changed, Module *Scope) {
       T->IsPending = false;
     }
     noteDeletions();
+    for (Tracked *T : Watched)
+      if (!T->function())
+        followReplacement(*T);
+      // It may have taken over the calls of another, as in `mergefunc`.
+      else if (T->NumUses != UINT_MAX &&
+               T->function()->hasNUsesOrMore(T->NumUses + 1))
+        Disturbed.emplace_back(T->function());
   }
   Listener.reset();
   for (Tracked *T : Watched)

@@ -68,6 +68,7 @@ private:
   void publish(Tracked &T);
   void demote(llvm::Function &F);
   void noteDeletions();
+  void followReplacement(const Tracked &Gone);
   void adoptNewFunctions(llvm::Module &M);
   Count sumOfCalls(llvm::Function &F);
   void countDirectCalls(llvm::Module &M);

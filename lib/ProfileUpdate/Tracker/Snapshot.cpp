@@ -2,6 +2,7 @@
 #include "Profile/Leaks.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -67,22 +68,28 @@ unsigned jumpOf(const BasicBlock &BB) {
   }
 }
 
-uint64_t fingerprintOf(const Function &F) {
+uint64_t fingerprintOf(const BasicBlock &BB) {
   constexpr uint64_t Odd = 0x9E3779B97F4A7C15;
-  uint64_t Hash = 0;
+  auto Hash = reinterpret_cast<uintptr_t>(&BB);
   auto AddOperands = [&](const Instruction &I) {
     for (const Value *Operand : I.operand_values())
-      Hash = (Hash + reinterpret_cast<uintptr_t>(Operand)) * Odd;
+      Hash =
+          rotl<uint64_t>(Hash + reinterpret_cast<uintptr_t>(Operand), 29) * Odd;
   };
-  for (const BasicBlock &BB : F) {
-    const Instruction &Last = BB.back();
-    AddOperands(Last);
-    if (isa<BranchInst>(Last))
-      if (const auto *Compare = dyn_cast<CmpInst>(Last.getOperand(0))) {
-        Hash += Compare->getPredicate();
-        AddOperands(*Compare);
-      }
-  }
+  const Instruction &Last = BB.back();
+  AddOperands(Last);
+  if (isa<BranchInst>(Last))
+    if (const auto *Compare = dyn_cast<CmpInst>(Last.getOperand(0))) {
+      Hash += Compare->getPredicate();
+      AddOperands(*Compare);
+    }
+  return Hash;
+}
+
+uint64_t fingerprintOf(const Function &F) {
+  uint64_t Hash = 0;
+  for (const BasicBlock &BB : F)
+    Hash += fingerprintOf(BB);
   return Hash;
 }
 
@@ -179,6 +186,9 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
     return S;
   auto &Call = cast<CallBase>(I);
   S.IsCall = true;
+  if (Call.isIndirectCall() &&
+      isValueProfileMD(Call.getMetadata(LLVMContext::MD_prof)))
+    S.Targets = Call.getMetadata(LLVMContext::MD_prof);
   if (Function *Callee = Call.getCalledFunction();
       Callee && !Callee->isDeclaration())
     S.Callee = Callee;
@@ -193,6 +203,7 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
     S.Gains = MayGain && !(IsAlone && Counts.Gained.isExactZero());
     S.MaySkipPad = S.Leaks && isa<InvokeInst>(I) &&
                    !landsEveryException(cast<InvokeInst>(I));
+    S.Gained = returnsTwice(I) ? Counts.Gained.valueOr(0) : 0;
     S.IsLikely = Counts.Leaked.valueOr(1) || Counts.Gained.valueOr(1);
   }
   return S;

@@ -105,6 +105,10 @@ struct Site {
   bool Gains = false;
   /// The leak or gain is thought to happen, and is not merely possible.
   bool IsLikely = false;
+  /// How much flow began at a call that returns twice.
+  uint64_t Gained = 0;
+  /// The value profile of an indirect call.
+  llvm::MDNode *Targets = nullptr;
   /// It is an invoke, and an exception may have passed its landing pad by.
   bool MaySkipPad = false;
   llvm::MDNode *Origin = nullptr;
@@ -138,8 +142,9 @@ struct Snapshot {
   std::vector<std::pair<llvm::WeakVH, Decision>> Selects;
 };
 
-/// A cheap hash of the terminators of \p F and of what they compare. It is only
+/// A cheap hash of terminators and of what they compare. It is only
 /// compared, so nothing depends on the addresses that go into it.
+uint64_t fingerprintOf(const llvm::BasicBlock &BB);
 uint64_t fingerprintOf(const llvm::Function &F);
 
 /// Zero if \p BB is no join, and otherwise a hash of the values of its phis. It

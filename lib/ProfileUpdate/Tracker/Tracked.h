@@ -41,6 +41,8 @@ struct ProfileTracker::Tracked {
   std::optional<double> OtherCalls;
   /// The entry count in the IR, before the pass that is running.
   uint64_t StatedCalls = 0;
+  /// How many uses it had then, unless that pass keeps calls.
+  unsigned NumUses = 0;
   ModeT Mode = Unprofiled;
   bool MayHaveRun = false;
   bool IsLocal = false;

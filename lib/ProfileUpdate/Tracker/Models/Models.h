@@ -81,6 +81,16 @@ std::optional<Row> findRow(llvm::SmallVectorImpl<llvm::BasicBlock *> &Copies,
                            llvm::Function &F,
                            llvm::FunctionAnalysisManager &FAM);
 
+/// A loop whose last trip has been peeled. A new guard skips it if that was its
+/// only trip, just as if the first trip had been peeled.
+struct PeeledLast {
+  /// The edges that lead into the loop, and round it.
+  Edge Enter;
+  Edge Stay;
+};
+std::optional<PeeledLast> findPeeledLast(const Change &C, const Site &Latch,
+                                         llvm::FunctionAnalysisManager &FAM);
+
 /// Guesses the probabilities of the copies of an exiting branch that stand in
 /// front of a loop.
 void modelPeeling(const Change &C, llvm::FunctionAnalysisManager &FAM);
@@ -91,6 +101,12 @@ llvm::SmallVector<std::pair<llvm::BasicBlock *, uint64_t>>
 correctLoopTotals(const Change &C, const llvm::BitVector &IsInvalidated,
                   const FunctionProfile &Guess,
                   llvm::FunctionAnalysisManager &FAM);
+
+/// Estimates how often the direct calls run that have replaced an indirect one.
+void stateCallTargets(const Change &C, FlowConstraints &D);
+
+/// The counts of a function that \p Split has made from a coroutine.
+FunctionProfile followCoroutinePart(llvm::Function &Part, const Change &Split);
 
 /// The entry count, less the recursive calls that have become jumps.
 Count callsAfter(const Change &C);

@@ -50,7 +50,8 @@ public:
       if (S.Origin && !S.IsCall && S.BranchIndex != NoIndex)
         carryBranch(S);
     for (BasicBlock &BB : C.F)
-      if (isBranching(*BB.getTerminator()) && !C.branchCopiedTo(BB))
+      if (isBranching(*BB.getTerminator()) && !C.branchCopiedTo(BB) &&
+          !Guards.contains(&BB))
         inheritByCount(BB);
     if (HasNews) {
       // What has only been guessed must not hold the rest back.
@@ -87,6 +88,11 @@ private:
       return;
     }
     Origins Ways = originsOf(S.Origin);
+    if (std::optional<PeeledLast> Peeled = findPeeledLast(C, S, FAM);
+        Peeled && Ways.size() == 2 && hasExit(Ways)) {
+      shiftTrips(*Peeled, Ways);
+      return;
+    }
     bool AreClones = Copies.size() > 1 && Ways.size() == Was.Ways.size() &&
                      all_of(Copies, [&](BasicBlock *BB) {
                        return succ_size(BB) == Ways.size();
@@ -99,6 +105,20 @@ private:
         inheritByCount(*BB);
       else
         Guesses.push_back({BB, Ways, Was.Ways});
+  }
+
+  /// The guard stands for the exit of the first trip, and the latch for the
+  /// rest.
+  void shiftTrips(PeeledLast Peeled, Origins Rest) {
+    Origins First = Rest;
+    for (auto [Guarded, Later] : zip(First, Rest))
+      Guarded.EndTrip = std::min(Guarded.EndTrip, ++Later.FirstTrip);
+    if (Peeled.Enter.Index != Peeled.Stay.Index)
+      std::swap(First[0], First[1]);
+    setOrigins(Peeled.Enter.From->back(), First);
+    setOrigins(Peeled.Stay.From->back(), Rest);
+    Guards.insert(Peeled.Enter.From);
+    HasNews = true;
   }
 
   /// A path is one trip, so it cannot tell the trips of a loop apart.
@@ -266,6 +286,8 @@ private:
   Evidence &Known;
   FunctionAnalysisManager &FAM;
   std::vector<Guessed> Guesses;
+  /// New branches that have been given origins.
+  SmallPtrSet<BasicBlock *, 2> Guards;
   bool HasNews = false;
   /// By count: the ways of the old branches that are not intact.
   std::multimap<uint64_t, std::pair<const OldBranch *, unsigned>> Orphans;

@@ -6,6 +6,7 @@
 #include "ProfileUpdate/Tracker/Models/Models.h"
 #include "ProfileUpdate/Tracker/Models/Trips.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 
@@ -37,10 +38,33 @@ std::optional<Row> findRow(SmallVectorImpl<BasicBlock *> &Copies, Function &F,
   return std::nullopt;
 }
 
-static void guessRow(ArrayRef<TripBin> Bins, ArrayRef<BasicBlock *> Copies,
-                     unsigned Stay, bool EndsInLoop) {
-  for (auto [Index, BB] : enumerate(Copies)) {
-    bool IsLoop = EndsInLoop && BB == Copies.back();
+std::optional<PeeledLast> findPeeledLast(const Change &C, const Site &Latch,
+                                         FunctionAnalysisManager &FAM) {
+  // The peeled copy leaves the loop whichever way it goes.
+  auto IsPeeled = [](Instruction *I) {
+    return isa<BranchInst>(I) && I->getParent()->getUniqueSuccessor();
+  };
+  ArrayRef<Instruction *> Copies = C.copiesOf(Latch);
+  if (!(C.Pass.RunsLoopPasses || C.Pass.Unrolls) || Copies.size() != 2 ||
+      IsPeeled(Copies[0]) == IsPeeled(Copies[1]))
+    return std::nullopt;
+  BasicBlock *Own = Copies[IsPeeled(Copies[0])]->getParent();
+  Loop *L = FAM.getResult<LoopAnalysis>(C.F).getLoopFor(Own);
+  std::optional<Edge> Stay = L ? stayEdgeOf(*L) : std::nullopt;
+  BasicBlock *Preheader = L ? L->getLoopPreheader() : nullptr,
+             *Guard = Preheader ? Preheader->getSinglePredecessor() : nullptr;
+  if (!Stay || Stay->From != Own || !Guard || succ_size(Guard) != 2 ||
+      C.siteOf(Guard->back()) || !isa<BranchInst>(Guard->back()))
+    return std::nullopt;
+  return PeeledLast{{Guard, GetSuccessorNumber(Guard, Preheader)}, *Stay};
+}
+
+/// Each of \p Stays leads on to the next.
+static void guessRow(ArrayRef<TripBin> Bins, ArrayRef<Edge> Stays,
+                     bool EndsInLoop) {
+  for (auto [Index, Onward] : enumerate(Stays)) {
+    auto [BB, Stay] = Onward;
+    bool IsLoop = EndsInLoop && Index + 1 == Stays.size();
     std::array<double, 2> Ways{};
     for (auto [Trips, Chance] : Bins) {
       if (Trips <= Index)
@@ -55,7 +79,7 @@ static void guessRow(ArrayRef<TripBin> Bins, ArrayRef<BasicBlock *> Copies,
 }
 
 void modelPeeling(const Change &C, FunctionAnalysisManager &FAM) {
-  if (!C.Pass.Unrolls)
+  if (!C.Pass.Unrolls && !C.Pass.RunsLoopPasses)
     return;
   for (const Site &S : C.Old.Sites) {
     ArrayRef<Instruction *> Found = C.copiesOf(S);
@@ -67,6 +91,13 @@ void modelPeeling(const Change &C, FunctionAnalysisManager &FAM) {
     const OldBranch &Was = C.Old.Branches[S.BranchIndex];
     if (!Was.total().valueOr(0) ||
         any_of(Was.Ways, [](Count Way) { return Way.value() == 0; }))
+      continue;
+    if (std::optional<PeeledLast> Peeled = findPeeledLast(C, S, FAM)) {
+      guessRow(likelyTrips(C, Was, 1 - Peeled->Stay.Index),
+               {Peeled->Enter, Peeled->Stay}, /*EndsInLoop=*/true);
+      continue;
+    }
+    if (!C.Pass.Unrolls)
       continue;
     LoopInfo &Loops = FAM.getResult<LoopAnalysis>(C.F);
     auto Copies =
@@ -92,8 +123,11 @@ void modelPeeling(const Change &C, FunctionAnalysisManager &FAM) {
     };
     if (none_of(Exiting, Leaves) &&
         (!EndsInLoop || is_contained(Exiting, Copies.back())))
-      guessRow(likelyTrips(C, Was, 1 - Lined->Stay), Copies, Lined->Stay,
-               EndsInLoop);
+      guessRow(
+          likelyTrips(C, Was, 1 - Lined->Stay),
+          map_to_vector(Copies,
+                        [&](BasicBlock *BB) { return Edge{BB, Lined->Stay}; }),
+          EndsInLoop);
   }
 }
 

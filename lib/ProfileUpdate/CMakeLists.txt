@@ -26,6 +26,7 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Tracker/Models/Peeling.cpp
   Tracker/Models/TailCalls.cpp
   Tracker/Models/Trips.cpp
+  Tracker/Models/Unswitching.cpp
   Tracker/Pipeline.cpp
   Tracker/ProfileTracker.cpp
   Tracker/Snapshot.cpp

@@ -42,6 +42,7 @@ public:
     Inherited.guessProbabilities();
     guessCombinedProbabilities(C);
     modelPeeling(C, FAM);
+    modelUnswitching(C, Invalidated, FAM);
   }
 
   /// For when what the branches seem to keep is contradictory. The anchors

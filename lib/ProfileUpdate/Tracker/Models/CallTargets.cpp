@@ -5,44 +5,45 @@
 #include "ProfileUpdate/Tracker/Models/Models.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/ProfileData/InstrProf.h"
+#include <cmath>
 
 using namespace llvm;
 
 namespace flowkeep {
 
-void stateCallTargets(const Change &C, FlowConstraints &D) {
+/// The share of the calls in the value profile \p Targets that went to \p F.
+static std::optional<double> shareOf(const Function &F, const MDNode &Targets) {
   // After the name and kind come the total, and pairs of a hash and a count.
   constexpr unsigned TotalAt = 2;
-  DenseMap<uint64_t, double> Runs;
+  auto NumberAt = [&](unsigned Index) -> uint64_t {
+    auto *Number = mdconst::dyn_extract<ConstantInt>(Targets.getOperand(Index));
+    return Number ? Number->getLimitedValue() : 0;
+  };
+  uint64_t Hash = IndexedInstrProf::ComputeHash(
+      getIRPGOFuncName(F, /*InLTO=*/getPGOFuncNameMetadata(F)));
+  for (unsigned At = TotalAt + 1; At + 1 < Targets.getNumOperands(); At += 2)
+    if (NumberAt(At) == Hash && NumberAt(At + 1) &&
+        NumberAt(At + 1) <= NumberAt(TotalAt))
+      return double(NumberAt(At + 1)) / double(NumberAt(TotalAt));
+  return std::nullopt;
+}
+
+void stateCallTargets(const Change &C, FlowConstraints &D) {
+  auto TargetOf = [](Instruction *I) {
+    return cast<CallBase>(I)->getCalledFunction();
+  };
   for (const Site &S : C.Old.Sites) {
-    if (!S.Targets || !C.copiesOf(S).empty())
+    ArrayRef<Instruction *> Copies = C.copiesOf(S);
+    if (!S.Targets || Copies.size() < 2 || !all_of(Copies, TargetOf))
       continue;
-    auto NumberAt = [&](unsigned Index) {
-      auto *Number =
-          mdconst::dyn_extract<ConstantInt>(S.Targets->getOperand(Index));
-      return Number ? Number->getLimitedValue() : 0;
-    };
-    for (unsigned At = TotalAt + 1; At + 1 < S.Targets->getNumOperands();
-         At += 2)
-      if (NumberAt(TotalAt) && NumberAt(At + 1) <= NumberAt(TotalAt) &&
-          NumberAt(At) < UINT64_MAX - 1)
-        Runs[NumberAt(At)] += double(S.Runs.valueOr(0)) *
-                              double(NumberAt(At + 1)) /
-                              double(NumberAt(TotalAt));
-  }
-  if (Runs.empty())
-    return;
-  for (Instruction *I : C.Untagged) {
-    auto *Call = dyn_cast<CallBase>(I);
-    if (!Call || !Call->getCalledFunction())
-      continue;
-    auto Found = Runs.find(IndexedInstrProf::ComputeHash(
-        getIRPGOFuncName(*Call->getCalledFunction(),
-                         /*InLTO=*/Call->getCalledFunction()->hasMetadata(
-                             getPGOFuncNameMetadataName()))));
-    if (Count &Slot = D.P.at(*I->getParent()).Executions;
-        Found != Runs.end() && !Slot.isExact())
-      Slot = Count::exact(uint64_t(std::round(Found->second)));
+    for (Instruction *Call : Copies) {
+      Count &Runs = D.P.at(*Call->getParent()).Executions;
+      auto NumAlike = count(map_range(Copies, TargetOf), TargetOf(Call));
+      if (std::optional<double> Share = shareOf(*TargetOf(Call), *S.Targets);
+          Share && NumAlike == 1 && !Runs.isExact())
+        Runs = Count::exact(
+            uint64_t(std::round(*Share * double(S.Runs.valueOr(0)))));
+    }
   }
 }
 

@@ -18,13 +18,20 @@ constexpr unsigned MaxJumps = 8;
 
 /// How often the suspend point that \p BB leads to went on as it does here.
 static uint64_t runsFrom(BasicBlock *BB, const Change &Split) {
-  BasicBlock *From = nullptr;
-  for (unsigned Jump = 0; Jump != MaxJumps && BB->getSingleSuccessor(); ++Jump)
-    From = std::exchange(BB, BB->getSingleSuccessor());
+  SmallDenseMap<Value *, Value *, 4> Incoming;
+  for (unsigned Jump = 0; Jump != MaxJumps && BB->getSingleSuccessor();
+       ++Jump) {
+    BasicBlock *From = std::exchange(BB, BB->getSingleSuccessor());
+    for (PHINode &Phi : BB->phis())
+      Incoming[&Phi] = Phi.getIncomingValueForBlock(From);
+  }
   const OldBranch *Suspend = Split.branchCopiedTo(*BB);
-  if (!Suspend || !From || !isa<SwitchInst>(BB->back()))
+  Value *Result = conditionOf(BB->back());
+  if (!Suspend || !Result)
     return 0;
-  Value *Result = conditionOf(BB->back())->DoPHITranslation(BB, From);
+  if (auto *Compare = dyn_cast<ICmpInst>(Result))
+    Result = Compare->getOperand(0);
+  Result = Incoming.lookup_or(Result, Result);
   for (auto [Case, Taken] : zip(Suspend->Constants, Suspend->Ways))
     if (Case == Result)
       return Taken.valueOr(0);
@@ -50,8 +57,17 @@ static uint64_t weighDispatch(BasicBlock *BB, const Change &Split,
 
 FunctionProfile followCoroutinePart(Function &Part, const Change &Split) {
   constexpr unsigned MaxDepth = 2;
+  // A suspend point that this part can only resume from is now a constant.
+  for (BasicBlock &BB : Part)
+    if (std::optional<unsigned> Only = constantSuccessor(BB.back())) {
+      SmallVector<Count> Taken(succ_size(&BB), Count::zero());
+      Taken[*Only] = Count::exact(1);
+      writeWeights(BB.back(), Taken);
+    }
+  uint64_t Calls = weighDispatch(&Part.front(), Split, MaxDepth);
+  // Where the suspend points cannot tell, each coroutine comes here once.
   return estimateFromWeights(
-      Part, Count::estimated(weighDispatch(&Part.front(), Split, MaxDepth)),
+      Part, Count::estimated(Calls ? Calls : Split.Old.Calls.valueOr(0)),
       WithoutZ3);
 }
 

@@ -102,6 +102,10 @@ correctLoopTotals(const Change &C, const llvm::BitVector &IsInvalidated,
                   const FunctionProfile &Guess,
                   llvm::FunctionAnalysisManager &FAM);
 
+/// Finds the branches that partial unswitching has taken flow from.
+void modelUnswitching(const Change &C, InvalidatedBranches &Invalidated,
+                      llvm::FunctionAnalysisManager &FAM);
+
 /// Estimates how often the direct calls run that have replaced an indirect one.
 void stateCallTargets(const Change &C, FlowConstraints &D);
 

@@ -1,4 +1,5 @@
 #include "Audit/LoopBlame.h"
+#include "ProfileUpdate/Tracker/Snapshot.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Function.h"
 
@@ -30,6 +31,9 @@ void LoopBlame::note(StringRef Pass) {
       New.Pass = Pass;
     if (IsReweighed && FirstOnBranch.empty())
       FirstOnBranch = Pass;
+    New.Condition = conditionOf(BB.back());
+    if (New.Condition != Old.Condition && FirstOnCondition.empty())
+      FirstOnCondition = Pass;
     Old = New;
   }
 }
@@ -40,9 +44,10 @@ StringRef LoopBlame::passFor(const Instruction &I) const {
 }
 
 std::optional<StringRef> LoopBlame::mainPass() const {
-  if (First.empty())
-    return std::nullopt;
-  return FirstOnBranch.empty() ? First : FirstOnBranch;
+  for (StringRef Pass : {FirstOnBranch, FirstOnCondition, First})
+    if (!Pass.empty())
+      return Pass;
+  return std::nullopt;
 }
 
 } // namespace flowkeep

@@ -12,6 +12,7 @@
 namespace llvm {
 class Function;
 class Instruction;
+class Value;
 class MDNode;
 } // namespace llvm
 
@@ -35,11 +36,13 @@ private:
     uint64_t Targets = 0;
     bool IsTest = false;
     llvm::StringRef Pass;
+    const llvm::Value *Condition = nullptr;
   };
 
   llvm::Function *F = nullptr;
   std::vector<Mark> Marks; ///< By block number.
   llvm::StringRef FirstOnBranch;
+  llvm::StringRef FirstOnCondition;
   llvm::StringRef First;
 };
 

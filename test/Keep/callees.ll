@@ -1,7 +1,7 @@
-; A call that is hoisted leaves its callee's counts, and their callees', behind.
+; A hoisted call runs less often, so its callee and all below it are estimates.
 ; RUN: %recount %s %t 'function(loop-mssa(licm))' -flowkeep-keep | FileCheck %s
 ; CHECK: function inner: ~100 calls
-; CHECK: function outer: ~100 calls
+; CHECK: function outer: ~1 calls
 ; CHECK: function main: 1 calls
 
 define i32 @inner(i32 %x) memory(none) nounwind willreturn {

@@ -1,4 +1,5 @@
-// Counts replace the weights of __builtin_expect, also where they are estimates.
+// Counts replace the weights of __builtin_expect, also where they are
+// estimates.
 // RUN: %from-clang opt %s %t -O2 | grep 'leaked ~0'
 // RUN: llvm-dis %t/out.bc -o - | FileCheck %s --implicit-check-not='"expected"'
 // CHECK: !{!"branch_weights", i32 {{0, i32 900|900, i32 0}}}

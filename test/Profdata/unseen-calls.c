@@ -1,4 +1,5 @@
-// The training run calls some functions more or less often than the source does.
+// The training run calls some functions more or less often than the source
+// does.
 // RUN: %from-clang opt %s %t -O2 | FileCheck %s
 
 #include <stddef.h>

@@ -1,5 +1,5 @@
-add_executable(flowkeep-peers Peers.cpp)
-target_link_libraries(flowkeep-peers PRIVATE FlowKeep FlowKeepInternals)
+add_executable(flowkeep-baselines Baselines.cpp)
+target_link_libraries(flowkeep-baselines PRIVATE FlowKeep FlowKeepInternals)
 
 # Tells the scripts which LLVM this build uses.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/llvm-bin.txt CONTENT "${FLOWKEEP_LLVM_BIN}\n")

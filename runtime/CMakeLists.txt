@@ -4,7 +4,7 @@ set_property(GLOBAL APPEND PROPERTY FLOWKEEP_LAYERS FlowKeepImage)
 target_link_libraries(FlowKeepImage PRIVATE FlowKeepSanitizers)
 add_library(flowkeep_rt STATIC
   Common/Output.c Common/Pages.c Common/Shelter.c Format/Buffer.c Format/Image.c
-  Profile/Arena.c Profile/CallSlot.c Profile/Contexts.c Profile/Peers.c
+  Profile/Arena.c Profile/CallSlot.c Profile/Contexts.c Profile/Instances.c
   Profile/ProfileWriter.c Profile/Runtime.c Profile/Table.c Profile/Units.c)
 
 # A thread's accesses must reach one buffer, whichever library makes them. So

@@ -97,7 +97,7 @@ def report_exactness(programs: Sequence[Program]) -> None:
 def report_reconstruction(programs: Sequence[Program]) -> None:
     rows = []
     for program in programs:
-        found = program.tools.peers("reconstruct", program.stock_annotated)
+        found = program.tools.baselines("reconstruct", program.stock_annotated)
         if found["flowkeep"]["falsely_proved"]:
             raise Failure(f"{program.name}: a proved count is wrong")
         rows.append([
@@ -115,7 +115,7 @@ def report_reconstruction(programs: Sequence[Program]) -> None:
 def report_layout(programs: Sequence[Program]) -> None:
     rows = []
     for program in programs:
-        found = program.tools.peers("layout", program.flowkeep)
+        found = program.tools.baselines("layout", program.flowkeep)
         if found["worse"]:
             raise Failure(f"{program.name}: an order is below ext-TSP's")
         rows.append([

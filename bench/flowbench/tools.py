@@ -97,9 +97,9 @@ class Toolchain:
                      statuses=(0, 1))
         return Accuracy(**json.loads(report))
 
-    def peers(self, mode: str, module: Path) -> Any:
+    def baselines(self, mode: str, module: Path) -> Any:
         return json.loads(
-            run(self.build / "bin" / "flowkeep-peers", mode, module))
+            run(self.build / "bin" / "flowkeep-baselines", mode, module))
 
     def count_blocks(self, module: Path) -> int:
         shown = self.json("show", module)

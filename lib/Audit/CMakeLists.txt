@@ -1,12 +1,12 @@
 flowkeep_layer(FlowKeepAudit USES_IR
+  Excerpt.cpp
   Extract.cpp
   Finding.cpp
   Invent.cpp
-  Ledger.cpp
   LoopBlame.cpp
-  Odds.cpp
+  PassBlame.cpp
+  Probabilities.cpp
   Recorder.cpp
-  Sketch.cpp
   State.cpp
   Versions.cpp
 )

@@ -1,7 +1,7 @@
 /// \file
 /// Puts a finding into words.
 
-#include "Audit/Ledger.h"
+#include "Audit/PassBlame.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -48,7 +48,7 @@ std::string Finding::describe() const {
                    After->Blocks.front().Runs);
 
   // Of a large switch, the ways that are furthest off.
-  SmallVector<OddsRange, 2> Allowed = allowedOdds(*After, *C);
+  SmallVector<ProbabilityRange, 2> Allowed = allowedProbabilities(*After, *C);
   auto Ways = to_vector(seq(Allowed.size()));
   bool IsCut = Ways.size() > MaxWays;
   if (IsCut) {
@@ -70,7 +70,8 @@ std::string Finding::describe() const {
   }
   std::string Text =
       C->HasWeights ? "claims " + join(Claims, " : ") : "has no weights";
-  if (any_of(Allowed, [](OddsRange R) { return R.Low > 0 || R.High < 1; }))
+  if (any_of(Allowed,
+             [](ProbabilityRange R) { return R.Low > 0 || R.High < 1; }))
     Text += (IsDecided ? ", true " : ", allowed ") + join(Truths, " : ");
   if (IsCut)
     Text += formatv(" for successors {0}", iterator_range(Ways));

@@ -13,9 +13,10 @@ namespace flowkeep {
 
 namespace {
 
-class Walker {
+class RandomWalker {
 public:
-  Walker(Module &M, uint64_t Seed) : Layout(M.getDataLayout()), Random(Seed) {
+  RandomWalker(Module &M, uint64_t Seed)
+      : Layout(M.getDataLayout()), Random(Seed) {
     for (Function &F : M) {
       if (F.isDeclaration())
         continue;
@@ -76,7 +77,7 @@ private:
       Known[Variable] = Chosen;
   }
 
-  /// Each instruction has odds of its own.
+  /// Each instruction has probabilities of its own.
   unsigned draw(const Instruction &I, unsigned NumSuccessors) {
     SmallVector<uint64_t, 2> &Totals = Odds[&I];
     while (Totals.size() != NumSuccessors)
@@ -231,7 +232,7 @@ private:
 
 void inventProfile(Module &M, uint64_t Seed) {
   for_each(M, clearProfile);
-  Walker Walks(M, Seed);
+  RandomWalker Walks(M, Seed);
   for (Function &F : M)
     if (!F.isDeclaration() &&
         (!F.hasLocalLinkage() || F.hasAddressTaken() || F.use_empty()))

@@ -21,12 +21,13 @@ void LoopBlame::note(StringRef Pass) {
   for (BasicBlock &BB : *F) {
     Mark &Old = Marks[BB.getNumber()];
     Mark New{nullptr, 0, succ_size(&BB) > 1, Old.Pass};
-    if (New.IsTest) {
+    if (New.IsConditional) {
       New.Weights = BB.getTerminator()->getMetadata(LLVMContext::MD_prof);
       for (BasicBlock *Succ : successors(&BB))
         New.Targets = (New.Targets * 1000003) + Succ->getNumber();
     }
-    bool IsReweighed = New.IsTest != Old.IsTest || New.Weights != Old.Weights;
+    bool IsReweighed =
+        New.IsConditional != Old.IsConditional || New.Weights != Old.Weights;
     if (IsReweighed || (New.Targets != Old.Targets && Old.Pass.empty()))
       New.Pass = Pass;
     if (IsReweighed && FirstOnBranch.empty())

@@ -34,7 +34,7 @@ private:
   struct Mark {
     const llvm::MDNode *Weights = nullptr;
     uint64_t Targets = 0;
-    bool IsTest = false;
+    bool IsConditional = false;
     llvm::StringRef Pass;
     const llvm::Value *Condition = nullptr;
   };

@@ -47,7 +47,7 @@ static Choice choiceOf(Instruction &I, const FunctionProfile &P) {
   return C;
 }
 
-static void guessMissingOdds(Function &F, FunctionState &State) {
+static void guessMissingProbabilities(Function &F, FunctionState &State) {
   auto NeedsGuess = [](const Choice &C) {
     return !C.HasWeights && !C.isSelect() && !C.Runs.isExactZero();
   };
@@ -96,7 +96,7 @@ FunctionState FunctionState::of(const FunctionProfile &P) {
       Slot += !I.hasName() && !I.getType()->isVoidTy();
     }
   }
-  guessMissingOdds(F, State);
+  guessMissingProbabilities(F, State);
   return State;
 }
 

@@ -38,7 +38,7 @@ public:
         return false;
     }
     for (auto [MBB, First] : zip(Blocks, FirstArc))
-      setOdds(*MBB, ArrayRef(G.Arcs).slice(First, MBB->succ_size()));
+      setProbabilities(*MBB, ArrayRef(G.Arcs).slice(First, MBB->succ_size()));
     return true;
   }
 
@@ -77,7 +77,8 @@ private:
         To = To ? To : Sinks.lookup((*Succ)->getBasicBlock());
         if (!To)
           return false;
-        // Odds that were rounded to nothing may still have to carry flow.
+        // Probabilities that were rounded to nothing may still have to carry
+        // flow.
         G.addArc(Inner[MBB], To, Count::unknown(),
                  MBB->getSuccProbability(Succ).getNumerator() + 1.0);
         if (isHole(*MBB, **Succ))
@@ -127,7 +128,7 @@ private:
     return Any;
   }
 
-  static void setOdds(MachineBasicBlock &MBB, ArrayRef<Arc> Ways) {
+  static void setProbabilities(MachineBasicBlock &MBB, ArrayRef<Arc> Ways) {
     uint64_t Runs = 0;
     for (const Arc &Way : Ways)
       Runs += Way.Flow.value();
@@ -163,7 +164,7 @@ static bool repairBranches(MachineFunction &MF, const SolverOptions &Options) {
 }
 
 /// x86 turns a select of a loaded value into a branch around the load, with no
-/// odds. The load tells which select it was, and which way round.
+/// probabilities. The load tells which select it was, and which way round.
 static bool repairSelects(MachineFunction &MF) {
   DenseMap<std::pair<const BasicBlock *, const Value *>, BranchProbability>
       Chosen;

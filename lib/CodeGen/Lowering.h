@@ -1,11 +1,13 @@
 /// \file
-/// Mends the odds that instruction selection gives to machine branches.
+/// Mends the probabilities that instruction selection gives to machine
+/// branches.
 ///
 /// A switch becomes a tree of tests and tables, and an `and` or `or` a row of
-/// branches. LLVM halves odds among them, so that the flow to each successor no
-/// longer adds up to its count. The solver restores that, nearest to LLVM's
-/// guess, before register allocation and tail duplication read the odds.
-/// A select that becomes a branch gets the odds that it had.
+/// branches. LLVM halves probabilities among them, so that the flow to each
+/// successor no longer adds up to its count. The solver restores that, nearest
+/// to LLVM's guess, before register allocation and tail duplication read the
+/// probabilities. A select that becomes a branch gets the probabilities that it
+/// had.
 
 #ifndef FLOWKEEP_LIB_CODEGEN_LOWERING_H
 #define FLOWKEEP_LIB_CODEGEN_LOWERING_H

@@ -115,7 +115,7 @@ MachineCode::MachineCode(MachineFunction &MF,
         CodeBlock::Exit &E =
             Exits.try_emplace(To, CodeBlock::Exit{To, 0, true}).first->second;
         E.Count += MBB->getSuccProbability(Succ).scale(Count);
-        E.CanFall &=
+        E.CanFallThrough &=
             End.IsKnown && *Succ == Runs[To].front() && !(*Succ)->isEHPad() &&
             is_contained({End.True, End.False, fallsInto(*MBB)}, *Succ) &&
             !(*Succ)->isInlineAsmBrIndirectTarget();
@@ -193,7 +193,7 @@ void MachineCode::apply(const CodePlan &Plan) {
 
 void MachineCode::alignLoops(ArrayRef<uint64_t> Order, uint64_t Hot) {
   // Padding that is fallen through has to run.
-  constexpr uint64_t JumpsPerFall = 4;
+  constexpr uint64_t JumpsPerFallThrough = 4;
   const TargetLowering &Target = *MF.getSubtarget().getTargetLowering();
   std::vector<uint64_t> Position(Blocks.size()), Back(Blocks.size()),
       Fallen(Blocks.size());
@@ -213,7 +213,7 @@ void MachineCode::alignLoops(ArrayRef<uint64_t> Order, uint64_t Hot) {
     if (Top.getAlignment() > Preferred || Top.isEntryBlock())
       continue;
     bool IsLoop = Back[Index] >= Hot &&
-                  Back[Index] / JumpsPerFall > Fallen[Index] &&
+                  Back[Index] / JumpsPerFallThrough > Fallen[Index] &&
                   Back[Index] >= Blocks[Index].Count / 2 &&
                   Back[Index] >= Blocks[0].Count / 2;
     Top.setAlignment(IsLoop ? Preferred : Align(1),

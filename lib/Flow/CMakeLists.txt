@@ -1,6 +1,6 @@
 flowkeep_layer(FlowKeepFlow
   Count.cpp
-  FitOdds.cpp
+  FitProbabilities.cpp
   IntegerProgram.cpp
   Islands.cpp
   PathNumbering.cpp

@@ -23,8 +23,8 @@ struct Arc {
   /// An exact count is a fact, and an estimated one a guess to stay near.
   Count Flow;
   /// The prior weight among the arcs that leave `From`. It is used unless all
-  /// of those have counts, which then give the odds.
-  double Odds;
+  /// of those have counts, which then give the probabilities.
+  double Probability;
   /// Below 1, flow prefers routes that avoid this arc, however far ahead it is.
   double Plausibility = 1;
 };
@@ -51,8 +51,9 @@ struct FlowGraph {
   static constexpr NodeId Outside = 0;
 
   NodeId addNode() { return NumNodes++; }
-  ArcId addArc(NodeId From, NodeId To, Count Flow = {}, double Odds = 1) {
-    Arcs.push_back({From, To, Flow, Odds});
+  ArcId addArc(NodeId From, NodeId To, Count Flow = {},
+               double Probability = 1) {
+    Arcs.push_back({From, To, Flow, Probability});
     return Arcs.size() - 1;
   }
 

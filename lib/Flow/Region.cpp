@@ -50,7 +50,7 @@ static std::vector<long double> priorChances(const Propagation &P) {
   constexpr long double LeastChance = 1e-15L;
   struct Totals {
     long double Counted = 0;
-    long double Odds = 0;
+    long double Probability = 0;
     unsigned NumArcs = 0;
     bool AllCounted = true;
   };
@@ -61,7 +61,7 @@ static std::vector<long double> priorChances(const Propagation &P) {
       continue;
     Totals &T = Leaving[A.From];
     T.Counted += A.Flow.valueOr(0);
-    T.Odds += A.Odds;
+    T.Probability += A.Probability;
     T.AllCounted &= A.Flow.isKnown();
     ++T.NumArcs;
   }
@@ -73,8 +73,8 @@ static std::vector<long double> priorChances(const Propagation &P) {
     long double Chance = 1.0L / T.NumArcs;
     if (T.AllCounted && T.Counted > 0)
       Chance = A.Flow.value() / T.Counted;
-    else if (T.Odds > 0)
-      Chance = A.Odds / T.Odds;
+    else if (T.Probability > 0)
+      Chance = A.Probability / T.Probability;
     Chances[Id] = std::max(Chance * A.Plausibility, LeastChance);
   }
   return Chances;

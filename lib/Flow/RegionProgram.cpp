@@ -100,10 +100,10 @@ Wide RegionProgram::minimise(ArrayRef<Term> Objective, Wide Floor) {
   return Floor;
 }
 
-Outcome RegionProgram::approach(ArrayRef<Equation> Wishes) {
+Outcome RegionProgram::approach(ArrayRef<Equation> SoftConstraints) {
   SmallVector<Term> Misses;
-  for (const Equation &Wish : Wishes) {
-    Constraint Rule{Wish.Terms, Relation::Equal, Wish.Total};
+  for (const Equation &Soft : SoftConstraints) {
+    Constraint Rule{Soft.Terms, Relation::Equal, Soft.Total};
     for (int64_t Sign : {1, -1}) {
       unsigned Miss = Program.addVariable();
       Rule.Terms.push_back({Miss, Sign});

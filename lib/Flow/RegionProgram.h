@@ -35,8 +35,9 @@ public:
   /// After an unsatisfiable check.
   const std::vector<Switch> &core() const { return Program.core(); }
 
-  /// Finds the solution() that misses \p Wishes by the least total amount.
-  Outcome approach(llvm::ArrayRef<Equation> Wishes);
+  /// Finds the solution() that misses \p SoftConstraints by the least total
+  /// amount.
+  Outcome approach(llvm::ArrayRef<Equation> SoftConstraints);
 
   /// The links that are proved to have no value but the one in \p Solution.
   llvm::BitVector uniqueLinks(const Assignment &Solution);

@@ -2,7 +2,7 @@
 /// What to do when the facts contradict each other: name the conflicts through
 /// Z3's unsat cores, and change the facts by the least total amount.
 
-#include "Flow/FitOdds.h"
+#include "Flow/FitProbabilities.h"
 #include "Flow/Propagation.h"
 #include "Flow/RegionProgram.h"
 #include "Flow/Route.h"
@@ -72,7 +72,7 @@ bool approximate(FlowGraph &G) {
   for (auto [A, Value] : enumerate(Values))
     Value = P.value(A);
   for (const Region &R : findRegions(P)) {
-    Assignment Fitted = fitOdds(R);
+    Assignment Fitted = fitProbabilities(R);
     route(R, Fitted);
     for (auto [L, Value] : zip(R.Links, Fitted))
       Values[L.Id] = Value;
@@ -124,10 +124,10 @@ static std::vector<Conflict> findConflicts(RegionProgram &Program,
 /// Corrects \p Facts, and doubts those that change.
 static bool findLeastRepair(RegionProgram &Program,
                             MutableArrayRef<Fact> Facts) {
-  std::vector<Equation> Wishes;
+  std::vector<Equation> SoftConstraints;
   for (const Fact &F : Facts)
-    Wishes.push_back(F.Claim);
-  if (Program.approach(Wishes) != Outcome::Satisfiable)
+    SoftConstraints.push_back(F.Claim);
+  if (Program.approach(SoftConstraints) != Outcome::Satisfiable)
     return false;
   Assignment Values = Program.solution();
   for (Fact &F : Facts) {

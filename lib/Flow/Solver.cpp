@@ -1,5 +1,5 @@
 #include "Flow/Solver.h"
-#include "Flow/FitOdds.h"
+#include "Flow/FitProbabilities.h"
 #include "Flow/Propagation.h"
 #include "Flow/RegionProgram.h"
 #include "Flow/Route.h"
@@ -18,15 +18,16 @@ struct RegionAnswer {
 } // namespace
 
 /// The region's own guesses if they nearly balance, and otherwise the flow that
-/// the odds suggest. By odds, a small error in a loop's exits would rescale it.
+/// the probabilities suggest. By probabilities, a small error in a loop's exits
+/// would rescale it.
 static Assignment chooseTarget(const Region &R) {
   Assignment Guesses;
   for (const Region::Link &L : R.Links) {
     if (!L.Guess.isKnown())
-      return fitOdds(R);
+      return fitProbabilities(R);
     Guesses.push_back(L.Guess.value());
   }
-  return R.nearlyConserves(Guesses) ? Guesses : fitOdds(R);
+  return R.nearlyConserves(Guesses) ? Guesses : fitProbabilities(R);
 }
 
 /// Returns nothing if the region has no solution.
@@ -44,10 +45,10 @@ static std::optional<RegionAnswer> solveRegion(Prover &Z3, const Propagation &P,
 
   RegionProgram Program(Z3, P, R);
   if (!IsSolution) {
-    std::vector<Equation> Wishes;
+    std::vector<Equation> SoftConstraints;
     for (unsigned Link = 0; Link != R.Links.size(); ++Link)
-      Wishes.push_back({{{Link, 1}}, Answer.Values[Link]});
-    Outcome Result = Program.approach(Wishes);
+      SoftConstraints.push_back({{{Link, 1}}, Answer.Values[Link]});
+    Outcome Result = Program.approach(SoftConstraints);
     if (Result == Outcome::Unsatisfiable)
       return std::nullopt;
     if (Result != Outcome::Satisfiable)

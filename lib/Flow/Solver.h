@@ -5,7 +5,8 @@
 /// hold, and flow does not circle in a loop that nothing enters.
 ///
 /// 1. Propagation decides what it can, and cuts the rest into regions.
-/// 2. Each region is estimated from the prior odds. Where that estimate does
+/// 2. Each region is estimated from the prior probabilities. Where that
+/// estimate does
 ///    not itself show that every count in the region is free, Z3 proves which
 ///    are unique, and finds the nearest solution if the estimate is not one.
 /// 3. Past Z3's budget the estimate stands. It conserves flow.

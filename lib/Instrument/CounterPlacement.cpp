@@ -67,13 +67,13 @@ CounterPlan CounterPlacement::plan(Function &F,
   auto &Frequencies = FAM.getResult<BlockFrequencyAnalysis>(F);
   auto &Odds = FAM.getResult<BranchProbabilityAnalysis>(F);
   std::vector<TreeArc> Arcs;
-  for (Passage P : Plan.passages()) {
+  for (CounterEdge P : Plan.counterEdges()) {
     BasicBlock *BB = Blocks[P.Block];
     Wide Cost = Frequencies.getBlockFreq(BB).getFrequency();
-    if (P.Kind == Passage::Leak) {
+    if (P.Kind == CounterEdge::Leak) {
       // Leaks cannot be counted. They all meet outside, so they form a tree.
       Cost = 4 * MaxCount;
-    } else if (P.Kind == Passage::Edge) {
+    } else if (P.Kind == CounterEdge::Edge) {
       Cost = Odds.getEdgeProbability(BB, P.Successor).scale(uint64_t(Cost));
       // A counter on a critical edge also costs a jump.
       if (succ_size(BB) > 1 &&

@@ -8,19 +8,19 @@ using namespace llvm;
 namespace flowkeep {
 
 void insertEdgeProbes(Prober &Probe, ArrayRef<BasicBlock *> Blocks,
-                      const CounterPlan &Plan, Counters Passages,
+                      const CounterPlan &Plan, Counters CounterEdges,
                       uint64_t FirstSelect) {
   // Where an edge cannot be split, a phi in its target picks the counter.
   MapVector<BasicBlock *, DenseMap<BasicBlock *, uint64_t>> Unsplittable;
-  uint64_t Next = Passages.First;
-  for (auto [Index, P] : enumerate(Plan.passages())) {
+  uint64_t Next = CounterEdges.First;
+  for (auto [Index, P] : enumerate(Plan.counterEdges())) {
     if (!Plan.Counted[Index])
       continue;
     uint64_t Counter = Next++;
     BasicBlock &BB = *Blocks[P.Block];
-    if (P.Kind == Passage::Entry) {
+    if (P.Kind == CounterEdge::Entry) {
       Probe.SetInsertPoint(BB.getFirstNonPHIOrDbgOrAlloca());
-    } else if (P.Kind == Passage::Exit) {
+    } else if (P.Kind == CounterEdge::Exit) {
       Probe.moveToExit(BB);
     } else if (Edge E{&BB, P.Successor}; !Probe.moveOnto(E)) {
       // An indirectbr may list a block twice. Its flow is the first entry's.
@@ -28,7 +28,7 @@ void insertEdgeProbes(Prober &Probe, ArrayRef<BasicBlock *> Blocks,
         Unsplittable[E.target()][&BB] = Counter;
       continue;
     }
-    Probe.increment(Passages.Base, Probe.getInt64(Counter));
+    Probe.increment(CounterEdges.Base, Probe.getInt64(Counter));
   }
 
   Next = FirstSelect;
@@ -46,7 +46,7 @@ void insertEdgeProbes(Prober &Probe, ArrayRef<BasicBlock *> Blocks,
       return Join.second.lookup(Pred);
     });
     Probe.SetInsertPoint(Join.first->getFirstInsertionPt());
-    Probe.increment(Passages.Base, Counter);
+    Probe.increment(CounterEdges.Base, Counter);
   }
 }
 

@@ -89,7 +89,7 @@ struct Counters {
 
 /// \p Blocks are those that the function had when the plan was made.
 void insertEdgeProbes(Prober &Probe, llvm::ArrayRef<llvm::BasicBlock *> Blocks,
-                      const CounterPlan &Plan, Counters Passages,
+                      const CounterPlan &Plan, Counters CounterEdges,
                       uint64_t FirstSelect);
 
 std::vector<LoopPlan> planLoops(llvm::Function &F, llvm::LoopInfo &Loops);

@@ -95,18 +95,19 @@ static void probeFunction(Prober &Probe, const Subject &Own,
 
   // This stands for the node until the code that finds it is there.
   Argument Node(Probe.getPtrTy());
-  Counters Passages{&Probe.Unit.data(), FirstCounter};
-  uint64_t NumPassages = Plan.Counted.count();
+  Counters CounterEdges{&Probe.Unit.data(), FirstCounter};
+  uint64_t NumCounterEdges = Plan.Counted.count();
   if (Own.Nodes) {
-    Passages = {&Node, (sizeof(FlowKeepNode) / 8) + Own.Nodes->numSlots()};
+    CounterEdges = {&Node, (sizeof(FlowKeepNode) / 8) + Own.Nodes->numSlots()};
     insertCallProbes(Probe, Blocks, *Own.Nodes, &Node);
   }
   if (Options.Values)
     insertValueProbes(Probe, Blocks, Name, Plan.CFG);
   if (Own.Nodes)
     insertTripProbes(Probe, Blocks, Own.Nodes->Loops,
-                     {&Node, Passages.First + NumPassages});
-  insertEdgeProbes(Probe, Blocks, Plan, Passages, FirstCounter + NumPassages);
+                     {&Node, CounterEdges.First + NumCounterEdges});
+  insertEdgeProbes(Probe, Blocks, Plan, CounterEdges,
+                   FirstCounter + NumCounterEdges);
   if (Options.Paths)
     insertPathProbes(Probe, Blocks, Paths, [&](unsigned Block, unsigned Way) {
       return Heat[Block][Way];
@@ -117,10 +118,10 @@ static void probeFunction(Prober &Probe, const Subject &Own,
   if (Own.Nodes) {
     std::string Encoded = Own.Nodes->encode();
     uint64_t NumSlots = Own.Nodes->numSlots(),
-             NumCounters = NumPassages + Own.Nodes->numBins();
+             NumCounters = NumCounterEdges + Own.Nodes->numBins();
     Value *Root = Probe.CreateConstGEP1_64(
         Probe.getInt64Ty(), &Probe.Unit.data(),
-        Probe.Unit.addRoot(Encoded, NumSlots, NumCounters, NumPassages,
+        Probe.Unit.addRoot(Encoded, NumSlots, NumCounters, NumCounterEdges,
                            FirstCounter));
     Node.replaceAllUsesWith(
         Own.HasContexts || NumSlots

@@ -11,14 +11,14 @@ namespace flowkeep {
 
 /// A block that falls into neither successor also runs an added jump, whose
 /// cost is \p JumpCost more than that of a taken branch that was there anyway.
-static std::vector<Fall> fallsOf(const Code &Blocks, double JumpCost) {
-  std::vector<Fall> Edges;
+static std::vector<FallThrough> fallsOf(const Code &Blocks, double JumpCost) {
+  std::vector<FallThrough> Edges;
   for (auto [From, B] : enumerate(Blocks)) {
     uint64_t Added = UINT64_MAX;
     for (const CodeBlock::Exit &E : B.Exits)
-      Added = E.CanFall ? std::min(Added, E.Count) : Added;
+      Added = E.CanFallThrough ? std::min(Added, E.Count) : Added;
     for (const CodeBlock::Exit &E : B.Exits)
-      if (E.CanFall && E.Count && E.To != 0 && E.To != From)
+      if (E.CanFallThrough && E.Count && E.To != 0 && E.To != From)
         Edges.push_back({unsigned(From), E.To,
                          double(E.Count) + (JumpCost * double(Added))});
   }
@@ -88,7 +88,8 @@ double takenJumps(const Code &Blocks, ArrayRef<uint64_t> Order) {
   double Taken = 0;
   for (auto [Index, Block] : enumerate(Order))
     for (const CodeBlock::Exit &E : Blocks[Block].Exits)
-      if (!E.CanFall || Index + 1 == Order.size() || Order[Index + 1] != E.To)
+      if (!E.CanFallThrough || Index + 1 == Order.size() ||
+          Order[Index + 1] != E.To)
         Taken += double(E.Count);
   return Taken;
 }

@@ -19,7 +19,7 @@ struct CodeBlock {
     unsigned To;
     uint64_t Count;
     /// False for a jump table's, and for an exception's.
-    bool CanFall;
+    bool CanFallThrough;
   };
 
   uint64_t Size = 0;

@@ -7,7 +7,7 @@ using namespace llvm;
 
 namespace flowkeep {
 
-Matcher::Matcher(unsigned NumBlocks, ArrayRef<Fall> Edges)
+Matcher::Matcher(unsigned NumBlocks, ArrayRef<FallThrough> Edges)
     : Chosen(NumBlocks, NoBlock), Edges(Edges), Forbidden(Edges.size()),
       EdgesFrom(NumBlocks), GroupOf(NumBlocks), Owner(NumBlocks, NoBlock),
       Price(NumBlocks) {

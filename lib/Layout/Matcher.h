@@ -13,7 +13,7 @@ namespace flowkeep {
 
 class Matcher {
 public:
-  Matcher(unsigned NumBlocks, llvm::ArrayRef<Fall> Edges);
+  Matcher(unsigned NumBlocks, llvm::ArrayRef<FallThrough> Edges);
 
   /// Forbids an edge or allows it again, and matches its group anew.
   void setForbidden(unsigned Edge, bool IsForbidden);
@@ -30,7 +30,7 @@ private:
   void solve(unsigned Group);
   void augment(unsigned Source);
 
-  llvm::ArrayRef<Fall> Edges;
+  llvm::ArrayRef<FallThrough> Edges;
   llvm::BitVector Forbidden;
   std::vector<llvm::SmallVector<unsigned, 2>> EdgesFrom;
   std::vector<llvm::SmallVector<unsigned, 2>> SourcesOf; ///< By group.

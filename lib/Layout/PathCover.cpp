@@ -10,7 +10,7 @@ namespace {
 
 class CycleBreaker {
 public:
-  CycleBreaker(unsigned NumBlocks, ArrayRef<Fall> Edges)
+  CycleBreaker(unsigned NumBlocks, ArrayRef<FallThrough> Edges)
       : Edges(Edges), M(NumBlocks, Edges),
         Budget(M.Work + 20'000 + (200 * Edges.size())) {}
 
@@ -133,7 +133,7 @@ private:
     }
   }
 
-  ArrayRef<Fall> Edges;
+  ArrayRef<FallThrough> Edges;
   Matcher M;
   uint64_t Budget;
   std::vector<unsigned> Best;
@@ -142,11 +142,12 @@ private:
 
 } // namespace
 
-std::vector<unsigned> coverWithPaths(unsigned NumBlocks, ArrayRef<Fall> Edges) {
+std::vector<unsigned> coverWithPaths(unsigned NumBlocks,
+                                     ArrayRef<FallThrough> Edges) {
   return CycleBreaker(NumBlocks, Edges).run();
 }
 
-double heaviestMatching(unsigned NumBlocks, ArrayRef<Fall> Edges) {
+double heaviestMatching(unsigned NumBlocks, ArrayRef<FallThrough> Edges) {
   return Matcher(NumBlocks, Edges).Weight;
 }
 

@@ -15,7 +15,7 @@
 
 namespace flowkeep {
 
-struct Fall {
+struct FallThrough {
   unsigned From;
   unsigned To;
   double Weight;
@@ -25,10 +25,10 @@ constexpr unsigned NoBlock = ~0U;
 
 /// For each block, the one that it falls into, or `NoBlock`.
 std::vector<unsigned> coverWithPaths(unsigned NumBlocks,
-                                     llvm::ArrayRef<Fall> Edges);
+                                     llvm::ArrayRef<FallThrough> Edges);
 
 /// No cover is heavier.
-double heaviestMatching(unsigned NumBlocks, llvm::ArrayRef<Fall> Edges);
+double heaviestMatching(unsigned NumBlocks, llvm::ArrayRef<FallThrough> Edges);
 
 } // namespace flowkeep
 

@@ -68,8 +68,8 @@ static unsigned copyBlock(Code &Blocks, unsigned Of, unsigned From) {
 
 bool copyTails(Code &Blocks, ArrayRef<unsigned> Next, CodeOptions &Options,
                std::vector<CodePlan::Copy> &Copies) {
-  // A copy's odds are only guessed to be the original's, so a gain must be
-  // clear.
+  // A copy's probabilities are only guessed to be the original's, so a gain
+  // must be clear.
   constexpr double LeastShare = 0.2;
   BitVector IsFallenInto(Blocks.size()), IsUsed(Blocks.size());
   for (unsigned Target : Next)
@@ -78,7 +78,7 @@ bool copyTails(Code &Blocks, ArrayRef<unsigned> Next, CodeOptions &Options,
   std::vector<Tail> Tails;
   for (auto [From, B] : enumerate(Blocks))
     for (const CodeBlock::Exit &E : B.Exits)
-      if (E.CanFall && E.To != Next[From] && IsFallenInto[E.To] &&
+      if (E.CanFallThrough && E.To != Next[From] && IsFallenInto[E.To] &&
           double(E.Count) > Options.LeastGainPerByte)
         if (Tail T = bestTail(Blocks, Next, From, E);
             T.worth() >= Options.LeastGainPerByte &&

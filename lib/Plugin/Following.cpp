@@ -1,6 +1,6 @@
 #include "Plugin/Following.h"
 #include "Audit/Invent.h"
-#include "Audit/Ledger.h"
+#include "Audit/PassBlame.h"
 #include "Plugin/Passes.h"
 #include "Plugin/Report.h"
 #include "Plugin/StockLoading.h"
@@ -50,7 +50,7 @@ public:
 
 private:
   AuditMode Mode;
-  Ledger Judge;
+  PassBlame Judge;
 };
 
 } // namespace

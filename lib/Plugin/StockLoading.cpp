@@ -49,7 +49,8 @@ public:
     if (!IsCS)
       warnIfUncovered(M, All);
     StockCounts Counts = deriveCounts(M, All, *FAM);
-    // An earlier profile changes the odds by which LLVM places its counters.
+    // An earlier profile changes the probabilities by which LLVM places its
+    // counters.
     if (HadProfile && !IsCS)
       Counts.demote();
     Counts.store(*FAM);

@@ -16,7 +16,7 @@ bool belongsToUnit(const Function &F) {
 
 /// Predicates and their constants, as text so that the checksum outlives LLVM's
 /// numbering of them.
-static void describeTest(const Instruction &Terminator, raw_ostream &OS) {
+static void describeCondition(const Instruction &Terminator, raw_ostream &OS) {
   OS << Terminator.getOpcodeName();
   if (const auto *Switch = dyn_cast<SwitchInst>(&Terminator)) {
     for (auto Case : Switch->cases())
@@ -48,7 +48,7 @@ Shape shapeOf(Function &F) {
     unsigned NumSelects = count_if(BB, isCountedSelect);
     Result.NumSelects += NumSelects;
     Tests.append(NumSelects, '?');
-    describeTest(*BB.getTerminator(), OS);
+    describeCondition(*BB.getTerminator(), OS);
   }
   Result.Checksum = xxh3_64bits(Tests);
   return Result;
@@ -98,7 +98,7 @@ Shape labelledShapeOf(Function &F) {
       Own.Line = Own.Line ? Own.Line : lineOf(I);
       Own.NumSelects += isCountedSelect(I);
     }
-    describeTest(*BB.getTerminator(), TestOS);
+    describeCondition(*BB.getTerminator(), TestOS);
     Own.Contents = xxh3_64bits(Contents);
     Own.Test = xxh3_64bits(Test);
   }

@@ -45,9 +45,9 @@ ProfileNetwork::ProfileNetwork(FunctionProfile &P, MissingWeights Missing)
 void ProfileNetwork::addBlock(BasicBlock &BB, ArrayRef<NodeId> Heads) {
   constexpr double LeakProbability = 1e-3;
   BlockCounts &Counts = P.at(BB);
-  auto Add = [&](NodeId From, NodeId To, Count &Slot, double Odds) {
+  auto Add = [&](NodeId From, NodeId To, Count &Slot, double Probability) {
     Meanings.push_back({&BB, &Slot, false});
-    return G.addArc(From, To, Slot, Odds);
+    return G.addArc(From, To, Slot, Probability);
   };
   NodeId Tail = G.addNode();
   BlockArcs[BB.getNumber()] =
@@ -110,12 +110,12 @@ void ProfileNetwork::addProbabilities() {
     if (Ways.size() < 2 ||
         all_of(Ways, [](Count C) { return C.isExactZero(); }))
       continue;
-    SmallVector<Count, 2> Odds = weightsOf(*BB.getTerminator(), Ways);
-    if (Odds.empty())
+    SmallVector<Count, 2> Weights = weightsOf(*BB.getTerminator(), Ways);
+    if (Weights.empty())
       Unweighted.push_back(&BB);
-    auto Total = double(sum(Odds).value_or(Count::zero()).value());
-    for (auto [Index, Weight] : enumerate(Odds))
-      G.Arcs[arcOf({&BB, unsigned(Index)})].Odds =
+    auto Total = double(sum(Weights).value_or(Count::zero()).value());
+    for (auto [Index, Weight] : enumerate(Weights))
+      G.Arcs[arcOf({&BB, unsigned(Index)})].Probability =
           double(Weight.value()) / Total;
   }
 
@@ -139,13 +139,13 @@ void ProfileNetwork::addProbabilities() {
     bool IsExiting = L && L->isLoopExiting(BB);
     for (auto [Index, Succ] : enumerate(successors(BB))) {
       Arc &A = G.Arcs[arcOf({BB, unsigned(Index)})];
-      A.Odds = Guess.getEdgeProbability(BB, Index).toDouble();
+      A.Probability = Guess.getEdgeProbability(BB, Index).toDouble();
       if (IsExiting && L->contains(Succ))
         A.Plausibility = ChanceOfAnotherTrip;
       else if (Missing == MissingWeights::SuggestCold)
         A.Plausibility = ChanceThatItRan;
       if (!IsExiting && Missing == MissingWeights::SuggestCold)
-        A.Odds = std::pow(A.Odds, Sharpness);
+        A.Probability = std::pow(A.Probability, Sharpness);
     }
   }
 }
@@ -273,13 +273,13 @@ void balanceSelect(FunctionProfile &P, SelectInst &Select) {
   if (selectBalances(P, Select))
     return;
   SelectCounts &Ways = P.at(Select);
-  SmallVector<Count, 2> Odds =
+  SmallVector<Count, 2> Weights =
       weightsOf(Select, {Ways.True.demoted(), Ways.False.demoted()});
-  Odds.resize(2, Count::estimated(1));
+  Weights.resize(2, Count::estimated(1));
   Count Runs = P.at(*Select.getParent()).isSealed()
                    ? P.count(*Select.getParent())
                    : P.count(Select);
-  SmallVector<Count, 2> Shares = apportion(Runs, Odds);
+  SmallVector<Count, 2> Shares = apportion(Runs, Weights);
   Ways = {Shares[0], Shares[1]};
 }
 

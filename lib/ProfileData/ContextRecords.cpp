@@ -147,7 +147,7 @@ FunctionContexts::Chain ContextRecords::chainOf(StringRef Calls) const {
   return Chain;
 }
 
-static void addNode(const CounterPlan &Plan, ArrayRef<Passage> Passages,
+static void addNode(const CounterPlan &Plan, ArrayRef<CounterEdge> CounterEdges,
                     StringRef Counters, const FunctionContexts &Layout,
                     FunctionContexts::Tally &Sum) {
   auto Next = [&] {
@@ -156,14 +156,14 @@ static void addNode(const CounterPlan &Plan, ArrayRef<Passage> Passages,
     return Value;
   };
   std::vector<TreeArc> Arcs;
-  for (auto [Index, P] : enumerate(Passages))
+  for (auto [Index, P] : enumerate(CounterEdges))
     Arcs.push_back(Plan.arcOf(P, Plan.Counted[Index] ? Next() : 0));
   if (!completeTree(Arcs, BitVector(Plan.Counted).flip(),
                     std::vector<Wide>(Plan.CFG.Blocks.size() + 1)))
     return;
-  for (auto [P, A] : zip(Passages, Arcs)) {
+  for (auto [P, A] : zip(CounterEdges, Arcs)) {
     auto Flow = double(std::max<Wide>(A.Value, 0));
-    if (P.Kind == Passage::Edge)
+    if (P.Kind == CounterEdge::Edge)
       Sum[Layout.FirstEdge[P.Block] + P.Successor] += Flow;
     if (A.To)
       Sum[Layout.blockAt(A.To - 1)] += Flow;
@@ -194,10 +194,10 @@ const FunctionContexts *ContextRecords::find(uint64_t Function) {
     const Form &Each = Forms.at(Key);
     if (!(Each.Plan.Counters.CFG == Own.Plan.Counters.CFG))
       continue;
-    std::vector<Passage> Passages = Each.Plan.Counters.passages();
+    std::vector<CounterEdge> CounterEdges = Each.Plan.Counters.counterEdges();
     for (auto [Calls, Counters] : Each.Nodes)
       if (Counters.find_first_not_of('\0') != StringRef::npos)
-        addNode(Each.Plan.Counters, Passages, Counters, Own,
+        addNode(Each.Plan.Counters, CounterEdges, Counters, Own,
                 Own.Contexts
                     .try_emplace(chainOf(Calls),
                                  Own.firstBin() + Own.Plan.numBins())

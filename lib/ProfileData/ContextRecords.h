@@ -29,7 +29,8 @@ struct LoopPlan {
 };
 
 /// The descriptor of a function that counts in nodes. A node has the slots of
-/// its calls, then the counters of its passages, then the bins of its loops.
+/// its calls, then the counters of its counter edges, then the bins of its
+/// loops.
 struct ContextPlan {
   std::string encode() const;
   static llvm::Expected<ContextPlan> decode(llvm::StringRef Bytes);

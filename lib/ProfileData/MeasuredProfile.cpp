@@ -17,24 +17,25 @@ double MeasuredFunction::heat() const {
 
 static std::vector<TreeArc> emptyArcs(const CounterPlan &Plan) {
   std::vector<TreeArc> Arcs;
-  for (Passage P : Plan.passages())
+  for (CounterEdge P : Plan.counterEdges())
     Arcs.push_back(Plan.arcOf(P, 0));
   return Arcs;
 }
 
-/// \p Arcs hold the flow of each passage, and \p Selects two words for each.
-static Expected<MeasuredFunction> fromPassages(CounterPlan Plan,
-                                               ArrayRef<TreeArc> Arcs,
-                                               ArrayRef<uint64_t> Selects,
-                                               bool Raced) {
-  std::vector<Passage> Passages = Plan.passages();
+/// \p Arcs hold the flow of each counter edge, and \p Selects two words for
+/// each.
+static Expected<MeasuredFunction> fromCounterEdges(CounterPlan Plan,
+                                                   ArrayRef<TreeArc> Arcs,
+                                                   ArrayRef<uint64_t> Selects,
+                                                   bool Raced) {
+  std::vector<CounterEdge> CounterEdges = Plan.counterEdges();
   size_t NumBlocks = Plan.CFG.Blocks.size();
   // A negative count means that counters were lost, or that a signal handler
   // left the function from where no call was.
   bool Trusted = !Raced;
   std::vector<Wide> Inflow(NumBlocks + 1);
-  for (auto [P, A] : zip(Passages, Arcs)) {
-    Trusted &= A.Value >= 0 || P.Kind == Passage::Leak;
+  for (auto [P, A] : zip(CounterEdges, Arcs)) {
+    Trusted &= A.Value >= 0 || P.Kind == CounterEdge::Leak;
     Inflow[A.To] += std::max<Wide>(A.Value, 0);
   }
   bool Fits = true;
@@ -47,13 +48,13 @@ static Expected<MeasuredFunction> fromPassages(CounterPlan Plan,
   MeasuredFunction F{
       {std::move(Plan.Name), std::nullopt}, std::move(Plan.CFG), {}, {}};
   F.Blocks.resize(NumBlocks);
-  for (auto [P, A] : zip(Passages, Arcs)) {
+  for (auto [P, A] : zip(CounterEdges, Arcs)) {
     BlockCounts &B = F.Blocks[P.Block];
-    if (P.Kind == Passage::Edge) {
+    if (P.Kind == CounterEdge::Edge) {
       B.Edges.push_back(Make(A.Value));
-    } else if (P.Kind == Passage::Exit) {
+    } else if (P.Kind == CounterEdge::Exit) {
       B.Exits = Make(A.Value);
-    } else if (P.Kind == Passage::Leak) {
+    } else if (P.Kind == CounterEdge::Leak) {
       B.Leaked = Make(A.Value);
       B.Gained = Trusted ? Make(-A.Value) : Count::zero();
     }
@@ -67,7 +68,7 @@ static Expected<MeasuredFunction> fromPassages(CounterPlan Plan,
   return F;
 }
 
-/// Derives the passages on the spanning tree from those that were counted.
+/// Derives the counter edges on the spanning tree from those that were counted.
 static Expected<MeasuredFunction> expand(CounterPlan Plan, StringRef &Counters,
                                          bool Raced) {
   auto Next = [&] {
@@ -85,7 +86,7 @@ static Expected<MeasuredFunction> expand(CounterPlan Plan, StringRef &Counters,
                    "' do not decide its edges");
   std::vector<uint64_t> Selects(2 * size_t(Plan.CFG.NumSelects));
   std::generate(Selects.begin(), Selects.end(), Next);
-  return fromPassages(std::move(Plan), Arcs, Selects, Raced);
+  return fromCounterEdges(std::move(Plan), Arcs, Selects, Raced);
 }
 
 static void cancelLeakAndGain(BlockCounts &B) {
@@ -187,7 +188,7 @@ Error MeasuredProfile::addPaths(const Record &R) {
       Arcs[FirstArc[Block] + Way].Value += Ran->Count;
     Lost -= Ran->Count;
   }
-  Expected<MeasuredFunction> F = fromPassages(
+  Expected<MeasuredFunction> F = fromCounterEdges(
       std::move(Plan), Arcs, std::vector<uint64_t>(2 * size_t(CFG.NumSelects)),
       R.mayHaveRaced() || Lost);
   if (!F)

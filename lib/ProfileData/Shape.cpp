@@ -100,23 +100,23 @@ unsigned FunctionName::likeness(const FunctionName &Other) const {
   return Unit && Other.Unit ? Unit->likeness(*Other.Unit) : 1;
 }
 
-std::vector<Passage> CounterPlan::passages() const {
-  std::vector<Passage> All{{Passage::Entry, 0}};
+std::vector<CounterEdge> CounterPlan::counterEdges() const {
+  std::vector<CounterEdge> All{{CounterEdge::Entry, 0}};
   for (unsigned B = 0; B != CFG.Blocks.size(); ++B) {
     for (unsigned S = 0; S != CFG.Blocks[B].Successors.size(); ++S)
-      All.push_back({Passage::Edge, B, S});
+      All.push_back({CounterEdge::Edge, B, S});
     if (CFG.Blocks[B].Exits)
-      All.push_back({Passage::Exit, B});
+      All.push_back({CounterEdge::Exit, B});
     if (MayLeak[B])
-      All.push_back({Passage::Leak, B});
+      All.push_back({CounterEdge::Leak, B});
   }
   return All;
 }
 
-TreeArc CounterPlan::arcOf(Passage P, Wide Value) const {
-  if (P.Kind == Passage::Entry)
+TreeArc CounterPlan::arcOf(CounterEdge P, Wide Value) const {
+  if (P.Kind == CounterEdge::Entry)
     return {0, 1, Value};
-  NodeId To = P.Kind == Passage::Edge
+  NodeId To = P.Kind == CounterEdge::Edge
                   ? CFG.Blocks[P.Block].Successors[P.Successor] + 1
                   : 0;
   return {P.Block + 1, To, Value};
@@ -145,8 +145,8 @@ CounterPlan CounterPlan::decode(Decoder &In) {
   CounterPlan F{In.text(), bool(In.number(1)), Shape::decode(In), {}, {}};
   while (F.MayLeak.size() != F.CFG.Blocks.size())
     F.MayLeak.push_back(In.number(1));
-  for (Passage P : F.passages())
-    F.Counted.push_back(In.number(P.Kind == Passage::Leak ? 0 : 1));
+  for (CounterEdge P : F.counterEdges())
+    F.Counted.push_back(In.number(P.Kind == CounterEdge::Leak ? 0 : 1));
   return F;
 }
 

@@ -58,7 +58,7 @@ struct Shape {
 };
 
 /// One of the ways that flow moves in a function.
-struct Passage {
+struct CounterEdge {
   enum KindT : uint8_t { Entry, Edge, Exit, Leak };
   KindT Kind;
   unsigned Block;
@@ -66,15 +66,15 @@ struct Passage {
 };
 
 /// How one function was instrumented. Its counters are those of the counted
-/// passages, in order, and then two for each select: false, true. If no passage
-/// is counted, they follow from its paths.
+/// counter edges, in order, and then two for each select: false, true. If no
+/// counter edge is counted, they follow from its paths.
 struct CounterPlan {
   void encode(Encoder &Out) const;
   static CounterPlan decode(Decoder &In);
   /// The entry, and then each block's edges, exit and leak.
-  std::vector<Passage> passages() const;
+  std::vector<CounterEdge> counterEdges() const;
   /// \p P as an arc in which node 0 is the outside and node N + 1 is block N.
-  TreeArc arcOf(Passage P, Wide Value) const;
+  TreeArc arcOf(CounterEdge P, Wide Value) const;
   size_t numCounters() const {
     return Counted.count() + (2 * size_t(CFG.NumSelects));
   }
@@ -83,7 +83,7 @@ struct CounterPlan {
   bool IsLocal = false;
   Shape CFG;
   llvm::BitVector MayLeak; ///< By block.
-  llvm::BitVector Counted; ///< By passage. A leak cannot be counted.
+  llvm::BitVector Counted; ///< By counter edge. A leak cannot be counted.
 };
 
 /// Tells apart the modules that hold local functions of one name.

@@ -29,11 +29,11 @@ static StringRef verdictOf(Fields Finding) {
 }
 
 std::string drawFinding(Fields Finding) {
-  std::vector<TitledSketch> Sketches;
+  std::vector<TitledExcerpt> Excerpts;
   for (StringRef When : {"before", "after"})
-    if (Fields Sketch = Finding.object(When))
-      Sketches.push_back({(When + " " + Finding.text("pass")).str(), Sketch});
-  return toDot(Sketches);
+    if (Fields Excerpt = Finding.object(When))
+      Excerpts.push_back({(When + " " + Finding.text("pass")).str(), Excerpt});
+  return toDot(Excerpts);
 }
 
 static Error addFindings(Page &Out, ArrayRef<Fields> Findings, Scratch &Files) {

@@ -1,5 +1,5 @@
 #include "Report/AuditSummary.h"
-#include "Audit/Sketch.h"
+#include "Audit/Excerpt.h"
 #include "Verify/Print.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -11,8 +11,8 @@ static double runsOf(const Finding &F) {
   return F.choice() ? double(F.choice()->Runs.valueOr(0)) : F.Added;
 }
 
-Summary::Summary(const Ledger &Judge, double Noise) : Judge(Judge) {
-  for (const Ledger::Account &Own : make_second_range(Judge.ByFunction)) {
+Summary::Summary(const PassBlame &Judge, double Noise) : Judge(Judge) {
+  for (const PassBlame::Account &Own : make_second_range(Judge.ByFunction)) {
     Decisions += Own.Decisions;
     Total += Own.Present;
   }
@@ -111,7 +111,7 @@ static std::optional<unsigned> focusBefore(const Finding &F) {
   return std::min<size_t>(C->Block, F.Before->Blocks.size() - 1);
 }
 
-static json::Object findingToJSON(const Finding &F, bool WithSketches) {
+static json::Object findingToJSON(const Finding &F, bool WithExcerpts) {
   constexpr unsigned MaxBlocks = 14;
   const Choice *C = F.choice();
   json::Object Result{{"pass", F.Pass},
@@ -131,7 +131,7 @@ static json::Object findingToJSON(const Finding &F, bool WithSketches) {
         C->HasWeights ? json::Value(json::Array(C->Odds)) : nullptr;
     Result["runs"] = C->Runs.valueOr(0);
     json::Array Allowed, Counts;
-    for (auto [Range, Way] : zip(allowedOdds(*F.After, *C), C->Ways)) {
+    for (auto [Range, Way] : zip(allowedProbabilities(*F.After, *C), C->Ways)) {
       Allowed.push_back(json::Array{Range.Low, Range.High});
       Counts.push_back(Way.isExact() ? json::Value(Way.value()) : nullptr);
     }
@@ -142,10 +142,10 @@ static json::Object findingToJSON(const Finding &F, bool WithSketches) {
       Result["line"] = C->Line;
     }
   }
-  if (WithSketches && F.Before)
-    Result["before"] = sketch(*F.Before, focusBefore(F), MaxBlocks);
-  if (WithSketches)
-    Result["after"] = sketch(*F.After, C ? C->Block : 0, MaxBlocks);
+  if (WithExcerpts && F.Before)
+    Result["before"] = excerpt(*F.Before, focusBefore(F), MaxBlocks);
+  if (WithExcerpts)
+    Result["after"] = excerpt(*F.After, C ? C->Block : 0, MaxBlocks);
   return Result;
 }
 
@@ -165,7 +165,7 @@ json::Object Summary::toJSON(unsigned Top) const {
     ByPass.push_back(std::move(Row));
   }
   double SoFar = 0;
-  for (const Ledger::Stage &S : make_second_range(Judge.ByStage)) {
+  for (const PassBlame::Stage &S : make_second_range(Judge.ByStage)) {
     SoFar += S.Misdirected;
     Stages.push_back(json::Object{{"pass", S.Pass.empty() ? "(input)" : S.Pass},
                                   {"misdirected", percent(SoFar)}});

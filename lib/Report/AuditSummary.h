@@ -4,7 +4,7 @@
 #ifndef FLOWKEEP_LIB_REPORT_AUDITSUMMARY_H
 #define FLOWKEEP_LIB_REPORT_AUDITSUMMARY_H
 
-#include "Audit/Ledger.h"
+#include "Audit/PassBlame.h"
 #include "llvm/Support/JSON.h"
 
 namespace flowkeep {
@@ -14,7 +14,7 @@ constexpr int AuditVersion = 1;
 
 struct Summary {
   /// Findings that add no more than \p Noise decisions are left out.
-  Summary(const Ledger &Judge, double Noise);
+  Summary(const PassBlame &Judge, double Noise);
 
   /// As a percentage of all decisions at the end of the pipeline.
   double percent(double Misdirected) const {
@@ -23,7 +23,7 @@ struct Summary {
   void print(llvm::raw_ostream &OS, unsigned Top) const;
   llvm::json::Object toJSON(unsigned Top) const;
 
-  const Ledger &Judge;
+  const PassBlame &Judge;
   /// Worst first.
   std::vector<std::pair<llvm::StringRef, Damage>> Passes;
   /// Faults, worst first and branches before the rest, and then guesses that no

@@ -65,8 +65,8 @@ static void drawEdge(raw_ostream &OS, Fields E, double Total, double Hottest) {
   OS << "];\n";
 }
 
-static void drawSketch(raw_ostream &OS, Fields Sketch, size_t Number) {
-  std::vector<Fields> Blocks = Sketch.list("blocks");
+static void drawExcerpt(raw_ostream &OS, Fields Excerpt, size_t Number) {
+  std::vector<Fields> Blocks = Excerpt.list("blocks");
   double Hottest = 1;
   for (Fields B : Blocks)
     Hottest = std::max(Hottest, B.number("count"));
@@ -100,7 +100,7 @@ static void drawSketch(raw_ostream &OS, Fields Sketch, size_t Number) {
   }
 }
 
-std::string toDot(ArrayRef<TitledSketch> Sketches) {
+std::string toDot(ArrayRef<TitledExcerpt> Excerpts) {
   std::string Dot;
   raw_string_ostream OS(Dot);
   OS << R"(digraph cfg {
@@ -108,13 +108,13 @@ std::string toDot(ArrayRef<TitledSketch> Sketches) {
   node [fontname=Helvetica, fontsize=10, shape=box, style="filled,rounded", height=0.3];
   edge [fontname=Helvetica, fontsize=9, color="#555555", arrowsize=0.6];
 )";
-  for (auto [Index, S] : enumerate(Sketches)) {
+  for (auto [Index, S] : enumerate(Excerpts)) {
     OS << "subgraph cluster" << Index << " {\n  color=\"#dddddd\";\n  label=\""
        << escaped(S.Title);
-    if (double Omitted = S.Sketch.number("omitted"); Omitted > 0)
+    if (double Omitted = S.Excerpt.number("omitted"); Omitted > 0)
       OS << " (" << grouped(Omitted) << " more blocks)";
     OS << "\";\n";
-    drawSketch(OS, S.Sketch, Index);
+    drawExcerpt(OS, S.Excerpt, Index);
     OS << "}\n";
   }
   OS << "}\n";

@@ -1,5 +1,5 @@
 /// \file
-/// Draws sketches of CFGs with Graphviz.
+/// Draws excerpts of CFGs with Graphviz.
 
 #ifndef FLOWKEEP_LIB_REPORT_DOT_H
 #define FLOWKEEP_LIB_REPORT_DOT_H
@@ -9,13 +9,13 @@
 
 namespace flowkeep {
 
-struct TitledSketch {
+struct TitledExcerpt {
   std::string Title;
-  Fields Sketch;
+  Fields Excerpt;
 };
 
-/// Several sketches stand side by side.
-std::string toDot(llvm::ArrayRef<TitledSketch> Sketches);
+/// Several excerpts stand side by side.
+std::string toDot(llvm::ArrayRef<TitledExcerpt> Excerpts);
 
 /// An `<svg>` element, with no prolog.
 llvm::Expected<std::string> toSVG(llvm::StringRef Dot, Scratch &Files);

@@ -1,7 +1,7 @@
 /// \file
 /// The page for a module with its profile.
 
-#include "Audit/Sketch.h"
+#include "Audit/Excerpt.h"
 #include "Report/Html.h"
 #include "Report/Listing.h"
 #include "Report/Pages.h"
@@ -22,8 +22,8 @@ double heatOf(const FunctionState &State) {
 }
 
 std::string drawFunction(const FunctionState &State, unsigned MaxBlocks) {
-  json::Value Sketch = sketch(State, std::nullopt, MaxBlocks);
-  return toDot(TitledSketch{asText(demangle(State.Name)), Fields(&Sketch)});
+  json::Value Excerpt = excerpt(State, std::nullopt, MaxBlocks);
+  return toDot(TitledExcerpt{asText(demangle(State.Name)), Fields(&Excerpt)});
 }
 
 constexpr size_t MaxRows = 100;

@@ -2,7 +2,7 @@
    request. */
 
 #include "Common/Output.h"
-#include "Profile/Peers.h"
+#include "Profile/Instances.h"
 #include "Profile/ProfileWriter.h"
 #include "Profile/Units.h"
 #include <errno.h>
@@ -56,14 +56,14 @@ static void resetOwn(void) {
   __flowkeep_free(&Unwritten);
 }
 
-struct FlowKeepPeer __flowkeep_self = {.Dump = dumpOwn, .Reset = resetOwn};
+struct FlowKeepInstance __flowkeep_self = {.Dump = dumpOwn, .Reset = resetOwn};
 
 /* The parent will write what was counted before the fork. It may have been
    writing on another thread. */
 static void startChild(void) {
   struct FlowKeepShelter Shelter;
   __flowkeep_take_shelter(&Shelter);
-  __flowkeep_fork_peers();
+  __flowkeep_fork_instances();
   HasWritten = 0;
   Unwritten = (struct FlowKeepBuffer){0};
   resetOwn();
@@ -74,7 +74,7 @@ void __flowkeep_register_v1(struct FlowKeepUnit *Unit) {
   if (!__flowkeep_self.Units) {
     __flowkeep_choose_output(&Output, "FLOWKEEP_PROFILE", ".fkprof");
     pthread_atfork(NULL, NULL, startChild);
-    int Error = __flowkeep_join_peers();
+    int Error = __flowkeep_join_instances();
     if (Error)
       __flowkeep_complain(Output.Pattern, "cannot write the profile: ",
                           __flowkeep_describe(Error));
@@ -85,25 +85,25 @@ void __flowkeep_register_v1(struct FlowKeepUnit *Unit) {
 
 /* Calls go both ways between two copies, and either may be unloaded first. */
 static void exchangeTargets(const struct FlowKeepSession *Session,
-                            const struct FlowKeepPeer *Own) {
-  const struct FlowKeepPeer *Peer = NULL;
-  for (unsigned Index = 0; (Peer = __flowkeep_next_peer(Session, &Index));) {
-    __flowkeep_name_targets(Own->Units, Peer->Units);
-    if (Peer != Own)
-      __flowkeep_name_targets(Peer->Units, Own->Units);
+                            const struct FlowKeepInstance *Own) {
+  const struct FlowKeepInstance *Instance = NULL;
+  for (unsigned Index = 0; (Instance = __flowkeep_next_instance(Session, &Index));) {
+    __flowkeep_name_targets(Own->Units, Instance->Units);
+    if (Instance != Own)
+      __flowkeep_name_targets(Instance->Units, Own->Units);
   }
 }
 
 /* A finishing copy dumps those that have finished, and any other dumps all. */
-static int dumpPeers(const struct FlowKeepSession *Session) {
+static int dumpInstances(const struct FlowKeepSession *Session) {
   int Result = 0;
-  const struct FlowKeepPeer *Peer = NULL;
+  const struct FlowKeepInstance *Instance = NULL;
   for (unsigned Index = 0;
-       Result != EINTR && (Peer = __flowkeep_next_peer(Session, &Index));) {
-    if (!Peer->Units || (Session->IsFinishing && !Peer->HasFinished))
+       Result != EINTR && (Instance = __flowkeep_next_instance(Session, &Index));) {
+    if (!Instance->Units || (Session->IsFinishing && !Instance->HasFinished))
       continue;
-    exchangeTargets(Session, Peer);
-    int Error = Peer->Dump(&Session->Shelter, Session->Wait);
+    exchangeTargets(Session, Instance);
+    int Error = Instance->Dump(&Session->Shelter, Session->Wait);
     if (Error)
       Result = Error;
   }
@@ -120,7 +120,7 @@ static int dump(int Finishes) {
       break;
     if (Finishes)
       __flowkeep_finish_self(&Session);
-    Error = dumpPeers(&Session);
+    Error = dumpInstances(&Session);
     Session.IsLast &= Error != EINTR;
     __flowkeep_end_session(&Session);
   }
@@ -133,9 +133,9 @@ void __flowkeep_reset(void) {
   struct FlowKeepSession Session;
   if (__flowkeep_begin_session(&Session))
     return;
-  const struct FlowKeepPeer *Peer = NULL;
-  for (unsigned Index = 0; (Peer = __flowkeep_next_peer(&Session, &Index));)
-    Peer->Reset();
+  const struct FlowKeepInstance *Instance = NULL;
+  for (unsigned Index = 0; (Instance = __flowkeep_next_instance(&Session, &Index));)
+    Instance->Reset();
   __flowkeep_end_session(&Session);
 }
 

@@ -8,8 +8,9 @@
 using namespace flowkeep;
 using namespace llvm;
 
-static std::vector<Fall> randomEdges(unsigned NumBlocks, std::mt19937 &Random) {
-  std::vector<Fall> Edges;
+static std::vector<FallThrough> randomEdges(unsigned NumBlocks,
+                                            std::mt19937 &Random) {
+  std::vector<FallThrough> Edges;
   for (unsigned From : seq(NumBlocks))
     for (unsigned To = 1 + (Random() % NumBlocks), Left = 2; Left--; ++To)
       if (To < NumBlocks && To != From)
@@ -18,9 +19,9 @@ static std::vector<Fall> randomEdges(unsigned NumBlocks, std::mt19937 &Random) {
 }
 
 template <typename RangeT>
-static double weightOf(ArrayRef<Fall> Edges, const RangeT &Next) {
+static double weightOf(ArrayRef<FallThrough> Edges, const RangeT &Next) {
   double Weight = 0;
-  for (const Fall &E : Edges)
+  for (const FallThrough &E : Edges)
     Weight += Next[E.From] == E.To ? E.Weight : 0;
   return Weight;
 }
@@ -29,7 +30,7 @@ TEST(PathCover, EqualsTheBestOfAllOrders) {
   std::mt19937 Random(1);
   for (int Round = 0; Round != 300; ++Round) {
     unsigned NumBlocks = 2 + (Random() % 7);
-    std::vector<Fall> Edges = randomEdges(NumBlocks, Random);
+    std::vector<FallThrough> Edges = randomEdges(NumBlocks, Random);
     auto Order = to_vector(seq(NumBlocks));
     double Best = 0;
     do {
@@ -47,7 +48,7 @@ TEST(Code, PlacesEveryBlockOnceAndKeepsItsBound) {
   std::mt19937 Random(2);
   for (unsigned NumBlocks : {3, 30, 300, 30000}) {
     Code Blocks(NumBlocks, {8, 0, {}, true});
-    for (const Fall &E : randomEdges(NumBlocks, Random)) {
+    for (const FallThrough &E : randomEdges(NumBlocks, Random)) {
       Blocks[E.From].Exits.push_back({E.To, uint64_t(E.Weight), true});
       Blocks[E.To].Count += uint64_t(E.Weight);
     }

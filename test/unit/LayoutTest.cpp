@@ -53,12 +53,12 @@ TEST(Layout, TheDefaultIsNeverWorse) {
     LayoutGraph G = randomFunction(
         Trial ? 4 + (Random() % 40) : MaxBlocksSolvedWhole, Random);
     double Default = checkedScore(G, LayoutAlgorithm::Default);
-    double Peer = layoutScore(
+    double Instance = layoutScore(
         G, llvm::codelayout::computeExtTspLayout(G.Sizes, G.Counts, G.Jumps));
-    EXPECT_GE(Default, Peer) << Trial;
+    EXPECT_GE(Default, Instance) << Trial;
     EXPECT_GE(Default, checkedScore(G, LayoutAlgorithm::ExtTsp)) << Trial;
     EXPECT_GE(Default, checkedScore(G, LayoutAlgorithm::PettisHansen)) << Trial;
-    Better += Default > Peer;
+    Better += Default > Instance;
   }
   EXPECT_GT(Better, 0U);
 }

@@ -137,7 +137,7 @@ TEST(Solver, ConservesFlowWhenTheBudgetEnds) {
   }
 }
 
-TEST(Solver, FollowsTheOddsThroughALoop) {
+TEST(Solver, FollowsTheProbabilitiesThroughALoop) {
   constexpr uint64_t Calls = uint64_t(1) << 40;
   FlowGraph G;
   NodeId Head = G.addNode(), Body = G.addNode();

@@ -72,7 +72,7 @@ public:
     double Tolerance = Options.Strict || !Options.Expect.empty()
                            ? StrictTolerance
                            : UsualTolerance;
-    auto Proofs = std::make_shared<Ledger>(Tolerance);
+    auto Proofs = std::make_shared<PassBlame>(Tolerance);
     auto Kept = std::make_shared<Versions>();
     Pipeline::Listeners Listening{Proofs};
     if (Options.Run)
@@ -90,7 +90,7 @@ public:
                  ? Status::Fine
                  : Status::Fault;
 
-    Ledger Measured(Tolerance, Proofs.get());
+    PassBlame Measured(Tolerance, Proofs.get());
     if (Options.Run)
       if (Error E = Truth.runSteps(*Kept, Measured))
         return E;

@@ -11,7 +11,7 @@
 /// Every edit must keep the program's behaviour; exact counts rest on that. An
 /// edit that adds or removes executions of a call leaves the callee's counts
 /// behind, so avoid those, or use inlineCall(). A function without a profile
-/// can be edited too, and keeps the odds of any weights that it has.
+/// can be edited too, and keeps the probabilities of any weights that it has.
 
 #ifndef FLOWKEEP_PROFILEUPDATE_CFGEDITOR_H
 #define FLOWKEEP_PROFILEUPDATE_CFGEDITOR_H
@@ -218,7 +218,7 @@ private:
   llvm::DomTreeUpdater *DTU;
   EditorOptions Options;
   unsigned Depth = 0;
-  bool KeepsOdds = false;
+  bool KeepsProbabilities = false;
   bool Uncommitted = false;
 };
 

@@ -21,10 +21,10 @@ CFGEditor::CFGEditor(FunctionProfile &Profile, DomTreeUpdater *DTU,
   // Made-up calls put the weights of different branches on one scale.
   constexpr Count MadeUpCalls = Count::estimated(1 << 24);
   Function &F = P.function();
-  KeepsOdds = Scratch && any_of(F, [](BasicBlock &BB) {
-                return hasBranchWeightMD(*BB.getTerminator());
-              });
-  if (KeepsOdds) {
+  KeepsProbabilities = Scratch && any_of(F, [](BasicBlock &BB) {
+                         return hasBranchWeightMD(*BB.getTerminator());
+                       });
+  if (KeepsProbabilities) {
     this->Options.Solver.Budget = 0;
     P = estimateFromWeights(F, MadeUpCalls, this->Options.Solver);
   }
@@ -75,7 +75,7 @@ std::vector<std::string> CFGEditor::commit() {
   // Blocks that wait to be deleted would otherwise be given counts.
   if (DTU)
     DTU->flush();
-  if (Scratch && !KeepsOdds)
+  if (Scratch && !KeepsProbabilities)
     return {};
 
   std::vector<std::string> Conflicts;

@@ -17,6 +17,7 @@
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/TimeProfiler.h"
 
 #define DEBUG_TYPE "flowkeep"
 
@@ -89,6 +90,7 @@ const FunctionProfile *ProfileTracker::countsOf(Function &F) {
 void ProfileTracker::remember(Tracked &T) {
   if (T.Mode != Tracked::Followed || (T.IsRemembered && T.IsTagged))
     return;
+  TimeTraceScope Scope("FlowKeep: snapshot", T.Name);
   T.Before = Snapshot(T.P, T.Tags);
   T.IsRemembered = T.IsTagged = true;
   if (!std::exchange(T.IsTouched, true))
@@ -173,6 +175,7 @@ void ProfileTracker::extendOrigins(Function *Callee, BasicBlock &Block) {
 void ProfileTracker::update(Tracked &T,
                             ArrayRef<InlineListener::Event> Inlined) {
   Function &F = *T.function();
+  TimeTraceScope Scope("FlowKeep: follow a pass", F.getName());
   MapVector<Function *, SmallVector<BasicBlock *, 2>> CallBlocks;
   for (const InlineListener::Event &E : Inlined)
     if (auto *Callee = cast_or_null<Function>(E.Callee); Callee)

@@ -150,7 +150,7 @@ static Error inParallel(size_t NumItems, function_ref<Error(size_t)> Work) {
   return Error::success();
 }
 
-Error Measurer::runSteps(const Versions &Kept, Ledger &Judge) {
+Error Measurer::runSteps(const Versions &Kept, PassBlame &Judge) {
   std::vector<std::string> Bases(Kept.Bases.size());
   std::vector<Step> Measured(Kept.Steps.size());
   std::mutex Lock;

@@ -4,7 +4,7 @@
 #ifndef FLOWKEEP_LIB_RUN_AUDIT_MEASURE_H
 #define FLOWKEEP_LIB_RUN_AUDIT_MEASURE_H
 
-#include "Audit/Ledger.h"
+#include "Audit/PassBlame.h"
 #include "Audit/Versions.h"
 #include "Run/Program.h"
 
@@ -24,7 +24,7 @@ public:
 
   /// Runs all that \p Kept holds, and gives \p Judge the steps with their
   /// truth.
-  llvm::Error runSteps(const Versions &Kept, Ledger &Judge);
+  llvm::Error runSteps(const Versions &Kept, PassBlame &Judge);
 
   std::vector<std::string> Warnings;
 

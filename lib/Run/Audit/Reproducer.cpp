@@ -165,8 +165,8 @@ private:
     return Texts.takeVector();
   }
 
-  std::shared_ptr<Ledger> audit(const Module &M, StringRef Text) const {
-    auto Judge = std::make_shared<Ledger>(StrictTolerance);
+  std::shared_ptr<PassBlame> audit(const Module &M, StringRef Text) const {
+    auto Judge = std::make_shared<PassBlame>(StrictTolerance);
     consumeError(Pipeline{Text.str(), Whole.Plugins, Whole.Keep}.run(
         *CloneModule(M), {Judge}));
     return Judge;
@@ -175,7 +175,7 @@ private:
   /// The worst finding like the wanted one.
   std::optional<Finding> check(const Module &M, StringRef Text) const {
     std::optional<Finding> Worst;
-    std::shared_ptr<Ledger> Judge = audit(M, Text);
+    std::shared_ptr<PassBlame> Judge = audit(M, Text);
     for (const Finding &F : Judge->Findings)
       if (signatureOf(F) == signatureOf(Wanted) &&
           (!Worst || F.Added > Worst->Added))
@@ -184,7 +184,7 @@ private:
   }
 
   bool givesSameWeights(const Module &M, StringRef Text) const {
-    std::shared_ptr<Ledger> Judge = audit(M, Text);
+    std::shared_ptr<PassBlame> Judge = audit(M, Text);
     SharedState State = Judge->ByFunction[Wanted.After->Name].State;
     return State && State->EntryCount == Wanted.After->EntryCount &&
            llvm::equal(State->Choices, Wanted.After->Choices,

@@ -4,7 +4,7 @@
 #ifndef FLOWKEEP_LIB_RUN_AUDIT_REPRODUCER_H
 #define FLOWKEEP_LIB_RUN_AUDIT_REPRODUCER_H
 
-#include "Audit/Ledger.h"
+#include "Audit/PassBlame.h"
 #include "Run/Audit/Pipeline.h"
 #include "Run/Process.h"
 

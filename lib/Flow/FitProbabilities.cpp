@@ -1,4 +1,4 @@
-#include "Flow/FitOdds.h"
+#include "Flow/FitProbabilities.h"
 #include "Flow/Incidence.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
@@ -125,8 +125,8 @@ Vector Chain::forward(const Vector &B) const {
   return X;
 }
 
-/// Odds cannot give the scale, so some guesses are taken at their word: those
-/// for flow from outside or, where nothing else flows, the largest.
+/// Probabilities cannot give the scale, so some guesses are taken at their
+/// word: those for flow from outside or, where nothing else flows, the largest.
 static BitVector chooseHeldLinks(const Region &R) {
   BitVector Held(R.Links.size());
   for (auto [Index, L] : enumerate(R.Links))
@@ -148,7 +148,7 @@ static Vector divide(const Vector &Top, const Vector &Bottom) {
   return Result;
 }
 
-Assignment fitOdds(const Region &R) {
+Assignment fitProbabilities(const Region &R) {
   constexpr unsigned MaxSteps = 60;
 
   BitVector Held = chooseHeldLinks(R);

@@ -1,29 +1,30 @@
 /// \file
-/// How far a choice's odds lie from what its counts allow.
+/// How far a choice's probabilities lie from what its counts allow.
 
-#ifndef FLOWKEEP_LIB_AUDIT_ODDS_H
-#define FLOWKEEP_LIB_AUDIT_ODDS_H
+#ifndef FLOWKEEP_LIB_AUDIT_PROBABILITIES_H
+#define FLOWKEEP_LIB_AUDIT_PROBABILITIES_H
 
 #include "Audit/State.h"
 
 namespace flowkeep {
 
 /// The probabilities that one way can have, both ends included.
-struct OddsRange {
+struct ProbabilityRange {
   double Low;
   double High;
 };
 
 /// By successor index. Exact counts and floors limit it; estimates do not.
-llvm::SmallVector<OddsRange, 2> allowedOdds(const FunctionState &State,
-                                            const Choice &C);
+llvm::SmallVector<ProbabilityRange, 2>
+allowedProbabilities(const FunctionState &State, const Choice &C);
 
 /// The least probability that must move for \p Odds to be allowed.
-double distance(llvm::ArrayRef<double> Odds, llvm::ArrayRef<OddsRange> Allowed);
+double distance(llvm::ArrayRef<double> Odds,
+                llvm::ArrayRef<ProbabilityRange> Allowed);
 
 /// The same, if ways to one block are not told apart.
 double distanceByTarget(const FunctionState &State, const Choice &C,
-                        llvm::ArrayRef<OddsRange> Allowed);
+                        llvm::ArrayRef<ProbabilityRange> Allowed);
 
 } // namespace flowkeep
 

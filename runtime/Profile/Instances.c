@@ -1,4 +1,4 @@
-#include "Profile/Peers.h"
+#include "Profile/Instances.h"
 #include "Common/Pages.h"
 #include <errno.h>
 #include <link.h>
@@ -18,7 +18,7 @@ __asm__(".pushsection .note.flowkeep,\"a\",%note\n"
         ".long __flowkeep_self - .\n"
         ".popsection");
 
-enum { MaxPeers = 16000 };
+enum { MaxInstances = 16000 };
 
 /* Entries never move, so the list is whole whenever another thread forks. */
 struct FlowKeepRegistry {
@@ -29,13 +29,13 @@ struct FlowKeepRegistry {
   unsigned Size;
   struct Entry {
     /* Null in a free entry. */
-    struct FlowKeepPeer *Peer;
+    struct FlowKeepInstance *Instance;
     uint32_t Stamp;
     int HasFinished;
-  } Entries[MaxPeers];
+  } Entries[MaxInstances];
 };
 
-static struct FlowKeepPeer *searchNotes(const char *At, const char *End,
+static struct FlowKeepInstance *searchNotes(const char *At, const char *End,
                                         size_t Alignment) {
   const size_t Mask = Alignment - 1;
   while (End - At >= (ptrdiff_t)sizeof(ElfW(Nhdr))) {
@@ -45,9 +45,9 @@ static struct FlowKeepPeer *searchNotes(const char *At, const char *End,
     At = Contents + ((Note->n_descsz + Mask) & ~Mask);
     if (At <= End && Note->n_namesz == sizeof NOTE_NAME && Note->n_type == 1 &&
         memcmp(Note + 1, NOTE_NAME, sizeof NOTE_NAME) == 0) {
-      struct FlowKeepPeer *Peer =
-          (struct FlowKeepPeer *)(Contents + *(const int32_t *)Contents);
-      return Peer->Registry && !Peer->HasFinished ? Peer : NULL;
+      struct FlowKeepInstance *Instance =
+          (struct FlowKeepInstance *)(Contents + *(const int32_t *)Contents);
+      return Instance->Registry && !Instance->HasFinished ? Instance : NULL;
     }
   }
   return NULL;
@@ -56,7 +56,7 @@ static struct FlowKeepPeer *searchNotes(const char *At, const char *End,
 static int searchObject(struct dl_phdr_info *Object, size_t Size,
                         void *Result) {
   (void)Size;
-  struct FlowKeepPeer **Found = (struct FlowKeepPeer **)Result;
+  struct FlowKeepInstance **Found = (struct FlowKeepInstance **)Result;
   for (const ElfW(Phdr) *Segment = Object->dlpi_phdr;
        !*Found && Segment != Object->dlpi_phdr + Object->dlpi_phnum;
        ++Segment) {
@@ -84,7 +84,7 @@ static void makeLock(struct FlowKeepRegistry *Registry) {
    gone. A futex has the kernel compare the stamp, which cannot fault. */
 static int isMapped(const struct Entry *Entry) {
   static const struct timespec LongAgo = {0};
-  return syscall(SYS_futex, &Entry->Peer->Stamp,
+  return syscall(SYS_futex, &Entry->Instance->Stamp,
                  (long)FUTEX_WAIT_BITSET_PRIVATE, (long)Entry->Stamp, &LongAgo,
                  NULL, (long)FUTEX_BITSET_MATCH_ANY) == 0 ||
          errno == ETIMEDOUT;
@@ -93,23 +93,23 @@ static int isMapped(const struct Entry *Entry) {
 static void forgetUnmapped(struct FlowKeepRegistry *Registry) {
   for (struct Entry *Entry = Registry->Entries;
        Entry != Registry->Entries + Registry->Size; ++Entry)
-    if (Entry->Peer && Entry->HasFinished && !isMapped(Entry))
-      Entry->Peer = NULL;
+    if (Entry->Instance && Entry->HasFinished && !isMapped(Entry))
+      Entry->Instance = NULL;
 }
 
 static int addSelf(struct FlowKeepRegistry *Registry) {
   forgetUnmapped(Registry);
   unsigned Index = 0;
-  while (Index != Registry->Size && Registry->Entries[Index].Peer)
+  while (Index != Registry->Size && Registry->Entries[Index].Instance)
     ++Index;
-  if (Index == MaxPeers)
+  if (Index == MaxInstances)
     return ENOMEM;
   /* A stamp is odd and scattered, so other memory is unlikely to match it. */
   Registry->LastStamp += 2 * 0x4f1bbcddU;
   struct Entry *Entry = &Registry->Entries[Index];
   Entry->Stamp = __flowkeep_self.Stamp = Registry->LastStamp | 1;
   Entry->HasFinished = 0;
-  __atomic_store_n(&Entry->Peer, &__flowkeep_self, __ATOMIC_RELEASE);
+  __atomic_store_n(&Entry->Instance, &__flowkeep_self, __ATOMIC_RELEASE);
   Registry->Size += Index == Registry->Size;
   return 0;
 }
@@ -133,19 +133,19 @@ static int join(struct FlowKeepRegistry *Registry) {
   return Error;
 }
 
-int __flowkeep_join_peers(void) {
-  struct FlowKeepPeer *Peer = NULL;
-  dl_iterate_phdr(searchObject, (void *)&Peer);
-  if (!Peer)
+int __flowkeep_join_instances(void) {
+  struct FlowKeepInstance *Instance = NULL;
+  dl_iterate_phdr(searchObject, (void *)&Instance);
+  if (!Instance)
     return join(NULL);
   /* Another thread may be in exit(), where that copy finishes. */
-  __atomic_fetch_add(&Peer->NumUsers, 1, __ATOMIC_SEQ_CST);
-  int Error = join(__atomic_load_n(&Peer->Registry, __ATOMIC_SEQ_CST));
-  __atomic_fetch_sub(&Peer->NumUsers, 1, __ATOMIC_SEQ_CST);
+  __atomic_fetch_add(&Instance->NumUsers, 1, __ATOMIC_SEQ_CST);
+  int Error = join(__atomic_load_n(&Instance->Registry, __ATOMIC_SEQ_CST));
+  __atomic_fetch_sub(&Instance->NumUsers, 1, __ATOMIC_SEQ_CST);
   return Error;
 }
 
-void __flowkeep_fork_peers(void) {
+void __flowkeep_fork_instances(void) {
   if (__flowkeep_self.Registry)
     makeLock(__flowkeep_self.Registry);
 }
@@ -181,10 +181,10 @@ int __flowkeep_begin_session(struct FlowKeepSession *Session) {
    still reach it. */
 static int withdraw(const struct FlowKeepSession *Session) {
   unsigned NumUsers = 0;
-  struct FlowKeepPeer *Peer = NULL;
-  for (unsigned Index = 0; (Peer = __flowkeep_next_peer(Session, &Index));) {
-    __atomic_store_n(&Peer->Registry, NULL, __ATOMIC_SEQ_CST);
-    NumUsers += __atomic_load_n(&Peer->NumUsers, __ATOMIC_SEQ_CST);
+  struct FlowKeepInstance *Instance = NULL;
+  for (unsigned Index = 0; (Instance = __flowkeep_next_instance(Session, &Index));) {
+    __atomic_store_n(&Instance->Registry, NULL, __ATOMIC_SEQ_CST);
+    NumUsers += __atomic_load_n(&Instance->NumUsers, __ATOMIC_SEQ_CST);
   }
   return NumUsers == 1;
 }
@@ -204,18 +204,18 @@ void __flowkeep_finish_self(struct FlowKeepSession *Session) {
   __flowkeep_self.HasFinished = Session->IsFinishing = Session->IsLast = 1;
   for (struct Entry *Entry = Registry->Entries;
        Entry != Registry->Entries + Registry->Size; ++Entry) {
-    Entry->HasFinished |= Entry->Peer == &__flowkeep_self;
-    Session->IsLast &= !Entry->Peer || Entry->HasFinished;
+    Entry->HasFinished |= Entry->Instance == &__flowkeep_self;
+    Session->IsLast &= !Entry->Instance || Entry->HasFinished;
   }
 }
 
-struct FlowKeepPeer *__flowkeep_next_peer(const struct FlowKeepSession *Session,
+struct FlowKeepInstance *__flowkeep_next_instance(const struct FlowKeepSession *Session,
                                           unsigned *Index) {
   while (*Index != Session->Registry->Size) {
     const struct Entry *Entry = &Session->Registry->Entries[(*Index)++];
-    if (Entry->Peer && (!Entry->HasFinished || Session->IsFinishing ||
-                        Entry->Peer == &__flowkeep_self))
-      return Entry->Peer;
+    if (Entry->Instance && (!Entry->HasFinished || Session->IsFinishing ||
+                        Entry->Instance == &__flowkeep_self))
+      return Entry->Instance;
   }
   return NULL;
 }

@@ -3,16 +3,16 @@
 /// added. The counts are either the tracker's, which prove a part of the error,
 /// or those of a run, which show all of it.
 
-#ifndef FLOWKEEP_LIB_AUDIT_LEDGER_H
-#define FLOWKEEP_LIB_AUDIT_LEDGER_H
+#ifndef FLOWKEEP_LIB_AUDIT_PASSBLAME_H
+#define FLOWKEEP_LIB_AUDIT_PASSBLAME_H
 
-#include "Audit/Odds.h"
+#include "Audit/Probabilities.h"
 #include "Audit/Recorder.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace flowkeep {
 
-/// How far odds may be off before that is a finding.
+/// How far probabilities may be off before that is a finding.
 constexpr double UsualTolerance = 0.01, StrictTolerance = 1e-6;
 
 struct Finding {
@@ -63,11 +63,12 @@ struct Damage {
   int EntryCounts = 0;
 };
 
-class Ledger : public StepListener {
+class PassBlame : public StepListener {
 public:
-  /// Odds may be off by \p Tolerance. If \p Proofs is given, the states hold
-  /// measured counts, and \p Proofs has judged the same steps without them.
-  explicit Ledger(double Tolerance, const Ledger *Proofs = nullptr)
+  /// Probabilities may be off by \p Tolerance. If \p Proofs is given, the
+  /// states hold measured counts, and \p Proofs has judged the same steps
+  /// without them.
+  explicit PassBlame(double Tolerance, const PassBlame *Proofs = nullptr)
       : Tolerance(Tolerance), Proofs(Proofs) {}
 
   void add(const Step &S);
@@ -114,8 +115,8 @@ private:
     bool IsJudged = false;
     /// It is only thought not to have run.
     bool MayHaveRun = false;
-    /// The odds of its first way, or -1 without weights, and the pass that made
-    /// them so.
+    /// The probabilities of its first way, or -1 without weights, and the pass
+    /// that made them so.
     double Claim = -1;
     llvm::StringRef Author;
   };
@@ -129,7 +130,7 @@ private:
   void crossCheck(const Step &S, const Account &New);
 
   double Tolerance;
-  const Ledger *Proofs;
+  const PassBlame *Proofs;
   std::vector<Verdict> Verdicts; ///< By id.
   /// The `Wrong` findings, by step and function.
   std::multimap<std::pair<unsigned, std::string>, Finding> Proved;

@@ -1,5 +1,5 @@
-#include "Audit/Sketch.h"
-#include "Audit/Ledger.h"
+#include "Audit/Excerpt.h"
+#include "Audit/PassBlame.h"
 #include "Verify/Print.h"
 #include <queue>
 
@@ -43,8 +43,8 @@ static json::Object withCount(Count C) {
                       {"quality", qualityName(C.quality())}};
 }
 
-json::Value sketch(const FunctionState &State, std::optional<unsigned> Focus,
-                   unsigned MaxBlocks) {
+json::Value excerpt(const FunctionState &State, std::optional<unsigned> Focus,
+                    unsigned MaxBlocks) {
   auto Hottest = max_element(State.Blocks, [](const auto &A, const auto &B) {
     return A.Runs.valueOr(0) < B.Runs.valueOr(0);
   });
@@ -59,9 +59,9 @@ json::Value sketch(const FunctionState &State, std::optional<unsigned> Focus,
   for (unsigned Index : Chosen) {
     const FunctionState::Block &B = State.Blocks[Index];
     const Choice *C = Tests.lookup(Index);
-    SmallVector<OddsRange, 2> Allowed;
+    SmallVector<ProbabilityRange, 2> Allowed;
     if (C)
-      Allowed = allowedOdds(State, *C);
+      Allowed = allowedProbabilities(State, *C);
     json::Array Edges;
     for (auto [Way, Succ] : enumerate(B.Successors)) {
       json::Object E = withCount(C ? C->Ways[Way] : Count::unknown());

@@ -1,4 +1,4 @@
-#include "Audit/Odds.h"
+#include "Audit/Probabilities.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -6,11 +6,11 @@ using namespace llvm;
 
 namespace flowkeep {
 
-SmallVector<OddsRange, 2> allowedOdds(const FunctionState &State,
-                                      const Choice &C) {
+SmallVector<ProbabilityRange, 2>
+allowedProbabilities(const FunctionState &State, const Choice &C) {
   // More than any count, and small enough to add up.
   constexpr double Unlimited = 1e30;
-  SmallVector<OddsRange, 2> Ranges;
+  SmallVector<ProbabilityRange, 2> Ranges;
   double AllLow = 0, AllHigh = 0;
   unsigned NumUnlimited = 0;
   for (auto [Index, Way] : enumerate(C.Ways)) {
@@ -24,7 +24,7 @@ SmallVector<OddsRange, 2> allowedOdds(const FunctionState &State,
     NumUnlimited += !Limit.isExact();
   }
 
-  for (OddsRange &Own : Ranges) {
+  for (ProbabilityRange &Own : Ranges) {
     bool IsUnlimited = Own.High == Unlimited;
     double OthersLow = AllLow - Own.Low;
     double OthersHigh = NumUnlimited > unsigned(IsUnlimited)
@@ -42,7 +42,7 @@ SmallVector<OddsRange, 2> allowedOdds(const FunctionState &State,
   return Ranges;
 }
 
-double distance(ArrayRef<double> Odds, ArrayRef<OddsRange> Allowed) {
+double distance(ArrayRef<double> Odds, ArrayRef<ProbabilityRange> Allowed) {
   double Excess = 0, Lack = 0;
   for (auto [Chance, Range] : zip(Odds, Allowed)) {
     Excess += std::max(Chance - Range.High, 0.0);
@@ -52,10 +52,10 @@ double distance(ArrayRef<double> Odds, ArrayRef<OddsRange> Allowed) {
 }
 
 double distanceByTarget(const FunctionState &State, const Choice &C,
-                        ArrayRef<OddsRange> Allowed) {
+                        ArrayRef<ProbabilityRange> Allowed) {
   if (C.isSelect())
     return distance(C.Odds, Allowed);
-  SmallMapVector<unsigned, std::pair<double, OddsRange>, 4> Targets;
+  SmallMapVector<unsigned, std::pair<double, ProbabilityRange>, 4> Targets;
   for (auto [Target, Chance, Range] :
        zip(State.Blocks[C.Block].Successors, C.Odds, Allowed)) {
     auto &[Total, Limits] = Targets[Target];

@@ -1,6 +1,6 @@
 /// \file
-/// Runs FlowKeep's solver and layout beside their peers in LLVM, on the same
-/// input, and prints the totals as JSON. The module must have a profile.
+/// Runs FlowKeep's solver and layout beside their instances in LLVM, on the
+/// same input, and prints the totals as JSON. The module must have a profile.
 
 #include "Profile/Import.h"
 #include "Profile/Weights.h"
@@ -190,7 +190,7 @@ static json::Value compareLayouts(Module &M) {
 int main(int Argc, char **Argv) {
   StringRef Mode = Argc == 3 ? Argv[1] : "";
   if (Mode != "reconstruct" && Mode != "layout") {
-    errs() << "usage: flowkeep-peers reconstruct|layout MODULE\n";
+    errs() << "usage: flowkeep-baselines reconstruct|layout MODULE\n";
     return 2;
   }
   LLVMContext Ctx;

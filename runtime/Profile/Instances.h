@@ -6,15 +6,15 @@
    Only that takes the loader's lock, which at any later time another thread may
    hold for good, or have held when the process forked. */
 
-#ifndef FLOWKEEP_RUNTIME_PROFILE_PEERS_H
-#define FLOWKEEP_RUNTIME_PROFILE_PEERS_H
+#ifndef FLOWKEEP_RUNTIME_PROFILE_INSTANCES_H
+#define FLOWKEEP_RUNTIME_PROFILE_INSTANCES_H
 
 #include "Common/Shelter.h"
 #include "Format/ProfileFormat.h"
 
 /* Copies from other releases read this too. A change to it, or to the registry,
    needs a new name for the note. */
-struct FlowKeepPeer {
+struct FlowKeepInstance {
   struct FlowKeepUnit *Units;
   /* These are called with the lock held. */
   int (*Dump)(const struct FlowKeepShelter *, struct FlowKeepWait *);
@@ -27,7 +27,7 @@ struct FlowKeepPeer {
   unsigned NumUsers;
 };
 
-extern struct FlowKeepPeer __flowkeep_self;
+extern struct FlowKeepInstance __flowkeep_self;
 
 /* What a thread has while it holds the lock. */
 struct FlowKeepSession {
@@ -44,10 +44,10 @@ struct FlowKeepSession {
 
 /* Adds this copy to the registry, from a constructor. Returns 0 or an errno
    value. */
-int __flowkeep_join_peers(void);
+int __flowkeep_join_instances(void);
 
 /* Frees the lock in the child of a fork, where its holder does not exist. */
-void __flowkeep_fork_peers(void);
+void __flowkeep_fork_instances(void);
 
 /* Takes shelter and the lock. Returns 0, ESRCH if every copy has finished, or
    EDEADLK if the lock would never come. */
@@ -59,7 +59,8 @@ void __flowkeep_finish_self(struct FlowKeepSession *Session);
 
 /* Returns the next copy from *Index on, or null. Those that have finished are
    left out, unless the session is finishing and they are still mapped. */
-struct FlowKeepPeer *__flowkeep_next_peer(const struct FlowKeepSession *Session,
-                                          unsigned *Index);
+struct FlowKeepInstance *
+__flowkeep_next_instance(const struct FlowKeepSession *Session,
+                         unsigned *Index);
 
 #endif

@@ -1,4 +1,4 @@
-#include "Audit/Ledger.h"
+#include "Audit/PassBlame.h"
 
 using namespace llvm;
 
@@ -18,8 +18,8 @@ Damage Damage::operator-() const {
   return {-Misdirected, -Off, -Missing, -Guesses, -Selects, -EntryCounts};
 }
 
-Ledger::Verdict Ledger::verdictOn(const FunctionState &State,
-                                  const Choice &C) const {
+PassBlame::Verdict PassBlame::verdictOn(const FunctionState &State,
+                                        const Choice &C) const {
   Verdict V;
   V.IsJudged = true;
   V.Claim = C.HasWeights ? C.Odds.front() : -1;
@@ -27,10 +27,10 @@ Ledger::Verdict Ledger::verdictOn(const FunctionState &State,
     V.MayHaveRun = !C.Runs.isExact();
     return V;
   }
-  SmallVector<OddsRange, 2> Allowed = allowedOdds(State, C);
+  SmallVector<ProbabilityRange, 2> Allowed = allowedProbabilities(State, C);
   V.IsMissing = !C.HasWeights;
-  V.IsOpen = any_of(Allowed, [](OddsRange R) { return R.Low < R.High; });
-  // The odds of what may never run cannot be proved wrong.
+  V.IsOpen = any_of(Allowed, [](ProbabilityRange R) { return R.Low < R.High; });
+  // The probabilities of what may never run cannot be proved wrong.
   if (C.Runs.floor()) {
     V.Distance = distance(C.Odds, Allowed);
     V.DistanceByTarget = V.Distance ? distanceByTarget(State, C, Allowed) : 0;
@@ -38,7 +38,7 @@ Ledger::Verdict Ledger::verdictOn(const FunctionState &State,
   return V;
 }
 
-Damage Ledger::damageOf(const Choice &C, const Verdict &V) const {
+Damage PassBlame::damageOf(const Choice &C, const Verdict &V) const {
   constexpr double OffBeyond = 0.10;
   Damage D;
   if (!C.Runs.valueOr(0))
@@ -54,7 +54,7 @@ Damage Ledger::damageOf(const Choice &C, const Verdict &V) const {
   return D;
 }
 
-void Ledger::charge(const Step &S, StringRef Pass, const Damage &Added) {
+void PassBlame::charge(const Step &S, StringRef Pass, const Damage &Added) {
   (S.Kind == Step::Input ? OfInput : ByPass[Pass]) += Added;
   Stage &Own = ByStage[S.Stage];
   if (Own.Pass.empty() || Added.Misdirected > Own.Largest) {
@@ -64,7 +64,7 @@ void Ledger::charge(const Step &S, StringRef Pass, const Damage &Added) {
   Own.Misdirected += Added.Misdirected;
 }
 
-void Ledger::file(const Step &S, Finding F) {
+void PassBlame::file(const Step &S, Finding F) {
   F.IsOfModule = S.Kind == Step::Whole;
   std::pair Key(S.Number, F.After->Name);
   if (!Proofs && F.Kind == Finding::Wrong)
@@ -76,7 +76,7 @@ void Ledger::file(const Step &S, Finding F) {
   Findings.push_back(std::move(F));
 }
 
-void Ledger::judgeEntry(const Step &S, const Account &Old, Account &New) {
+void PassBlame::judgeEntry(const Step &S, const Account &Old, Account &New) {
   const FunctionState &State = *New.State;
   Count Calls = State.Blocks.front().Runs;
   New.EntryError = Old.EntryError;
@@ -98,7 +98,7 @@ void Ledger::judgeEntry(const Step &S, const Account &Old, Account &New) {
                       double(Calls.value()))});
 }
 
-void Ledger::judge(const Step &S, const SharedState &State, Account &Own) {
+void PassBlame::judge(const Step &S, const SharedState &State, Account &Own) {
   Account New{State, {}};
   std::vector<Verdict> Now;
   std::vector<Finding> Found;
@@ -178,7 +178,7 @@ void Ledger::judge(const Step &S, const SharedState &State, Account &Own) {
   Own = std::move(New);
 }
 
-void Ledger::crossCheck(const Step &S, const Account &New) {
+void PassBlame::crossCheck(const Step &S, const Account &New) {
   for (const auto &Entry :
        make_range(Proofs->Proved.equal_range({S.Number, New.State->Name}))) {
     const Finding &Claim = Entry.second;
@@ -193,7 +193,7 @@ void Ledger::crossCheck(const Step &S, const Account &New) {
   }
 }
 
-void Ledger::add(const Step &S) {
+void PassBlame::add(const Step &S) {
   if (S.Kind == Step::Input)
     ByFunction.clear();
   StringSet<> Present;

@@ -59,7 +59,8 @@ def report_accuracy(programs: Sequence[Program]) -> None:
 
 
 def report_profdata(programs: Sequence[Program]) -> None:
-    rows, faults = [], []
+    rows = []
+    faults: List[str] = []
     for p in programs:
         for level in ("-O1", "-O2", "-O3"):
             found = measure(p, p.tools.opt(

@@ -35,10 +35,11 @@ SECONDS = 60
 
 def list_passes(tools: Toolchain) -> Dict[str, str]:
     """The pipeline that runs each pass alone, by the pass's name."""
-    passes, nesting = {}, None
+    passes: Dict[str, str] = {}
+    nesting = None
     for line in run(tools.llvm("opt"), "--print-passes").splitlines():
         if not line.startswith(" "):
-            nesting = NESTING.get(line.split()[0]) if "passes" in line else None
+            nesting = NESTING.get(line.partition(" passes")[0])
             continue
         name = line.strip().split("<")[0]
         if nesting and not NOT_TRANSFORMS.search(name):
@@ -109,8 +110,9 @@ def report_sweep(tools: Toolchain, folder: Path, sources: Sequence[Path],
 
     def check(name: str) -> Optional[List[str]]:
         stem = re.sub(r"\W", "_", name)
-        results = {s.name: s.check(passes[name], folder / f"{s.name}-{stem}.ll")
-                   for s in subjects}
+        results = {
+            s.name: s.check(passes[name], folder / f"{s.name}-{stem}.ll")
+            for s in subjects}
         if all(faults is None for faults in results.values()):
             return None
         return [f"{name} on {subject}: {faults[0]}"

@@ -1,8 +1,8 @@
 /* Finds the node that a function counts in, for the calls that led to it. It
    takes no lock, and a node never moves or goes away. */
 
-#include "Profile/Arena.h"
 #include "Format/ProfileFormat.h"
+#include "Profile/Arena.h"
 #include <stdlib.h>
 
 enum { BucketBits = 16, DefaultMegabytes = 64 };

@@ -36,7 +36,7 @@ struct FlowKeepRegistry {
 };
 
 static struct FlowKeepInstance *searchNotes(const char *At, const char *End,
-                                        size_t Alignment) {
+                                            size_t Alignment) {
   const size_t Mask = Alignment - 1;
   while (End - At >= (ptrdiff_t)sizeof(ElfW(Nhdr))) {
     const ElfW(Nhdr) *Note = (const ElfW(Nhdr) *)At;
@@ -182,7 +182,8 @@ int __flowkeep_begin_session(struct FlowKeepSession *Session) {
 static int withdraw(const struct FlowKeepSession *Session) {
   unsigned NumUsers = 0;
   struct FlowKeepInstance *Instance = NULL;
-  for (unsigned Index = 0; (Instance = __flowkeep_next_instance(Session, &Index));) {
+  for (unsigned Index = 0;
+       (Instance = __flowkeep_next_instance(Session, &Index));) {
     __atomic_store_n(&Instance->Registry, NULL, __ATOMIC_SEQ_CST);
     NumUsers += __atomic_load_n(&Instance->NumUsers, __ATOMIC_SEQ_CST);
   }
@@ -209,12 +210,13 @@ void __flowkeep_finish_self(struct FlowKeepSession *Session) {
   }
 }
 
-struct FlowKeepInstance *__flowkeep_next_instance(const struct FlowKeepSession *Session,
-                                          unsigned *Index) {
+struct FlowKeepInstance *
+__flowkeep_next_instance(const struct FlowKeepSession *Session,
+                         unsigned *Index) {
   while (*Index != Session->Registry->Size) {
     const struct Entry *Entry = &Session->Registry->Entries[(*Index)++];
     if (Entry->Instance && (!Entry->HasFinished || Session->IsFinishing ||
-                        Entry->Instance == &__flowkeep_self))
+                            Entry->Instance == &__flowkeep_self))
       return Entry->Instance;
   }
   return NULL;

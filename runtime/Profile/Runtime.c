@@ -87,7 +87,8 @@ void __flowkeep_register_v1(struct FlowKeepUnit *Unit) {
 static void exchangeTargets(const struct FlowKeepSession *Session,
                             const struct FlowKeepInstance *Own) {
   const struct FlowKeepInstance *Instance = NULL;
-  for (unsigned Index = 0; (Instance = __flowkeep_next_instance(Session, &Index));) {
+  for (unsigned Index = 0;
+       (Instance = __flowkeep_next_instance(Session, &Index));) {
     __flowkeep_name_targets(Own->Units, Instance->Units);
     if (Instance != Own)
       __flowkeep_name_targets(Instance->Units, Own->Units);
@@ -99,7 +100,8 @@ static int dumpInstances(const struct FlowKeepSession *Session) {
   int Result = 0;
   const struct FlowKeepInstance *Instance = NULL;
   for (unsigned Index = 0;
-       Result != EINTR && (Instance = __flowkeep_next_instance(Session, &Index));) {
+       Result != EINTR &&
+       (Instance = __flowkeep_next_instance(Session, &Index));) {
     if (!Instance->Units || (Session->IsFinishing && !Instance->HasFinished))
       continue;
     exchangeTargets(Session, Instance);
@@ -134,7 +136,8 @@ void __flowkeep_reset(void) {
   if (__flowkeep_begin_session(&Session))
     return;
   const struct FlowKeepInstance *Instance = NULL;
-  for (unsigned Index = 0; (Instance = __flowkeep_next_instance(&Session, &Index));)
+  for (unsigned Index = 0;
+       (Instance = __flowkeep_next_instance(&Session, &Index));)
     Instance->Reset();
   __flowkeep_end_session(&Session);
 }

@@ -1,6 +1,6 @@
 #include "Trace/Catalog.h"
-#include "Format/Buffer.h"
 #include "Common/Output.h"
+#include "Format/Buffer.h"
 #include <string.h>
 
 static struct FlowKeepListing Nothing;

@@ -1,8 +1,8 @@
 /* The part of the runtime that every traced executable and library has its own
    copy of. */
 
-#include "Trace/Runtime.h"
 #include "Format/TraceFormat.h"
+#include "Trace/Runtime.h"
 #include <sys/syscall.h>
 #include <unistd.h>
 

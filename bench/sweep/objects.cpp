@@ -4,11 +4,11 @@
 #include <coroutine>
 #include <cstdio>
 
+static unsigned Sum;
+
+[[gnu::noinline]] static void note(unsigned Value) { Sum = (Sum * 31) + Value; }
+
 namespace {
-
-unsigned Sum;
-
-[[gnu::noinline]] void note(unsigned Value) { Sum = (Sum * 31) + Value; }
 
 struct Shape {
   virtual ~Shape() = default;
@@ -25,15 +25,17 @@ struct Guard {
   ~Guard() { note(1); }
 };
 
-void check(int Value) {
+} // namespace
+
+static void check(int Value) {
   Guard Scope;
   if (Value % 13 == 0)
-    throw int(Value);
+    throw 13;
   if (Value % 17 == 0)
     throw 'c';
 }
 
-int forgiveChars(int Value) {
+static int forgiveChars(int Value) {
   try {
     check(Value);
   } catch (char) {
@@ -41,6 +43,8 @@ int forgiveChars(int Value) {
   }
   return 0;
 }
+
+namespace {
 
 // NOLINTBEGIN(readability-identifier-naming,readability-convert-member-functions-to-static)
 struct Numbers {
@@ -61,14 +65,15 @@ struct Numbers {
 };
 // NOLINTEND(readability-identifier-naming,readability-convert-member-functions-to-static)
 
-Numbers countTo(int Limit) {
+} // namespace
+
+static Numbers countTo(int Limit) {
   for (int Next = 0; Next < Limit; ++Next)
     if (Next % 4)
       co_yield Next;
 }
 
-} // namespace
-
+// NOLINTNEXTLINE(bugprone-exception-escape): all are caught.
 int main() {
   Triangle Three;
   Square Four;

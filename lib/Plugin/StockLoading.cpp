@@ -14,6 +14,7 @@ namespace {
 
 /// LLVM offers a plugin no way to learn which profile is in use. An explicit
 /// instantiation may name a private member, and this one hands it out.
+// NOLINTBEGIN(llvm-prefer-static-over-anonymous-namespace)
 const std::optional<PGOOptions> &pgoOptionsOf(const PassBuilder &Builder);
 template <std::optional<PGOOptions> PassBuilder::*Member> struct OptionsAccess {
   friend const std::optional<PGOOptions> &
@@ -22,6 +23,7 @@ template <std::optional<PGOOptions> PassBuilder::*Member> struct OptionsAccess {
   }
 };
 template struct OptionsAccess<&PassBuilder::PGOOpt>;
+// NOLINTEND(llvm-prefer-static-over-anonymous-namespace)
 
 class LoaderWitness {
 public:

@@ -155,7 +155,7 @@ static RecoveredProfile recoverFromWeights(Function &F,
     return Result;
   if (IsDoubtful)
     demoteAll(Result.Profile);
-  else if (!F.getEntryCount()->getCount() &&
+  else if (!Result.Profile.entryCount().value() &&
            !Result.Profile.entryCount().isExact() &&
            !F.hasFnAttribute("use-sample-profile") && hasBranchWeights(F))
     Result.Warnings.push_back(

@@ -81,6 +81,7 @@ std::string writeIndexedPage(StringRef Path,
                         "report on a module, with this file as --profile.",
                         Ran.size(), Functions.size()));
   std::vector<std::vector<Cell>> Rows;
+  Rows.reserve(Ran.size());
   for (const IndexedFunction *F : Ran)
     Rows.push_back({{asText(displayName(*F))},
                     Cell::percent(100 * F->total() / Total),

@@ -14,8 +14,6 @@
 // REDEFINE: %{level} = -O0
 // RUN: %{run}
 
-// The linter compiles this file as C++17.
-#if __cplusplus >= 202002L
 #include <coroutine>
 #include <cstdio>
 #include <sys/mman.h>
@@ -96,4 +94,3 @@ int main() {
   }
   std::printf("%d notes, %zu bytes\n", Notes, FrameBytes);
 }
-#endif

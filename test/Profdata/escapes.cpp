@@ -65,6 +65,7 @@ static struct Guest {
 } Last;
 __attribute__((destructor)) static void finish() { Sink = 2; }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the last round exits instead.
 int main() {
   for (int Value = 0; Value != 50; ++Value)
     calm(Value);

@@ -19,7 +19,7 @@ void (*volatile Actions[])(void) = {seldom, often, often, often};
 int main(void) {
   for (unsigned Round = 0; Round != 400; ++Round) {
     Actions[Round % 4]();
-    memcpy(To, From, Sink * 4);
+    memcpy(To, From, (size_t)Sink * 4);
   }
   return 0;
 }

@@ -7,10 +7,9 @@
 using namespace llvm;
 
 namespace flowkeep {
-namespace {
 
 /// \p BB and the blocks that it jumps on to, up to a limit.
-SmallVector<BasicBlock *, 4> jumpsFrom(BasicBlock *BB) {
+static SmallVector<BasicBlock *, 4> jumpsFrom(BasicBlock *BB) {
   constexpr size_t MaxBlocks = 4;
   SmallVector<BasicBlock *, 4> Blocks;
   for (; BB && Blocks.size() != MaxBlocks; BB = BB->getSingleSuccessor())
@@ -20,7 +19,7 @@ SmallVector<BasicBlock *, 4> jumpsFrom(BasicBlock *BB) {
 
 /// The one successor of \p Branch whose way the way from \p Start joins first,
 /// or `NoIndex`.
-unsigned successorJoinedBy(BasicBlock &Start, BasicBlock &Branch) {
+static unsigned successorJoinedBy(BasicBlock &Start, BasicBlock &Branch) {
   constexpr unsigned MaxSuccessors = 32;
   if (succ_size(&Branch) > MaxSuccessors)
     return NoIndex;
@@ -34,6 +33,8 @@ unsigned successorJoinedBy(BasicBlock &Start, BasicBlock &Branch) {
   }
   return NoIndex;
 }
+
+namespace {
 
 class Marks {
 public:

@@ -15,6 +15,7 @@ PassTraits PassTraits::of(StringRef ClassName, bool IsStock,
       {"InlinerPass", "AlwaysInlinerPass", "ModuleInlinerPass"}, ClassName);
   Pass.KeepsCalls = (IsStock && IsFunctionPass) ||
                     is_contained({"GlobalOptPass", "IPSCCPPass"}, ClassName);
+  Pass.ThreadsBlindly = ClassName == "SimplifyCFGPass";
   Pass.OnlySplits = ClassName == "LoopSimplifyPass";
   Pass.SplitsCoroutines = ClassName == "CoroSplitPass";
   Pass.Vectorises = ClassName == "LoopVectorizePass";

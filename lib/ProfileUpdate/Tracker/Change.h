@@ -32,6 +32,8 @@ struct PassTraits {
   bool OnlySplits = false;
   /// It removes a call with side effects only as dead code, or by merging it.
   bool KeepsCalls = false;
+  /// It threads edges around a branch, and leaves that branch's weights alone.
+  bool ThreadsBlindly = false;
   bool Inlines = false;
   bool SplitsCoroutines = false;
   bool Vectorises = false;

@@ -206,8 +206,7 @@ InvalidatedBranches::InvalidatedBranches(const Change &C)
   Likely = C.Pass.Vectorises || C.Pass.Unrolls ? Possible : Changed.Likely;
   Likely &= Possible;
   for (auto &[Block, Successors] : Changed.Threaded)
-    if (!is_contained(Successors, NoIndex) && !C.Pass.Unrolls &&
-        !C.Pass.Vectorises && !C.Pass.RunsLoopPasses)
+    if (!is_contained(Successors, NoIndex) && C.Pass.ThreadsBlindly)
       Threaded[Block] = std::move(Successors);
 
   // A branch gains flow only by being merged with one that has the same targets

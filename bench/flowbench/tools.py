@@ -101,10 +101,6 @@ class Toolchain:
         return json.loads(
             run(self.build / "bin" / "flowkeep-baselines", mode, module))
 
-    def count_blocks(self, module: Path) -> int:
-        shown = self.json("show", module)
-        return sum(len(f["blocks"]) for f in shown["functions"])
-
 
 def profile(program: Path, *arguments: str,
             status: int = 0) -> "tuple[Path, str]":

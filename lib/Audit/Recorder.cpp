@@ -123,8 +123,8 @@ void Recorder::beforePass(const PassRun &Run) {
   if (!Run.Functions.empty() &&
       std::exchange(Current, Run.Functions.front()) != Run.Functions.front())
     Repeats.clear();
-  if (PassTraits::of(Run.ClassName, /*IsStock=*/true, /*IsFunctionPass=*/true)
-          .RunsLoopPasses &&
+  if (PassInfo::of(Run.ClassName, /*IsStock=*/true, /*IsFunctionPass=*/true)
+          .has(RunsLoopPasses) &&
       Entries.count(Run.Functions.front()))
     Loops.start(*Run.Functions.front());
   for (const std::shared_ptr<StepListener> &Listener : Listeners)

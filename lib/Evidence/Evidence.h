@@ -7,6 +7,7 @@
 #define FLOWKEEP_LIB_EVIDENCE_EVIDENCE_H
 
 #include "Evidence/Origin.h"
+#include "Flow/TripBin.h"
 #include "ProfileData/ContextRecords.h"
 #include "ProfileData/MeasuredProfile.h"
 #include "ProfileData/PathRecords.h"
@@ -16,11 +17,6 @@
 #include "llvm/IR/PassManager.h"
 
 namespace flowkeep {
-
-struct TripBin {
-  uint64_t Trips; ///< At least one.
-  double Chance;
-};
 
 class Evidence {
 public:

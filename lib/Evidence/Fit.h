@@ -1,5 +1,5 @@
 /// \file
-/// Brings the estimates of a function into line with the evidence.
+/// Decides what share of its original edges a branch stands for.
 
 #ifndef FLOWKEEP_LIB_EVIDENCE_FIT_H
 #define FLOWKEEP_LIB_EVIDENCE_FIT_H
@@ -8,9 +8,6 @@
 
 namespace flowkeep {
 
-/// \p P is complete. Its exact counts and its entry count stay as they are.
-void fitToEvidence(FunctionProfile &P, Evidence &Known);
-
 /// For a branch that has come to be reached in only some of the ways that it
 /// was: if the branch above it tells which, the paths say what it does then.
 /// Returns whether it changed \p Ways, the origins of the branch that ends \p
@@ -18,8 +15,10 @@ void fitToEvidence(FunctionProfile &P, Evidence &Known);
 bool narrowByPaths(const llvm::BasicBlock &BB, const BlockCounts &Counts,
                    Origins &Ways, Evidence &Known);
 
-/// After inlining into the function, or of it.
-void refineInlined(FunctionProfile &P, Evidence &Known);
+/// Makes the origins of each branch stand for its present counts. After
+/// inlining without contexts the tracker knows more, such as what a copy has
+/// had pruned.
+void adoptCounts(FunctionProfile &P, Evidence &Known);
 
 } // namespace flowkeep
 

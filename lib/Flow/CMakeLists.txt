@@ -1,8 +1,13 @@
 flowkeep_layer(FlowKeepFlow
+  BlockSystem.cpp
+  ConstraintSolver.cpp
   Count.cpp
-  FitProbabilities.cpp
+  Fit.cpp
+  FlowConstraints.cpp
   IntegerProgram.cpp
   Islands.cpp
+  MarkovChain.cpp
+  Newton.cpp
   PathNumbering.cpp
   Propagation.cpp
   Region.cpp

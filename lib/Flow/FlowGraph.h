@@ -9,13 +9,12 @@
 #define FLOWKEEP_LIB_FLOW_FLOWGRAPH_H
 
 #include "Flow/Wide.h"
-#include "flowkeep/Flow/Count.h"
+#include "flowkeep/Flow/FlowConstraints.h"
 #include <vector>
 
 namespace flowkeep {
 
 using NodeId = unsigned;
-using ArcId = unsigned;
 
 struct Arc {
   NodeId From;
@@ -27,11 +26,6 @@ struct Arc {
   double Probability;
   /// Below 1, flow prefers routes that avoid this arc, however far ahead it is.
   double Plausibility = 1;
-};
-
-struct Term {
-  unsigned Variable;
-  int64_t Factor;
 };
 
 inline Wide evaluate(llvm::ArrayRef<Term> Terms, llvm::ArrayRef<Wide> Values) {
@@ -47,6 +41,13 @@ struct Equation {
   Wide Total = 0;
 };
 
+/// A guess about several arcs: their terms add up to about `Value`.
+struct Target {
+  llvm::SmallVector<Term, 1> Terms;
+  double Value;
+  double Weight;
+};
+
 struct FlowGraph {
   static constexpr NodeId Outside = 0;
 
@@ -60,6 +61,7 @@ struct FlowGraph {
   unsigned NumNodes = 1;
   std::vector<Arc> Arcs;
   std::vector<Equation> Equations;
+  std::vector<Target> Targets;
 };
 
 } // namespace flowkeep

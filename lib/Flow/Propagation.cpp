@@ -1,13 +1,10 @@
 #include "Flow/Propagation.h"
+#include "Flow/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace flowkeep {
-
-/// The whole-graph rules can feed each other. What more rounds would find is
-/// left to Z3, which keeps propagation linear.
-constexpr unsigned MaxRounds = 8;
 
 template <typename FnT> void Propagation::forEachRowOf(ArcId A, FnT Fn) const {
   if (const Arc &Link = G.Arcs[A]; Link.From != Link.To) {
@@ -54,7 +51,8 @@ Propagation::Propagation(const FlowGraph &G, bool Lenient)
   std::iota(Work.begin(), Work.end(), 0);
   drain();
 
-  for (unsigned Round = 0; Round != MaxRounds && !Contradiction; ++Round) {
+  for (unsigned Round = 0;
+       Round != ProofTuning::MaxRuleRounds && !Contradiction; ++Round) {
     zeroUnreachable();
     drain();
     unsigned Before = NumOpen;
@@ -66,11 +64,19 @@ Propagation::Propagation(const FlowGraph &G, bool Lenient)
   }
 }
 
+void Propagation::contradict(unsigned R) {
+  Contradiction = !Lenient;
+  if (R < G.NumNodes)
+    Contested.push_back(R);
+  else
+    for (Term T : G.Equations[R - G.NumNodes].Terms)
+      Contested.push_back(G.Arcs[T.Variable].From);
+}
+
 void Propagation::decide(ArcId A, Wide Value) {
-  if (Lenient)
-    Value = std::clamp<Wide>(Value, 0, MaxCount);
-  else if (!fitsCount(Value) || (isDecided(A) && Values[A] != Value))
-    Contradiction = true;
+  if (!fitsCount(Value) || (isDecided(A) && Values[A] != Value))
+    contradict(G.Arcs[A].From);
+  Value = std::clamp<Wide>(Value, 0, MaxCount);
   if (Contradiction || isDecided(A))
     return;
   Values[A] = Value;
@@ -85,7 +91,7 @@ void Propagation::decide(ArcId A, Wide Value) {
 void Propagation::examine(unsigned R) {
   auto [Rest, Positive, Negative] = Rows[R];
   if ((Rest > 0 && !Positive) || (Rest < 0 && !Negative)) {
-    Contradiction = !Lenient;
+    contradict(R);
     Rest = 0;
   }
   bool AllZero = Rest == 0 && !Positive != !Negative;
@@ -153,7 +159,8 @@ void Propagation::decideBridges() {
       }
       Frame Done = Stack.pop_back_val();
       if (!Done.Via) {
-        Contradiction |= Done.Surplus != 0 && !Lenient;
+        if (Done.Surplus != 0)
+          contradict(Done.Node);
         continue;
       }
       if (Done.Low == Number[Done.Node])

@@ -15,8 +15,8 @@ namespace flowkeep {
 
 class Propagation {
 public:
-  /// If \p Lenient, the first value found for an arc stands, and no
-  /// contradiction is ever found.
+  /// If \p Lenient, the first value found for an arc stands, and contradictions
+  /// only show in contested().
   explicit Propagation(const FlowGraph &G, bool Lenient = false);
 
   const FlowGraph &graph() const { return G; }
@@ -25,6 +25,10 @@ public:
   /// If so, nothing else here is meaningful.
   bool foundContradiction() const { return Contradiction; }
 
+  /// The nodes at which counts were found to disagree.
+  llvm::ArrayRef<NodeId> contested() const { return Contested; }
+
+  bool isComplete() const { return NumOpen == 0; }
   bool isDecided(ArcId A) const { return Values[A] != Open; }
   Wide value(ArcId A) const { return Values[A]; }
   bool mayCarryFlow(ArcId A) const { return Values[A] != 0; }
@@ -42,6 +46,7 @@ private:
   template <typename FnT> void forEachRowOf(ArcId A, FnT Fn) const;
   template <typename FnT> void forEachTermOf(unsigned R, FnT Fn) const;
 
+  void contradict(unsigned R);
   void decide(ArcId A, Wide Value);
   void examine(unsigned R);
   void drain();
@@ -55,6 +60,7 @@ private:
   /// For each arc, its rows among the equations. Empty if there are none.
   std::vector<llvm::SmallVector<Term, 1>> EquationRows;
   std::vector<unsigned> Work;
+  std::vector<NodeId> Contested;
   unsigned NumOpen;
   bool Lenient;
   bool Contradiction = false;

@@ -1,6 +1,6 @@
 #include "Flow/Region.h"
 #include "Flow/Propagation.h"
-#include "llvm/ADT/IntEqClasses.h"
+#include "Flow/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -13,6 +13,43 @@ std::optional<unsigned> Region::linkOf(ArcId A) const {
   if (Found == Links.end() || Found->Id != A)
     return std::nullopt;
   return Found - Links.begin();
+}
+
+constexpr unsigned None = ~0U;
+
+/// Renumbers the open terms of \p Sum, and returns the total of the others.
+template <typename TermsT, typename ValueFnT>
+static Wide keepOpenTerms(TermsT &Sum, ArrayRef<unsigned> NewNumbers,
+                          ValueFnT ValueOf) {
+  Wide Decided = 0;
+  for (Term &T : Sum) {
+    if (NewNumbers[T.Variable] == None)
+      Decided += T.Factor * ValueOf(T.Variable);
+    T.Variable = NewNumbers[T.Variable];
+  }
+  erase_if(Sum, [](Term T) { return T.Variable == None; });
+  return Decided;
+}
+
+Region Region::without(const BitVector &Held) const {
+  Region Rest{Nodes, {}, Equations, Targets};
+  std::vector<unsigned> NewNumbers(Links.size(), None);
+  auto GuessOf = [&](unsigned Index) {
+    return Wide(Links[Index].Guess.value());
+  };
+  for (auto [Index, L] : enumerate(Links))
+    if (Held[Index]) {
+      Rest.Nodes[L.To].Supply += GuessOf(Index);
+      Rest.Nodes[L.From].Demand += GuessOf(Index);
+    } else {
+      NewNumbers[Index] = Rest.Links.size();
+      Rest.Links.push_back(L);
+    }
+  for (Equation &Eq : Rest.Equations)
+    Eq.Total -= keepOpenTerms(Eq.Terms, NewNumbers, GuessOf);
+  for (Target &T : Rest.Targets)
+    T.Value -= double(keepOpenTerms(T.Terms, NewNumbers, GuessOf));
+  return Rest;
 }
 
 std::vector<Wide> Region::excess(const Assignment &Values) const {
@@ -46,8 +83,6 @@ bool Region::meetsEquations(const Assignment &Values) const {
 
 /// The prior chance of each arc among those that leave the same node.
 static std::vector<long double> priorChances(const Propagation &P) {
-  // Even an arc that is thought dead must be able to take flow.
-  constexpr long double LeastChance = 1e-15L;
   struct Totals {
     long double Counted = 0;
     long double Probability = 0;
@@ -75,32 +110,34 @@ static std::vector<long double> priorChances(const Propagation &P) {
       Chance = A.Flow.value() / T.Counted;
     else if (T.Probability > 0)
       Chance = A.Probability / T.Probability;
-    Chances[Id] = std::max(Chance * A.Plausibility, LeastChance);
+    Chances[Id] = std::max(Chance * A.Plausibility, FitTuning::LeastChance);
   }
   return Chances;
 }
 
-/// Nodes belong together if an open arc or an equation ties them.
-static IntEqClasses groupNodes(const Propagation &P) {
+IntEqClasses groupNodes(const Propagation &P) {
   const FlowGraph &G = P.graph();
   IntEqClasses Groups(G.NumNodes);
   for (auto [Id, A] : enumerate(G.Arcs))
     if (!P.isDecided(Id))
       Groups.join(A.From, A.To);
-  for (const Equation &Eq : G.Equations) {
+  auto Tie = [&](ArrayRef<Term> Sum) {
     std::optional<NodeId> First;
-    for (Term T : Eq.Terms)
+    for (Term T : Sum)
       if (!P.isDecided(T.Variable)) {
         NodeId N = G.Arcs[T.Variable].From;
         First = Groups.join(First.value_or(N), N);
       }
-  }
+  };
+  for (const Equation &Eq : G.Equations)
+    Tie(Eq.Terms);
+  for (const Target &T : G.Targets)
+    Tie(T.Terms);
   Groups.compress();
   return Groups;
 }
 
 std::vector<Region> findRegions(const Propagation &P) {
-  constexpr unsigned None = ~0U;
   const FlowGraph &G = P.graph();
   std::vector<Region> Regions;
   if (all_of(seq<ArcId>(G.Arcs.size()),
@@ -141,20 +178,22 @@ std::vector<Region> findRegions(const Propagation &P) {
     R.Links.push_back({Local(R, A.From), Local(R, A.To), Id, A.Flow,
                        Chances[Id], A.From == FlowGraph::Outside});
   }
-  for (const Equation &Eq : G.Equations) {
-    Equation Rest{{}, Eq.Total};
-    Region *Owner = nullptr;
-    for (Term T : Eq.Terms) {
-      if (P.isDecided(T.Variable)) {
-        Rest.Total -= T.Factor * P.value(T.Variable);
-        continue;
-      }
-      Rest.Terms.push_back({LocalLink[T.Variable], T.Factor});
-      Owner = &RegionOf(G.Arcs[T.Variable].From);
+  auto OwnerOf = [&](ArrayRef<Term> Sum) -> Region * {
+    const Term *Open =
+        find_if(Sum, [&](Term T) { return !P.isDecided(T.Variable); });
+    return Open == Sum.end() ? nullptr : &RegionOf(G.Arcs[Open->Variable].From);
+  };
+  auto ValueOf = [&](ArcId A) { return P.value(A); };
+  for (const Equation &Eq : G.Equations)
+    if (Region *Owner = OwnerOf(Eq.Terms)) {
+      Equation &Rest = Owner->Equations.emplace_back(Eq);
+      Rest.Total -= keepOpenTerms(Rest.Terms, LocalLink, ValueOf);
     }
-    if (Owner)
-      Owner->Equations.push_back(std::move(Rest));
-  }
+  for (const Target &T : G.Targets)
+    if (Region *Owner = OwnerOf(T.Terms)) {
+      Target &Rest = Owner->Targets.emplace_back(T);
+      Rest.Value -= double(keepOpenTerms(Rest.Terms, LocalLink, ValueOf));
+    }
   return Regions;
 }
 

@@ -5,6 +5,8 @@
 #define FLOWKEEP_LIB_FLOW_REGION_H
 
 #include "Flow/FlowGraph.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/IntEqClasses.h"
 
 namespace flowkeep {
 
@@ -30,6 +32,8 @@ struct Region {
   };
 
   std::optional<unsigned> linkOf(ArcId A) const;
+  /// What is left to solve once the links in \p Held carry their guesses.
+  Region without(const llvm::BitVector &Held) const;
 
   /// For each node, the flow that \p Values fails to carry away from it.
   std::vector<Wide> excess(const Assignment &Values) const;
@@ -41,8 +45,11 @@ struct Region {
   std::vector<Node> Nodes;
   std::vector<Link> Links;         ///< In the order of their arcs.
   std::vector<Equation> Equations; ///< Over links.
+  std::vector<Target> Targets;     ///< Over links.
 };
 
+/// Puts two nodes in one class if they are in one region.
+llvm::IntEqClasses groupNodes(const Propagation &P);
 std::vector<Region> findRegions(const Propagation &P);
 
 } // namespace flowkeep

@@ -1,5 +1,6 @@
 #include "Flow/RegionProgram.h"
 #include "Flow/Propagation.h"
+#include "Flow/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -7,8 +8,7 @@ using namespace llvm;
 namespace flowkeep {
 
 bool RegionProgram::canAfford(const Prover &Z3, const Region &R) {
-  constexpr size_t MaxLinks = 2000;
-  return Z3.hasBudget() && R.Links.size() <= MaxLinks;
+  return Z3.hasBudget() && R.Links.size() <= ProofTuning::MaxArcsForZ3;
 }
 
 RegionProgram::RegionProgram(Prover &Z3, const Propagation &P, const Region &R)

@@ -2,7 +2,7 @@
 /// What to do when the facts contradict each other: name the conflicts through
 /// Z3's unsat cores, and change the facts by the least total amount.
 
-#include "Flow/FitProbabilities.h"
+#include "Flow/Fit.h"
 #include "Flow/Propagation.h"
 #include "Flow/RegionProgram.h"
 #include "Flow/Route.h"
@@ -37,7 +37,7 @@ static std::vector<Fact> listFacts(const FlowGraph &G) {
 /// \p G with the facts that \p Keep accepts. The other arcs become guesses.
 static FlowGraph restate(const FlowGraph &G, ArrayRef<Fact> Facts,
                          function_ref<bool(const Fact &)> Keep) {
-  FlowGraph Result{G.NumNodes, G.Arcs, {}};
+  FlowGraph Result{G.NumNodes, G.Arcs, {}, G.Targets};
   for (const Fact &F : Facts) {
     if (F.IsArc) {
       Count Claimed = Count::exact(uint64_t(F.Claim.Total));
@@ -72,7 +72,7 @@ bool approximate(FlowGraph &G) {
   for (auto [A, Value] : enumerate(Values))
     Value = P.value(A);
   for (const Region &R : findRegions(P)) {
-    Assignment Fitted = fitProbabilities(R);
+    Assignment Fitted = fit(R);
     route(R, Fitted);
     for (auto [L, Value] : zip(R.Links, Fitted))
       Values[L.Id] = Value;
@@ -100,7 +100,7 @@ static std::vector<unsigned> minimalCore(RegionProgram &Program) {
   return Core;
 }
 
-/// InvalidatedBranches one conflict after another, until the other facts agree.
+/// Sets aside one conflict after another, until the other facts agree.
 static std::vector<Conflict> findConflicts(RegionProgram &Program,
                                            MutableArrayRef<Fact> Facts) {
   // These are the program's first switches, so each has its fact's number.

@@ -1,5 +1,5 @@
 #include "Flow/Solver.h"
-#include "Flow/FitProbabilities.h"
+#include "Flow/Fit.h"
 #include "Flow/Propagation.h"
 #include "Flow/RegionProgram.h"
 #include "Flow/Route.h"
@@ -23,11 +23,11 @@ struct RegionAnswer {
 static Assignment chooseTarget(const Region &R) {
   Assignment Guesses;
   for (const Region::Link &L : R.Links) {
-    if (!L.Guess.isKnown())
-      return fitProbabilities(R);
+    if (!L.Guess.isKnown() || !R.Targets.empty())
+      return fit(R);
     Guesses.push_back(L.Guess.value());
   }
-  return R.nearlyConserves(Guesses) ? Guesses : fitProbabilities(R);
+  return R.nearlyConserves(Guesses) ? Guesses : fit(R);
 }
 
 /// Returns nothing if the region has no solution.

@@ -1,5 +1,6 @@
 flowkeep_layer(FlowKeepProfile USES_IR
   Consistency.cpp
+  Constraints.cpp
   FunctionProfile.cpp
   Import.cpp
   Labels.cpp

@@ -6,6 +6,7 @@
 #include "Profile/Network.h"
 #include "Profile/Remainder.h"
 #include "Profile/Sites.h"
+#include "Profile/Tuning.h"
 #include "Profile/Weights.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ProfDataUtils.h"
@@ -20,12 +21,11 @@ namespace flowkeep {
 /// is not \p Confirmed. In a loop, scaled weights can balance.
 static SmallVector<Count, 2> weightsAsCounts(const Instruction &I,
                                              Count Confirmed) {
-  constexpr uint32_t LeastScaled = 1U << 30;
   SmallVector<Count, 2> Counts;
   SmallVector<uint32_t, 2> Weights = readWeights(I);
   for (uint32_t Weight : Weights) {
     if (hasBranchWeightOrigin(I) ||
-        (Weight >= LeastScaled &&
+        (Weight >= WeightTuning::LeastScaled &&
          sum_of(Weights, uint64_t(0)) != Confirmed.valueOr(0)))
       return {};
     Counts.push_back(Count::exact(Weight));

@@ -1,8 +1,10 @@
 #include "Profile/Network.h"
 #include "Flow/Propagation.h"
+#include "Flow/Tuning.h"
 #include "Profile/Arithmetic.h"
 #include "Profile/Consistency.h"
 #include "Profile/Sites.h"
+#include "Profile/Tuning.h"
 #include "Profile/Weights.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -43,7 +45,6 @@ ProfileNetwork::ProfileNetwork(FunctionProfile &P, MissingWeights Missing)
 }
 
 void ProfileNetwork::addBlock(BasicBlock &BB, ArrayRef<NodeId> Heads) {
-  constexpr double LeakProbability = 1e-3;
   BlockCounts &Counts = P.at(BB);
   auto Add = [&](NodeId From, NodeId To, Count &Slot, double Probability) {
     Meanings.push_back({&BB, &Slot, false});
@@ -60,9 +61,9 @@ void ProfileNetwork::addBlock(BasicBlock &BB, ArrayRef<NodeId> Heads) {
   else
     Counts.Exits = Count::zero();
   if (!Counts.Leaked.isExactZero())
-    Add(Tail, FlowGraph::Outside, Counts.Leaked, LeakProbability);
+    Add(Tail, FlowGraph::Outside, Counts.Leaked, FitTuning::LeakChance);
   if (!Counts.Gained.isExactZero())
-    Add(FlowGraph::Outside, Tail, Counts.Gained, LeakProbability);
+    Add(FlowGraph::Outside, Tail, Counts.Gained, FitTuning::LeakChance);
 
   for (ArcId A : seq<ArcId>(arcOf(BB), G.Arcs.size()))
     if (Arc Whole = G.Arcs[A]; !Whole.Flow.isExact() && Whole.Flow.floor()) {
@@ -98,12 +99,6 @@ void ProfileNetwork::spread() {
 }
 
 void ProfileNetwork::addProbabilities() {
-  // LLVM guesses 32 trips, which in a nest of loops outweighs all that was
-  // measured. Too few trips do less harm.
-  constexpr double ChanceOfAnotherTrip = 0.75;
-  constexpr double ChanceThatItRan = 1e-4;
-  // Most branches go just one way, so the likelier side gets nearly all.
-  constexpr double Sharpness = 8;
   SmallVector<BasicBlock *> Unweighted;
   for (BasicBlock &BB : P.function()) {
     ArrayRef<Count> Ways = P.at(BB).Edges;
@@ -141,11 +136,11 @@ void ProfileNetwork::addProbabilities() {
       Arc &A = G.Arcs[arcOf({BB, unsigned(Index)})];
       A.Probability = Guess.getEdgeProbability(BB, Index).toDouble();
       if (IsExiting && L->contains(Succ))
-        A.Plausibility = ChanceOfAnotherTrip;
+        A.Plausibility = GuessTuning::ChanceOfAnotherTrip;
       else if (Missing == MissingWeights::SuggestCold)
-        A.Plausibility = ChanceThatItRan;
+        A.Plausibility = GuessTuning::ChanceThatItRan;
       if (!IsExiting && Missing == MissingWeights::SuggestCold)
-        A.Probability = std::pow(A.Probability, Sharpness);
+        A.Probability = std::pow(A.Probability, GuessTuning::Sharpness);
     }
   }
 }

@@ -1,4 +1,5 @@
 #include "Profile/Weights.h"
+#include "Profile/Tuning.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include <numeric>
@@ -97,21 +98,19 @@ static bool sameProbabilities(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B,
 }
 
 bool changesProbabilities(const Instruction &I, ArrayRef<Count> Ways) {
-  constexpr double Tolerance = 0.01;
   SmallVector<uint32_t, 2> Present = readWeights(I);
   return Present.size() > 1 && !weightsAgree(I, Ways) &&
-         !sameProbabilities(Present, weightsFor(Ways), Tolerance);
+         !sameProbabilities(Present, weightsFor(Ways), WeightTuning::Changed);
 }
 
 void refreshProbabilities(Instruction &I, ArrayRef<Count> Ways) {
-  constexpr double Tolerance = 1e-5;
   if (!hasBranchWeightMD(I))
     return;
   SmallVector<uint32_t, 2> Present = readWeights(I);
   if (any_of(Ways, [](Count C) { return C.valueOr(0) != 0; }) &&
       Ways.size() >= 2) {
     if (SmallVector<uint32_t, 2> Weights = weightsFor(Ways);
-        !sameProbabilities(Present, Weights, Tolerance))
+        !sameProbabilities(Present, Weights, WeightTuning::Unchanged))
       setBranchWeights(I, Weights, hasBranchWeightOrigin(I));
   } else if (Present.size() < 2) {
     I.setMetadata(LLVMContext::MD_prof, nullptr);

@@ -11,22 +11,25 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Tracker/Callees.cpp
   Tracker/Change.cpp
   Tracker/Follow.cpp
-  Tracker/Invalidation.cpp
-  Tracker/MetadataGuard.cpp
+  Tracker/Models/Anchors.cpp
   Tracker/Models/CallTargets.cpp
   Tracker/Models/Calls.cpp
   Tracker/Models/CaseValues.cpp
   Tracker/Models/Combined.cpp
   Tracker/Models/Conditions.cpp
   Tracker/Models/Coroutines.cpp
+  Tracker/Models/Evidence.cpp
   Tracker/Models/Inlining.cpp
-  Tracker/Models/LoopTotals.cpp
+  Tracker/Models/IntactBranches.cpp
+  Tracker/Models/Leaks.cpp
   Tracker/Models/Loops.cpp
   Tracker/Models/Origins.cpp
   Tracker/Models/Peeling.cpp
+  Tracker/Models/Rules.cpp
   Tracker/Models/TailCalls.cpp
   Tracker/Models/Trips.cpp
   Tracker/Models/Unswitching.cpp
+  Tracker/PassTable.cpp
   Tracker/Pipeline.cpp
   Tracker/ProfileTracker.cpp
   Tracker/Snapshot.cpp

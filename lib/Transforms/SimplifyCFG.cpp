@@ -45,8 +45,8 @@ static std::optional<FunctionProfile> makeUpCounts(Function &F) {
 static PreservedAnalyses runTracked(SimplifyCFGPass &Stock, Function &F,
                                     FunctionAnalysisManager &FAM,
                                     ProfileTracker &Tracker) {
-  Tracker.before(&F, PassTraits::of(SimplifyCFGPass::name(), /*IsStock=*/true,
-                                    /*IsFunctionPass=*/true));
+  Tracker.before(&F, PassInfo::of(SimplifyCFGPass::name(), /*IsStock=*/true,
+                                  /*IsFunctionPass=*/true));
   PreservedAnalyses Kept = Stock.run(F, FAM);
   FAM.invalidate(F, Kept);
   Tracker.after(!Kept.areAllPreserved(), nullptr);

@@ -8,6 +8,7 @@
 #include "Profile/Network.h"
 #include "Profile/Remainder.h"
 #include "ProfileUpdate/Tracker/Tracked.h"
+#include "ProfileUpdate/Tracker/Tuning.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
@@ -34,7 +35,7 @@ bool ProfileTracker::retireIfGone(Tracked &Callee) {
 
 /// \p Calls of it have been inlined. Its callees run as often as before.
 void ProfileTracker::takeCalls(Tracked &Callee, Count Calls,
-                               function_ref<void()> Refine) {
+                               Statements StateRemainder) {
   if (Callee.Mode != Tracked::Followed)
     return;
   Callee.WasInlined |= !Calls.isExactZero();
@@ -43,11 +44,23 @@ void ProfileTracker::takeCalls(Tracked &Callee, Count Calls,
   } else if (!retireIfGone(Callee) && !Calls.isExactZero()) {
     bool WasRemembered = Callee.IsRemembered;
     keepRemainder(Callee.P, Calls);
-    if (Refine)
-      Refine();
-    rebalance(Callee.P, Callee.P.entryCount());
-    if (Evidence *Known = Evidence::of(Callee.P.function(), FAM))
-      refineInlined(Callee.P, *Known);
+    Function &F = Callee.P.function();
+    Evidence *Known = Evidence::of(F, FAM);
+    bool HasContexts = Known && Known->hasContexts();
+    if (StateRemainder || HasContexts)
+      refit(
+          Callee.P, Pass.Name,
+          [&](FlowConstraints &S) {
+            if (HasContexts)
+              stateEvidence(F, *Known, S);
+            if (StateRemainder)
+              StateRemainder(S);
+          },
+          Options);
+    else
+      rebalance(Callee.P, Callee.P.entryCount());
+    if (Known && !HasContexts)
+      adoptCounts(Callee.P, *Known);
     publish(Callee);
     // Other callers in this pass will read its tags, which stay as they are.
     if (WasRemembered)
@@ -76,7 +89,7 @@ void ProfileTracker::demote(Function &F) {
 /// calls a library now makes.
 void ProfileTracker::noteDeletions() {
   for (Tracked *T : Watched)
-    if (!T->function() && T->Mode == Tracked::Followed && !Pass.Inlines &&
+    if (!T->function() && T->Mode == Tracked::Followed && !Pass.has(Inlines) &&
         (T->IsBorrowed || (T->IsLocal && T->Before.Calls.isExact())))
       for (const Site &S : T->Before.Sites)
         if (auto *Callee = cast_or_null<Function>(S.Callee);
@@ -151,9 +164,7 @@ void ProfileTracker::beforeCGSCCPipeline(Module &M) {
 }
 
 void ProfileTracker::afterCGSCCPipeline(Module &M) {
-  // Each sweep carries a correction one call deeper.
-  constexpr unsigned MaxSweeps = 3;
-  for (unsigned Sweep = 0; Sweep != MaxSweeps; ++Sweep) {
+  for (unsigned Sweep = 0; Sweep != CalleeTuning::MaxSweeps; ++Sweep) {
     countDirectCalls(M);
     for (Function &F : M) {
       Tracked *T = find(F);
@@ -165,9 +176,8 @@ void ProfileTracker::afterCGSCCPipeline(Module &M) {
              Own = Claimed - T->RecursiveCalls;
       double Calls =
           Own > 0 ? Arriving * Claimed / Own : Arriving + T->RecursiveCalls;
-      // The calls are estimates too. Unless they are all in sight, only a large
-      // gap is believed.
-      if (Calls + 1 >= Claimed * (T->IsLocal ? 0.99 : 0.5))
+      if (Calls + 1 >= Claimed * (T->IsLocal ? CalleeTuning::LeftIfLocal
+                                             : CalleeTuning::LeftOtherwise))
         continue;
       keepRemainder(T->P, Count::estimated(uint64_t(Claimed - Calls)));
       rebalance(T->P, T->P.entryCount());

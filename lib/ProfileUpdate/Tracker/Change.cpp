@@ -1,4 +1,5 @@
 #include "ProfileUpdate/Tracker/Change.h"
+#include "Evidence/Evidence.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/Constants.h"
 
@@ -6,37 +7,15 @@ using namespace llvm;
 
 namespace flowkeep {
 
-PassTraits PassTraits::of(StringRef ClassName, bool IsStock,
-                          bool IsFunctionPass) {
-  PassTraits Pass;
-  Pass.Name = ClassName;
-  Pass.IsStock = IsStock;
-  Pass.Inlines = is_contained(
-      {"InlinerPass", "AlwaysInlinerPass", "ModuleInlinerPass"}, ClassName);
-  Pass.KeepsCalls = (IsStock && IsFunctionPass) ||
-                    is_contained({"GlobalOptPass", "IPSCCPPass"}, ClassName);
-  Pass.ThreadsBlindly = ClassName == "SimplifyCFGPass";
-  Pass.OnlySplits = ClassName == "LoopSimplifyPass";
-  Pass.SplitsCoroutines = ClassName == "CoroSplitPass";
-  Pass.Vectorises = ClassName == "LoopVectorizePass";
-  Pass.Unrolls = ClassName == "LoopUnrollPass";
-  Pass.RunsLoopPasses = ClassName == "FunctionToLoopPassAdaptor";
-  Pass.KeepsStores =
-      Pass.Inlines || Pass.Unrolls ||
-      is_contained({"SimplifyCFGPass", "JumpThreadingPass", "LoopSimplifyPass",
-                    "LowerSwitchPass", "ControlHeightReductionPass",
-                    "TailCallElimPass", "PGOIndirectCallPromotion"},
-                   ClassName);
-  return Pass;
-}
-
 Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags,
-               PassTraits Pass, Evidence *Known)
-    : F(F), Old(Old), Tags(Tags), Pass(Pass), Known(Known),
-      Copies(Old.Sites.size()), Intacts(F.getMaxBlockNumber()) {
+               const PassInfo &Pass, FunctionAnalysisManager &FAM)
+    : F(F), Old(Old), Tags(Tags), Pass(Pass), FAM(FAM),
+      Known(Evidence::of(F, FAM)), Blocks(F.getMaxBlockNumber()),
+      Copies(Old.Sites.size()), Intacts(Blocks.size()) {
   unsigned NumBlocks = 0;
   for (BasicBlock &BB : F) {
     ++NumBlocks;
+    Blocks[BB.getNumber()] = &BB;
     for (Instruction &I : BB) {
       if (!isSite(I))
         continue;
@@ -62,7 +41,7 @@ Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags,
       ShiftedLoops.empty() && NumBlocks == Old.NumBlocks &&
       F.getEntryBlock().getNumber() == Old.EntryBlock &&
       all_of(F, [&](BasicBlock &BB) {
-        if (!survived(BB) || Old.Jumps[BB.getNumber()] != jumpOf(BB))
+        if (isNew(BB) || Old.Jumps[BB.getNumber()] != jumpOf(BB))
           return false;
         const Intact &T = intactBranch(BB);
         return !isConditionalBranch(*BB.getTerminator()) ||
@@ -79,7 +58,7 @@ Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags,
 /// Such a loop has another header, or the pass made blocks and either changed
 /// the header's phis or copied an instruction that it steps by.
 void Change::findShiftedLoops() {
-  if (Pass.Inlines || Pass.OnlySplits)
+  if (Pass.has(Inlines | OnlySplits))
     return;
   bool MadeBlocks = F.getMaxBlockNumber() != Old.Jumps.size();
   bool MadeCopies =
@@ -87,7 +66,7 @@ void Change::findShiftedLoops() {
   auto IsShifted = [&](const BasicBlock &BB) {
     if (!BB.hasNPredecessorsOrMore(2))
       return false;
-    if (!survived(BB) || !Old.Joins[BB.getNumber()])
+    if (isNew(BB) || !Old.Joins[BB.getNumber()])
       return true;
     return MadeBlocks && (Old.Joins[BB.getNumber()] != joinOf(BB) ||
                           (MadeCopies && BB.phis().empty()));
@@ -99,8 +78,18 @@ void Change::findShiftedLoops() {
            [&](auto BackEdge) { return !IsShifted(*BackEdge.second); });
 }
 
-bool Change::survived(const BasicBlock &BB) const {
-  return F.getBlockNumberEpoch() == Old.Epoch && Old.hadBlock(BB.getNumber());
+bool Change::isNew(const BasicBlock &BB) const {
+  return F.getBlockNumberEpoch() != Old.Epoch || !Old.hadBlock(BB.getNumber());
+}
+
+const OldBranch *Change::oldBranchOf(const BasicBlock &BB) const {
+  unsigned Index = isNew(BB) ? NoIndex : Old.BranchOfBlock[BB.getNumber()];
+  return Index == NoIndex ? nullptr : &Old.Branches[Index];
+}
+
+ArrayRef<Count> Change::oldCounts(const BasicBlock &BB) const {
+  const OldBranch *Was = oldBranchOf(BB);
+  return Was ? Was->Ways : ArrayRef<Count>();
 }
 
 const Site *Change::siteOf(const Instruction &I) const {
@@ -121,17 +110,18 @@ bool Change::isAnchor(const Site &S) const {
   if (S.Hold == Firmness::None || Found.empty())
     return false;
   // In a cycle of calls, a copy of a call can come back as the call is inlined.
-  if (Pass.Inlines)
+  if (Pass.has(Inlines))
     return Found.size() == 1 && !S.Callee;
   // An untagged instruction of its kind may be a copy that lost its tag.
-  if (Appeared.contains(S.Kind) || (S.Hold == Firmness::Weak && !Pass.IsStock))
+  if (Appeared.contains(S.Kind) ||
+      (S.Hold == Firmness::Weak && !Pass.has(KeepsMeaning)))
     return false;
   const BasicBlock &Home = *Found.front()->getParent();
-  if (Found.size() == 1 && survived(Home) && Home.getNumber() == S.Block)
+  if (Found.size() == 1 && !isNew(Home) && Home.getNumber() == S.Block)
     return true;
   // One that has vanished may have been merged into a copy of this.
   return !Vanished.contains(S.Kind) &&
-         (S.Hold == Firmness::Firm || Pass.KeepsStores);
+         (S.Hold == Firmness::Firm || Pass.has(KeepsStores));
 }
 
 static Change::Intact matchCases(SwitchInst &Switch, const OldBranch &Was) {
@@ -161,7 +151,8 @@ Change::Intact Change::match(Instruction &Terminator,
   };
   // Unswitching hoists a branch out of code that may never have run, and gives
   // it new targets.
-  if (Pass.RunsLoopPasses && Terminator.getParent()->getNumber() != Was.Block &&
+  if (Pass.has(RunsLoopPasses) &&
+      Terminator.getParent()->getNumber() != Was.Block &&
       none_of(successors(&Terminator), [&](BasicBlock *Succ) {
         return is_contained(Was.Successors, Succ->getNumber());
       }))
@@ -173,7 +164,7 @@ Change::Intact Change::match(Instruction &Terminator,
     return {};
   if (isa<IndirectBrInst>(Terminator))
     return Leads(Was.Successors) ? Straight() : Intact();
-  if (!Condition || Pass.Inlines)
+  if (!Condition || Pass.has(Inlines))
     return Straight();
 
   bool Same = Leads(Was.Successors),
@@ -186,7 +177,8 @@ Change::Intact Change::match(Instruction &Terminator,
   bool IsLocal =
       Definition && Definition->getParent() == Terminator.getParent();
   if (Same == Swapped ||
-      !(Polarity || (Pass.IsStock && (IsLocal || !Pass.RunsLoopPasses))))
+      !(Polarity ||
+        (Pass.has(KeepsMeaning) && (IsLocal || !Pass.has(RunsLoopPasses)))))
     return {};
   Intact Result = Same ? Straight() : Intact{&Was, {1, 0}};
   if (std::optional<unsigned> Only = constantSuccessor(Terminator))

@@ -10,37 +10,15 @@
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_CHANGE_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_CHANGE_H
 
+#include "ProfileUpdate/Tracker/PassTable.h"
 #include "ProfileUpdate/Tracker/Snapshot.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/TinyPtrVector.h"
+#include "llvm/Analysis/LoopInfo.h"
 
 namespace flowkeep {
 
 class Evidence;
-
-/// What is known of a pass besides its result.
-struct PassTraits {
-  static PassTraits of(llvm::StringRef ClassName, bool IsStock,
-                       bool IsFunctionPass);
-
-  llvm::StringRef Name;
-  /// If it replaces a condition but keeps the successors, it keeps the meaning.
-  bool IsStock = false;
-  /// It moves a store only along with its block, or drops the store's tag.
-  bool KeepsStores = false;
-  /// It adds blocks and phis, but runs no code more or less often.
-  bool OnlySplits = false;
-  /// It removes a call with side effects only as dead code, or by merging it.
-  bool KeepsCalls = false;
-  /// It threads edges around a branch, and leaves that branch's weights alone.
-  bool ThreadsBlindly = false;
-  bool Inlines = false;
-  bool SplitsCoroutines = false;
-  bool Vectorises = false;
-  bool Unrolls = false;
-  /// A whole pipeline of loop passes is followed as one.
-  bool RunsLoopPasses = false;
-};
 
 /// A loop whose exiting branch always lets it run `Trips` times.
 struct CountedLoop {
@@ -48,13 +26,34 @@ struct CountedLoop {
   uint64_t Trips;
 };
 
-class Change {
+inline BlockId blockOf(const llvm::Instruction &I) {
+  return I.getParent()->getNumber();
+}
+
+class Change : public PassChange {
 public:
   Change(llvm::Function &F, const Snapshot &Old, const TagPool &Tags,
-         PassTraits Pass, Evidence *Known);
+         const PassInfo &Pass, llvm::FunctionAnalysisManager &FAM);
+
+  llvm::Function &function() const override { return F; }
+  bool isNew(const llvm::BasicBlock &BB) const override;
+  llvm::ArrayRef<Count> oldCounts(const llvm::BasicBlock &BB) const override;
+
+  llvm::BasicBlock &block(BlockId Number) const { return *Blocks[Number]; }
+  /// Whether a block still has this number.
+  bool hasBlock(BlockId Number) const {
+    return Number < Blocks.size() && Blocks[Number];
+  }
+  llvm::LoopInfo &loops() const { return FAM.getResult<llvm::LoopAnalysis>(F); }
 
   /// The old site that \p I is a copy of, or null.
   const Site *siteOf(const llvm::Instruction &I) const;
+  /// The callee's site that \p I was inlined from, or null.
+  const Site *inlinedSiteOf(const llvm::Instruction &I) const {
+    return FindInlinedSite ? FindInlinedSite(Tags.read(I)) : nullptr;
+  }
+  /// The old branch that \p BB ended in, or null.
+  const OldBranch *oldBranchOf(const llvm::BasicBlock &BB) const;
   /// The old branch that the terminator of \p BB is a copy of, or null.
   const OldBranch *branchCopiedTo(const llvm::BasicBlock &BB) const;
   llvm::ArrayRef<llvm::Instruction *> copiesOf(const Site &S) const {
@@ -65,7 +64,7 @@ public:
 
   /// Whether another call, which is gone, may have been merged into \p S.
   bool mayHaveAbsorbed(const Site &S) const {
-    return S.IsCall && !Pass.Inlines && Vanished.contains(S.Kind);
+    return S.IsCall && !Pass.has(Inlines) && Vanished.contains(S.Kind);
   }
 
   struct Intact {
@@ -95,9 +94,11 @@ public:
   llvm::Function &F;
   const Snapshot &Old;
   const TagPool &Tags;
-  const PassTraits Pass;
+  const PassInfo &Pass;
+  llvm::FunctionAnalysisManager &FAM;
   /// Null if there is none for this function.
   Evidence *const Known;
+  std::function<const Site *(TagPool::Tag)> FindInlinedSite;
   /// Sites with no tag, or with that of another function.
   llvm::SmallVector<llvm::Instruction *, 0> Untagged;
 
@@ -112,29 +113,13 @@ public:
 private:
   void findShiftedLoops();
   Intact match(llvm::Instruction &Terminator, const OldBranch &Was) const;
-  bool survived(const llvm::BasicBlock &BB) const;
 
+  std::vector<llvm::BasicBlock *> Blocks;
   std::vector<llvm::TinyPtrVector<llvm::Instruction *>> Copies;
   std::vector<Intact> Intacts;
   llvm::DenseSet<uint64_t> Appeared;
   llvm::DenseSet<uint64_t> Vanished;
   bool KeepsShape;
-};
-
-/// By block number: the intact branches whose flow is in doubt.
-struct InvalidatedBranches {
-  explicit InvalidatedBranches(const Change &C);
-
-  /// Flow may have been diverted around or through them.
-  llvm::BitVector Possible;
-  /// They can only have lost flow, so an edge that was never taken still is
-  /// not.
-  llvm::BitVector OnlyLosing;
-  /// An edge that led to them now leads elsewhere.
-  llvm::BitVector Likely;
-  /// For a branch that edges now lead around: the successors that they lead to.
-  /// The others probably keep their counts.
-  llvm::DenseMap<unsigned, llvm::SmallVector<unsigned, 2>> Threaded;
 };
 
 } // namespace flowkeep

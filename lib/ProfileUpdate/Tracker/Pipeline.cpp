@@ -168,9 +168,8 @@ private:
   void beforeWatched(const Frame &Pass, const Any &Unit) {
     SmallVector<Function *> Functions = functionsOf(Unit);
     announce(Pass, Functions);
-    Tracker->before(Functions,
-                    PassTraits::of(Pass.Name, isStock(Pass.Name),
-                                   any_cast<const Function *>(&Unit)));
+    Tracker->before(Functions, PassInfo::of(Pass.Name, isStock(Pass.Name),
+                                            any_cast<const Function *>(&Unit)));
     // It would take a difference in tags for a difference in code.
     if (Pass.Name == "MergeFunctionsPass")
       removeTags();

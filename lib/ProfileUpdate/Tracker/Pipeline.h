@@ -13,6 +13,8 @@ class PassInstrumentationCallbacks;
 
 namespace flowkeep {
 
+class ConstraintSolver;
+class FlowConstraints;
 class ProfileTracker;
 
 struct TrackerOptions {
@@ -23,6 +25,10 @@ struct TrackerOptions {
   bool DiscardsIR = false;
   /// Give `!irr_loop` weights also to the headers that passes have made.
   bool AddsLoopHints = false;
+  /// Hears of each constraint system, and of the pass that it was solved for.
+  std::function<void(llvm::Function &, llvm::StringRef Pass,
+                     const FlowConstraints &, const ConstraintSolver &)>
+      AfterSolving = nullptr;
 };
 
 /// One run of a pass that the tracker follows.

@@ -6,17 +6,21 @@
 #include "Profile/Metadata.h"
 #include "Profile/Remainder.h"
 #include "Profile/Weights.h"
-#include "ProfileUpdate/Tracker/MetadataGuard.h"
 #include "ProfileUpdate/Tracker/Models/Calls.h"
 #include "ProfileUpdate/Tracker/Models/Models.h"
 #include "ProfileUpdate/Tracker/Tracked.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Support/TimeProfiler.h"
 
 #define DEBUG_TYPE "flowkeep"
@@ -25,9 +29,22 @@ using namespace llvm;
 
 namespace flowkeep {
 
+/// Analyses that no pass can find in its cache.
+template <typename... AnalysesT>
+static std::unique_ptr<FunctionAnalysisManager> makePrivateAnalyses() {
+  auto FAM = std::make_unique<FunctionAnalysisManager>();
+  (FAM->registerPass([] { return AnalysesT(); }), ...);
+  return FAM;
+}
+
 ProfileTracker::ProfileTracker(FunctionAnalysisManager &FAM,
                                TrackerOptions Options)
-    : PrivateAnalyses(Options.OnlyWatch ? makePrivateAnalyses() : nullptr),
+    : PrivateAnalyses(
+          Options.OnlyWatch
+              ? makePrivateAnalyses<AssumptionAnalysis, DominatorTreeAnalysis,
+                                    LoopAnalysis, PassInstrumentationAnalysis,
+                                    TargetIRAnalysis, TargetLibraryAnalysis>()
+              : nullptr),
       FAM(Options.OnlyWatch ? *PrivateAnalyses : FAM), Options(Options) {}
 ProfileTracker::~ProfileTracker() = default;
 
@@ -131,8 +148,8 @@ static uint64_t statedCallsOf(const Function &F) {
   return Entry ? Entry->getCount() : 0;
 }
 
-void ProfileTracker::before(ArrayRef<Function *> Functions, PassTraits Traits) {
-  Pass = Traits;
+void ProfileTracker::before(ArrayRef<Function *> Functions, PassInfo Traits) {
+  Pass = std::move(Traits);
   Watched.clear();
   InlinedCalls.clear();
   for (Function *F : Functions) {
@@ -141,18 +158,18 @@ void ProfileTracker::before(ArrayRef<Function *> Functions, PassTraits Traits) {
     Tracked &T = track(*F);
     Watched.push_back(&T);
     T.StatedCalls = statedCallsOf(*F);
-    T.NumUses = Pass.KeepsCalls || Pass.Inlines ? UINT_MAX : F->getNumUses();
+    T.NumUses = Pass.has(KeepsCalls | Inlines) ? UINT_MAX : F->getNumUses();
     remember(T);
-    if (Pass.Inlines && T.Mode == Tracked::Followed)
+    if (Pass.has(Inlines) && T.Mode == Tracked::Followed)
       for (const Site &S : T.Before.Sites)
         if (auto *Callee = cast_or_null<Function>(S.Callee);
             Callee && Callee != F && !Callee->isDeclaration())
           remember(track(*Callee));
-    if (Evidence *Known = Pass.Inlines ? Evidence::of(*F, FAM) : nullptr)
+    if (Evidence *Known = Pass.has(Inlines) ? Evidence::of(*F, FAM) : nullptr)
       T.Inlining =
           std::make_unique<InlinedOrigins>(*F, T.Before, T.Tags, *Known);
   }
-  if (Pass.Inlines && !Watched.empty())
+  if (Pass.has(Inlines) && !Watched.empty())
     Listener = std::make_unique<InlineListener>(
         *Watched.front()->function()->getParent(),
         [this](Function *Callee, BasicBlock &Block) {
@@ -182,7 +199,8 @@ void ProfileTracker::update(Tracked &T,
       CallBlocks[Callee].push_back(cast_or_null<BasicBlock>(E.Block));
   for (Function *Callee : make_first_range(CallBlocks))
     InlinedCalls.emplace_back(&F, Callee->getName());
-  bool IsGone = T.Mode == Tracked::Followed && Pass.Inlines && isEmptied(F);
+  bool IsGone =
+      T.Mode == Tracked::Followed && Pass.has(Inlines) && isEmptied(F);
   if (IsGone || T.Mode == Tracked::Unprofiled ||
       (T.Mode == Tracked::NeverRan && T.MayHaveRun))
     for (Function *Callee : make_first_range(CallBlocks)) {
@@ -217,16 +235,15 @@ void ProfileTracker::update(Tracked &T,
   // A pass that sends calls elsewhere, to a clone for example, lowers the entry
   // count itself. Inlining and tail-call elimination have models instead.
   if (uint64_t Stated = statedCallsOf(F);
-      Stated < T.StatedCalls && !Pass.Inlines &&
+      Stated < T.StatedCalls && !Pass.has(Inlines) &&
       F.getEntryBlock().getNumber() == T.Before.EntryBlock)
     keepRemainder(T.Before, Count::estimated(T.StatedCalls - Stated));
 
-  std::optional<MetadataGuard> Hidden;
-  if (Options.OnlyWatch)
-    Hidden.emplace(F, FAM);
-  Change C(F, T.Before, T.Tags, Pass, Evidence::of(F, FAM));
-  findRecountedLoops(C, FAM);
-  Imported Known;
+  // Nothing else would invalidate the private analyses.
+  if (PrivateAnalyses)
+    PrivateAnalyses->clear();
+  Change C(F, T.Before, T.Tags, Pass, FAM);
+  findRecountedLoops(C);
   SmallVector<std::pair<Tracked *, InlinedCallee>, 2> Callees;
   // In a cycle of calls, a callee may have been inlined into as well. Its tags
   // then no longer all mean what its snapshot says.
@@ -242,48 +259,52 @@ void ProfileTracker::update(Tracked &T,
     if (!Source)
       Disturbed.emplace_back(Callee);
     else if (Source->Mode == Tracked::Followed)
-      Callees
-          .emplace_back(Source, InlinedCallee(C, *Callee, Source->Before,
-                                              TagsHold && IsSteady(*Source)
-                                                  ? Source->Tags.owner()
-                                                  : NoIndex,
-                                              Blocks))
-          .second.addTo(Known);
+      Callees.emplace_back(Source, InlinedCallee(C, *Callee, Source->Before,
+                                                 TagsHold && IsSteady(*Source)
+                                                     ? Source->Tags.owner()
+                                                     : NoIndex,
+                                                 Blocks));
   }
-  if (Pass.Inlines)
-    findInlinedLeaks(
-        C,
-        [&](TagPool::Tag Tag) -> const Site * {
-          Tracked *Owner =
-              Tag.Owner < All.size() ? All[Tag.Owner].get() : nullptr;
-          return Owner && IsSteady(*Owner) &&
-                         Tag.Site < Owner->Before.Sites.size()
-                     ? &Owner->Before.Sites[Tag.Site]
-                     : nullptr;
-        },
-        Known);
+  if (Pass.has(Inlines))
+    C.FindInlinedSite = [&](TagPool::Tag Tag) -> const Site * {
+      Tracked *Owner = Tag.Owner < All.size() ? All[Tag.Owner].get() : nullptr;
+      return Owner && IsSteady(*Owner) && Tag.Site < Owner->Before.Sites.size()
+                 ? &Owner->Before.Sites[Tag.Site]
+                 : nullptr;
+    };
 
-  if (!follow(C, Known, T.P, FAM) && !Options.OnlyWatch)
+  auto StateInlined = [&](FlowConstraints &S) {
+    for (const InlinedCallee &Body : make_second_range(Callees))
+      Body.state(S);
+  };
+  if (!follow(C, StateInlined, T.P, Options) && !Options.OnlyWatch)
     OptimizationRemarkEmitter(&F).emit([&] {
       return OptimizationRemarkMissed(DEBUG_TYPE, "NotFollowed",
                                       F.getSubprogram(), &F.front())
-             << "the counts of " << ore::NV("Function", &F)
+             << "some counts of " << ore::NV("Function", &F)
              << " are estimated after " << ore::NV("Pass", Pass.Name)
              << ": its branches and side effects cannot all have kept "
                 "their counts";
     });
-  carryOrigins(C, T.P, FAM);
-  if (Pass.SplitsCoroutines)
+  carryOrigins(C, T.P, [&] {
+    refit(
+        T.P, Pass.Name,
+        [&](FlowConstraints &S) { stateEvidence(F, *C.Known, S); }, Options);
+  });
+  if (Pass.has(SplitsCoroutines))
     for (StringRef Suffix : {".resume", ".destroy", ".cleanup"})
       if (Function *Part = M->getFunction((F.getName() + Suffix).str());
           Part && !Part->isDeclaration() && !find(*Part))
-        publish(adopt(followCoroutinePart(*Part, C)));
+        publish(adopt(followNewFunction(
+            *Part, Pass.Name,
+            [&](FlowConstraints &S) { stateCoroutinePart(*Part, C, S); },
+            Options)));
   for (Function *Callee : SmallSetVector<Function *, 4>(
            from_range, findDisturbedCallees(C, T.P))) {
     Disturbed.emplace_back(Callee);
     // Other passes may have moved the calls to another function.
     if (Tracked *Target = find(*Callee);
-        Target && Target != &T && Pass.KeepsCalls && Watched.size() == 1)
+        Target && Target != &T && Pass.has(KeepsCalls) && Watched.size() == 1)
       if (uint64_t Lost = lostCalls(C, T.P, *Callee))
         takeCalls(*Target, Count::estimated(Lost));
   }
@@ -295,14 +316,20 @@ void ProfileTracker::update(Tracked &T,
                                 : Count::unknown();
         Seen.isKnown() && !Gone.isExact())
       Gone = Seen;
-    bool WasSteady = TagsHold && IsSteady(Source);
-    takeCalls(Source, &Source == &T ? Gone.demoted() : Gone, [&] {
-      if (WasSteady)
-        Entry.second.refineRemainder(
-            Source.P, T.P, any_of(Source.Before.Sites, [&](const Site &S) {
-              return CallBlocks.contains(cast_or_null<Function>(S.Callee));
-            }));
-    });
+    auto StateRemainder = [&](FlowConstraints &S) {
+      Entry.second.stateRemainder(
+          T.P,
+          any_of(Source.Before.Sites,
+                 [&](const Site &Old) {
+                   return CallBlocks.contains(
+                       cast_or_null<Function>(Old.Callee));
+                 }),
+          S);
+    };
+    takeCalls(Source, &Source == &T ? Gone.demoted() : Gone,
+              TagsHold && IsSteady(Source) && Entry.second.isPruned()
+                  ? Statements(StateRemainder)
+                  : nullptr);
   }
   // A body that never ran here, such as an available_externally one, runs now.
   for (auto &[Callee, Blocks] : CallBlocks)

@@ -5,6 +5,7 @@
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_PROFILETRACKER_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_PROFILETRACKER_H
 
+#include "ProfileUpdate/Tracker/Follow.h"
 #include "ProfileUpdate/Tracker/Models/Inlining.h"
 #include "ProfileUpdate/Tracker/Pipeline.h"
 
@@ -20,7 +21,7 @@ public:
   ~ProfileTracker();
 
   /// A pass is about to run that may change \p Functions.
-  void before(llvm::ArrayRef<llvm::Function *> Functions, PassTraits Pass);
+  void before(llvm::ArrayRef<llvm::Function *> Functions, PassInfo Pass);
   /// It has run, and says whether it \p Changed anything. Returns whether it
   /// did. Functions that it made are looked for in \p Scope, if that is given.
   bool after(bool Changed, llvm::Module *Scope);
@@ -64,7 +65,7 @@ private:
   void extendOrigins(llvm::Function *Callee, llvm::BasicBlock &Block);
   bool retireIfGone(Tracked &Callee);
   void takeCalls(Tracked &Callee, Count Calls,
-                 llvm::function_ref<void()> Refine = nullptr);
+                 Statements StateRemainder = nullptr);
   void publish(Tracked &T);
   void demote(llvm::Function &F);
   void noteDeletions();
@@ -85,7 +86,7 @@ private:
 
   /// The pass that is running.
   std::vector<Tracked *> Watched;
-  PassTraits Pass;
+  PassInfo Pass;
   std::unique_ptr<InlineListener> Listener;
   std::vector<std::pair<llvm::Function *, std::string>> InlinedCalls;
   llvm::SmallVector<llvm::WeakVH, 0> Disturbed;

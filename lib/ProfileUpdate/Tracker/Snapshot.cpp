@@ -180,6 +180,7 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
                    const BlockCounts &Counts, bool IsLeakFree) {
   Site S{I.getParent()->getNumber(), NoIndex,
          IsLeakFree ? Counts.Executions : P.count(I), kindOf(I), nullptr};
+  S.IsLeakFree = !Counts.Leaked.valueOr(1) && !Counts.Gained.valueOr(1);
   if (isa<StoreInst>(I))
     S.Hold = I.isVolatile() ? Firmness::Firm : Firmness::Weak;
   if (!isRealCall(I))
@@ -204,7 +205,6 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
     S.MaySkipPad = S.Leaks && isa<InvokeInst>(I) &&
                    !landsEveryException(cast<InvokeInst>(I));
     S.Gained = returnsTwice(I) ? Counts.Gained.valueOr(0) : 0;
-    S.IsLikely = Counts.Leaked.valueOr(1) || Counts.Gained.valueOr(1);
   }
   return S;
 }
@@ -225,6 +225,7 @@ Snapshot::Snapshot(FunctionProfile &P, TagPool &Tags) : Calls(P.entryCount()) {
     Jumps[BB.getNumber()] = jumpOf(BB);
     Joins[BB.getNumber()] = joinOf(BB);
     const BlockCounts &Counts = P.at(BB);
+    AllRuns = SaturatingAdd(AllRuns, Counts.Executions.valueOr(0));
     bool IsLeakFree = Counts.isSealed() && (Counts.Executions.isExactZero() ||
                                             none_of(BB, returnsTwice));
     for (Instruction &I : BB) {

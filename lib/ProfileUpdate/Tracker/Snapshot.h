@@ -100,11 +100,11 @@ struct Site {
   llvm::WeakVH Callee;
   Firmness Hold = Firmness::None;
   bool IsCall = false;
+  /// No flow was thought to leak in its block, though some may have.
+  bool IsLeakFree = true;
   /// The block's net flow is lost, or gained, here.
   bool Leaks = false;
   bool Gains = false;
-  /// The leak or gain is thought to happen, and is not merely possible.
-  bool IsLikely = false;
   /// How much flow began at a call that returns twice.
   uint64_t Gained = 0;
   /// The value profile of an indirect call.
@@ -125,6 +125,8 @@ struct Snapshot {
 
   uint64_t Fingerprint = 0;
   Count Calls;
+  /// The sum over all blocks.
+  uint64_t AllRuns = 0;
   Instance Body;
   /// Block numbers mean nothing once this changes.
   unsigned Epoch = 0;

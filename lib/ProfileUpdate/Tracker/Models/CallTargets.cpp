@@ -28,22 +28,22 @@ static std::optional<double> shareOf(const Function &F, const MDNode &Targets) {
   return std::nullopt;
 }
 
-void stateCallTargets(const Change &C, FlowConstraints &D) {
+void stateCallTargets(const Change &C, FlowConstraints &S) {
   auto TargetOf = [](Instruction *I) {
     return cast<CallBase>(I)->getCalledFunction();
   };
-  for (const Site &S : C.Old.Sites) {
-    ArrayRef<Instruction *> Copies = C.copiesOf(S);
-    if (!S.Targets || Copies.size() < 2 || !all_of(Copies, TargetOf))
+  S.setSource({"call targets"});
+  for (const Site &Old : C.Old.Sites) {
+    ArrayRef<Instruction *> Copies = C.copiesOf(Old);
+    if (!Old.Targets || Copies.size() < 2 || !all_of(Copies, TargetOf))
       continue;
-    for (Instruction *Call : Copies) {
-      Count &Runs = D.P.at(*Call->getParent()).Executions;
-      auto NumAlike = count(map_range(Copies, TargetOf), TargetOf(Call));
-      if (std::optional<double> Share = shareOf(*TargetOf(Call), *S.Targets);
-          Share && NumAlike == 1 && !Runs.isExact())
-        Runs = Count::exact(
-            uint64_t(std::round(*Share * double(S.Runs.valueOr(0)))));
-    }
+    for (Instruction *Call : Copies)
+      if (std::optional<double> Share = shareOf(*TargetOf(Call), *Old.Targets);
+          Share && count(map_range(Copies, TargetOf), TargetOf(Call)) == 1)
+        S.equal(S.block(blockOf(*Call)),
+                Count::estimated(
+                    uint64_t(std::round(*Share * double(Old.Runs.valueOr(0))))),
+                FlowConstraints::Heavy);
   }
 }
 

@@ -26,7 +26,7 @@ static bool runsAsBefore(const Change &C, const Site &S,
   if (Copies.size() != 1)
     return false;
   const BasicBlock &BB = *Copies.front()->getParent();
-  return C.Pass.Inlines || (C.keepsShape() && BB.getNumber() == S.Block) ||
+  return C.Pass.has(Inlines) || (C.keepsShape() && BB.getNumber() == S.Block) ||
          (S.Runs.isExact() && S.Runs == P.count(BB));
 }
 
@@ -36,7 +36,7 @@ SmallVector<Function *> findDisturbedCallees(const Change &C,
   SmallDenseSet<uint64_t, 8> Replaced;
   // A pass that rebuilds calls leaves as many untagged ones as it removed.
   SmallDenseMap<uint64_t, int, 8> Rebuilt;
-  if (!C.Pass.KeepsCalls && !C.Pass.Inlines)
+  if (!C.Pass.has(KeepsCalls | Inlines))
     for (Instruction *I : C.Untagged)
       ++Rebuilt[kindOf(*I)];
   for (const Site &S : C.Old.Sites) {
@@ -64,14 +64,15 @@ SmallVector<Function *> findDisturbedCallees(const Change &C,
     // Inlining and tail-call elimination account for the calls that they
     // remove.
     bool IsAccounted =
-        Copies.empty() &&
-        (C.Pass.Inlines || (Callee == &C.F && callsAfter(C) != C.Old.Calls));
-    bool IsLost = Copies.empty() && !C.Pass.KeepsCalls && --Rebuilt[S.Kind] < 0;
+        Copies.empty() && (C.Pass.has(Inlines) ||
+                           (Callee == &C.F && callsAfter(C) != C.Old.Calls));
+    bool IsLost =
+        Copies.empty() && !C.Pass.has(KeepsCalls) && --Rebuilt[S.Kind] < 0;
     if (!IsAccounted &&
         (IsLost || (isRemovable(*Callee) && !runsAsBefore(C, S, P))))
       Disturbed.push_back(Callee);
   }
-  if (!C.Pass.Inlines)
+  if (!C.Pass.has(Inlines))
     for (Instruction *I : C.Untagged)
       if (Function *Callee = definedCallee(*I);
           Callee && (isRemovable(*Callee) || !Replaced.contains(kindOf(*I))) &&

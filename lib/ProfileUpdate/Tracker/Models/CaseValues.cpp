@@ -2,7 +2,6 @@
 /// A switch's counts say how often its operand had each case value. Whatever
 /// now tests that operand in its place, each value's way through it is known.
 
-#include "Profile/Arithmetic.h"
 #include "ProfileUpdate/Tracker/Models/Models.h"
 #include "ProfileUpdate/Tracker/Models/Origins.h"
 #include "llvm/ADT/MapVector.h"
@@ -35,7 +34,7 @@ static void addOperands(const OldBranch &T, Evidence &Known, Spread &Values) {
       T.Condition == T.Compared ? Known.operands(Default) : nullptr;
   auto *Ty = cast<IntegerType>(T.Compared->getType());
   double Whole = Seen ? Known.wholeCount(Default).value_or(0) : 0;
-  if (Whole == 0 || !Values.Rest.isExact() || Ty->getBitWidth() > 64)
+  if (Whole == 0 || !Values.Rest.isKnown() || Ty->getBitWidth() > 64)
     return;
   SmallVector<ConstantInt *> Others;
   SmallVector<Count> Ways;
@@ -55,13 +54,15 @@ static void addOperands(const OldBranch &T, Evidence &Known, Spread &Values) {
   Ways.push_back(Count::estimated(uint64_t(Unseen)));
   SmallVector<Count, 2> Shares = apportion(Values.Rest, Ways);
   for (auto [Value, Share] : zip(Others, Shares))
-    Values.Cases[Value] = Count::exact(Share.value());
-  Values.Rest = Count::exact(Shares.back().value());
+    Values.Cases[Value] = Share.demoted();
+  Values.Rest = Shares.back().demoted();
 }
 
 /// Follows the old defaults for as long as they led only to more such branches.
-static Spread gather(const Change &C, const OldBranch &First,
-                     const FlowConstraints &D) {
+static Spread gather(const Change &C, const OldBranch &First, Quality Sure) {
+  auto AsKnown = [&](Count Old) {
+    return Sure == Quality::Exact ? Old : Old.demoted();
+  };
   KnownBits Known = computeKnownBits(First.Compared, C.F.getDataLayout());
   Spread Values{{},
                 First.total(),
@@ -69,24 +70,23 @@ static Spread gather(const Change &C, const OldBranch &First,
   SmallPtrSet<const OldBranch *, 4> Seen;
   for (const OldBranch *T = &First;
        T->Compared == First.Compared &&
-       D.asFact(T->total()) == D.asFact(Values.Rest) &&
-       Seen.insert(T).second;) {
+       AsKnown(T->total()) == AsKnown(Values.Rest) && Seen.insert(T).second;) {
     unsigned Next = Nowhere;
     for (auto [Constant, Taken, Succ] :
          zip(T->Constants, T->Ways, T->Successors)) {
       if (Constant) {
-        Values.Cases.try_emplace(Constant, D.asFact(Taken));
+        Values.Cases.try_emplace(Constant, AsKnown(Taken));
       } else {
-        Values.Rest = D.asFact(Taken);
+        Values.Rest = AsKnown(Taken);
         Next = Succ;
       }
     }
     if (Next == Nowhere || C.Old.BranchOfBlock[Next] == NoIndex ||
-        !Values.Rest.isExact())
+        Values.Rest.quality() < Sure)
       break;
     T = &C.Old.Branches[C.Old.BranchOfBlock[Next]];
   }
-  if (C.Known && D.TrustsEstimates && Seen.size() == 1)
+  if (C.Known && Sure != Quality::Exact && Seen.size() == 1)
     addOperands(First, *C.Known, Values);
   return Values;
 }
@@ -128,7 +128,7 @@ static SmallVector<Spread, 2> divide(Instruction &Terminator, Value *Compared,
         Part.Cases.insert(*Found);
       else
         Part.Rest = Parts[0].Rest =
-            Values.Rest.isExactZero() ? Count::zero() : Count::unknown();
+            Values.Rest.valueOr(1) ? Count::unknown() : Values.Rest;
       Taken.insert(Case.getCaseValue());
     }
     Parts[0].Cases.remove_if(
@@ -153,63 +153,51 @@ static SmallVector<Spread, 2> divide(Instruction &Terminator, Value *Compared,
   for (auto Case : Values.Cases)
     Parts[!True.contains(Case.first->getValue())].Cases.insert(Case);
   for (unsigned Side : {0, 1})
-    if (hasOtherValues(Parts[Side]) && !Values.Rest.isExactZero())
+    if (hasOtherValues(Parts[Side]))
       Parts[Side].Rest =
-          hasOtherValues(Parts[1 - Side]) ? Count::unknown() : Values.Rest;
+          hasOtherValues(Parts[1 - Side]) && Values.Rest.valueOr(1)
+              ? Count::unknown()
+              : Values.Rest;
   return Parts;
 }
 
-static bool replay(const Change &C, FlowConstraints &D, BasicBlock &Start,
-                   Value *Compared, Spread Initial) {
-  bool Found = false;
+/// Sends \p Initial through the branches from \p Start on.
+static void replay(const Change &C, FlowConstraints &S, BasicBlock &Start,
+                   Value *Compared, Spread Initial, Quality Sure) {
   SmallVector<std::pair<BasicBlock *, Spread>, 2> Work;
   Work.emplace_back(&Start, std::move(Initial));
   while (!Work.empty()) {
     auto [BB, Values] = Work.pop_back_val();
     SmallVector<Spread, 2> Parts =
         divide(*BB->getTerminator(), Compared, Values);
-    SmallVector<Count, 2> Ways;
-    for (auto [Part, Succ] : zip(Parts, successors(BB))) {
-      Count Certain = Count::zero();
-      for (Count Taken : make_second_range(Part.Cases))
-        Certain = add(Certain, Taken);
-      Ways.push_back(Part.Rest.isKnown()
-                         ? add(Certain, Part.Rest)
-                         : Count::estimated(0, Certain.floor()));
+    for (auto [Index, Part] : enumerate(Parts)) {
+      stateValues(S, S.edge(BB->getNumber(), Index),
+                  to_vector(make_second_range(Part.Cases)), Part.Rest, Sure);
+      BasicBlock *Succ = BB->getTerminator()->getSuccessor(Index);
       auto *Definition = dyn_cast<Instruction>(Compared);
       if (Succ != &Start && Succ->getSinglePredecessor() &&
-          !C.intactBranch(*Succ).Was && D.P.at(*Succ).isSealed() &&
+          !C.intactBranch(*Succ).Was && !S.mayLeak(Succ->getNumber()) &&
           (!Definition || Definition->getParent() != Succ))
         Work.emplace_back(Succ, std::move(Part));
     }
-    if (!Parts.empty())
-      Found |= D.state(*BB, Ways);
   }
-  return Found;
 }
 
-bool replayCaseValues(const Change &C, FlowConstraints &D) {
-  if (C.F.getBlockNumberEpoch() != C.Old.Epoch)
-    return false;
-  bool Found = false;
+void deriveFromCaseValues(const Change &C, FlowConstraints &S) {
+  S.setSource({"case values"});
   for (BasicBlock &BB : C.F) {
-    unsigned Index = C.Old.hadBlock(BB.getNumber())
-                         ? C.Old.BranchOfBlock[BB.getNumber()]
-                         : NoIndex;
-    if (Index == NoIndex || C.intactBranch(BB).Was)
-      continue;
-    const OldBranch &Was = C.Old.Branches[Index];
-    if (!Was.Compared || !Was.Compared->getType()->isIntegerTy() ||
-        !Was.total().valueOr(0) || !D.decides(BB, Was.total()))
+    const OldBranch *Was = C.intactBranch(BB).Was ? nullptr : C.oldBranchOf(BB);
+    if (!Was || !Was->Compared || !Was->Compared->getType()->isIntegerTy() ||
+        !Was->total().valueOr(0))
       continue;
     // Lowering a switch leaves a jump to its first branch.
     BasicBlock *Next = BB.getSingleSuccessor();
-    bool IsFresh = Next && Next->getSinglePredecessor() &&
-                   !C.Old.hadBlock(Next->getNumber());
-    Found |=
-        replay(C, D, IsFresh ? *Next : BB, Was.Compared, gather(C, Was, D));
+    bool IsFresh = Next && Next->getSinglePredecessor() && C.isNew(*Next);
+    for (Quality Sure : {Quality::Exact, Quality::Estimated})
+      if (decidesAsOften(S, BB.getNumber(), Was->total()) >= Sure)
+        replay(C, S, IsFresh ? *Next : BB, Was->Compared, gather(C, *Was, Sure),
+               Sure);
   }
-  return Found;
 }
 
 } // namespace flowkeep

@@ -2,9 +2,9 @@
 /// A branch on several old conditions is taken as often as the paths ran on
 /// which they held together.
 
-#include "Profile/Weights.h"
 #include "ProfileUpdate/Tracker/Models/Models.h"
 #include "ProfileUpdate/Tracker/Models/Origins.h"
+#include "ProfileUpdate/Tracker/Tuning.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -22,9 +22,8 @@ public:
 
   /// Returns false unless all that \p Condition is made of is known.
   bool build(Value *Condition) {
-    constexpr unsigned MaxTerms = 32;
     Value *Left = nullptr, *Right = nullptr;
-    if (Terms.size() == MaxTerms)
+    if (Terms.size() == SearchLimits::ConditionTerms)
       return false;
     if (const OldBranch *Was = Branches.lookup(Condition))
       return addLeaf(*Was, Was->polarityOf(Condition));
@@ -100,9 +99,10 @@ private:
 
 } // namespace
 
-void guessCombinedProbabilities(const Change &C) {
-  if (!C.Known || C.Pass.Inlines)
+void suggestFromPaths(const Change &C, FlowConstraints &S) {
+  if (!C.Known || C.Pass.has(Inlines))
     return;
+  S.setSource({"paths"});
   DenseMap<Value *, const OldBranch *> Branches;
   for (const OldBranch &T : C.Old.Branches)
     if (T.Origin && T.Condition && T.Condition->getType()->isIntegerTy(1) &&
@@ -114,10 +114,8 @@ void guessCombinedProbabilities(const Change &C) {
     if (!Branch || !Branch->isConditional() || C.intactBranch(BB).Was ||
         !Combined.build(Branch->getCondition()))
       continue;
-    double True = Combined.countPaths(true).value_or(0),
-           False = Combined.countPaths(false).value_or(0);
-    if (True + False > 0)
-      writeProbabilities(*Branch, True, False);
+    S.prior(BB.getNumber(), {Combined.countPaths(true).value_or(0),
+                             Combined.countPaths(false).value_or(0)});
   }
 }
 

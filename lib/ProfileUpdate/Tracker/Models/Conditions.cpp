@@ -1,6 +1,8 @@
+#include "Profile/Arithmetic.h"
 #include "Profile/Network.h"
 #include "Profile/Weights.h"
 #include "ProfileUpdate/Tracker/Models/Models.h"
+#include "ProfileUpdate/Tracker/Tuning.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -20,55 +22,49 @@ Conditions::Conditions(const Change &C) : C(C) {
 
 /// Equal totals are no proof by themselves: the same condition may be tested in
 /// two places. The old decision must also have been made where \p I is.
-std::optional<SelectCounts>
-Conditions::countsFor(Value *Condition, Instruction &I,
-                      function_ref<bool(Count)> RunsAsOften) const {
+SmallVector<SelectCounts, 1> Conditions::countsFor(Value *Condition,
+                                                   Instruction &I) const {
+  SmallVector<SelectCounts, 1> Candidates;
   if (Value *Inner = nullptr; match(Condition, m_Not(m_Value(Inner))))
-    if (std::optional<SelectCounts> Ways = countsFor(Inner, I, RunsAsOften))
-      return SelectCounts{Ways->False, Ways->True};
+    for (auto [True, False] : countsFor(Inner, I))
+      Candidates.push_back({False, True});
   auto Found = ByCondition.find(Condition);
   if (Found == ByCondition.end())
-    return std::nullopt;
+    return Candidates;
   auto *Definition = dyn_cast<Instruction>(Condition);
   for (auto [Old, Select] : Found->second) {
-    bool IsHere = (C.F.getBlockNumberEpoch() == C.Old.Epoch &&
-                   Old->Block == I.getParent()->getNumber()) ||
+    bool IsHere = (!C.isNew(*I.getParent()) && Old->Block == blockOf(I)) ||
                   (Old->IsLocal && Definition &&
                    Definition->getParent() == I.getParent()) ||
-                  (Select == &I && C.Pass.Inlines);
-    if (std::optional<bool> Same = Old->polarityOf(Condition);
-        Same && IsHere && RunsAsOften(Old->total()))
-      return SelectCounts{Old->Ways[!*Same], Old->Ways[*Same]};
+                  (Select == &I && C.Pass.has(Inlines));
+    if (std::optional<bool> Same = Old->polarityOf(Condition); Same && IsHere)
+      Candidates.push_back({Old->Ways[!*Same], Old->Ways[*Same]});
   }
-  return std::nullopt;
+  return Candidates;
 }
 
-bool Conditions::inherit(FlowConstraints &D) const {
-  bool Found = false;
+/// The condition of the branch that ends \p BB, unless that is intact.
+static Value *newConditionOf(BasicBlock &BB, const Change &C) {
+  return isa<BranchInst>(BB.back()) && !C.intactBranch(BB).Was
+             ? conditionOf(BB.back())
+             : nullptr;
+}
+
+void Conditions::derive(FlowConstraints &S) const {
+  S.setSource({"conditions"});
   for (BasicBlock &BB : C.F) {
-    auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
-    if (!Branch || !Branch->isConditional() || C.intactBranch(BB).Was)
+    Value *Condition = newConditionOf(BB, C), *First = nullptr;
+    if (!Condition ||
+        any_of(countsFor(Condition, BB.back()), [&](SelectCounts Old) {
+          return inheritCounts(S, BB.getNumber(), add(Old.True, Old.False),
+                               {Old.True, Old.False});
+        }))
       continue;
-    auto CountsOf = [&](Value *Condition) {
-      return countsFor(Condition, *Branch,
-                       [&](Count Total) { return D.decides(BB, Total); });
-    };
-    Value *Condition = Branch->getCondition(), *First = nullptr;
-    if (auto Ways = CountsOf(Condition)) {
-      Found |= D.state(BB, {D.asFact(Ways->True), D.asFact(Ways->False)});
-      continue;
-    }
-    // The first operand of an and or an or settles part of the flow.
     bool IsOr = match(Condition, m_LogicalOr(m_Value(First), m_Value()));
     if (IsOr || match(Condition, m_LogicalAnd(m_Value(First), m_Value())))
-      if (auto Ways = CountsOf(First)) {
-        std::array<Count, 2> Floors;
-        Floors[!IsOr] = Count::estimated(
-            0, D.asFact(IsOr ? Ways->True : Ways->False).floor());
-        Found |= D.state(BB, Floors);
-      }
+      for (SelectCounts Old : countsFor(First, BB.back()))
+        inheritFloor(S, BB.getNumber(), Old, IsOr);
   }
-  return Found;
 }
 
 std::optional<double> Conditions::chanceOf(Value *Condition,
@@ -98,26 +94,27 @@ std::optional<double> Conditions::chanceOf(Value *Condition,
   return IsOr ? *A + *B - (*A * *B) : *A * *B;
 }
 
-void Conditions::guessProbabilities() const {
-  constexpr unsigned MaxDepth = 6;
+void Conditions::suggest(FlowConstraints &S) const {
+  S.setSource({"conditions"});
   for (BasicBlock &BB : C.F)
-    if (auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
-        Branch && Branch->isConditional() && !C.intactBranch(BB).Was &&
-        readWeights(*Branch).empty())
+    if (Value *Condition = newConditionOf(BB, C);
+        Condition && !S.priorOf(BB.getNumber()) &&
+        readWeights(BB.back()).empty())
       if (std::optional<double> Chance =
-              chanceOf(Branch->getCondition(), MaxDepth))
-        writeProbabilities(*Branch, *Chance, 1 - *Chance);
+              chanceOf(Condition, SearchLimits::ConditionDepth))
+        S.prior(BB.getNumber(), {*Chance, 1 - *Chance});
 }
 
 void Conditions::countSelects(FunctionProfile &P) const {
   for (BasicBlock &BB : C.F)
     for (SelectInst &Select : countedSelects(BB)) {
       Count Runs = P.at(BB).isSealed() ? P.count(BB) : P.count(Select);
-      auto RunsAsOften = [&](Count Total) {
-        return Total.isKnown() && Total.value() == Runs.value();
-      };
-      SelectCounts Ways = countsFor(Select.getCondition(), Select, RunsAsOften)
-                              .value_or(SelectCounts());
+      SelectCounts Ways;
+      for (SelectCounts Old : countsFor(Select.getCondition(), Select))
+        if (Count Total = add(Old.True, Old.False);
+            Total.isKnown() && Total.value() == Runs.value() &&
+            !Ways.True.isKnown())
+          Ways = Old;
       P.at(Select) = Runs.isExact() ? Ways
                                     : SelectCounts{Ways.True.demoted(),
                                                    Ways.False.demoted()};

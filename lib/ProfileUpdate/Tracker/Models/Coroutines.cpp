@@ -3,23 +3,20 @@
 /// with a switch to the suspend points, and those know how often they were
 /// resumed and destroyed.
 
-#include "Profile/Import.h"
-#include "Profile/Network.h"
-#include "Profile/Weights.h"
+#include "Profile/Constraints.h"
 #include "ProfileUpdate/Tracker/Models/Models.h"
+#include "ProfileUpdate/Tracker/Tuning.h"
 #include "llvm/IR/Constants.h"
 
 using namespace llvm;
 
 namespace flowkeep {
 
-/// Blocks that only jump on are followed this far.
-constexpr unsigned MaxJumps = 8;
-
 /// How often the suspend point that \p BB leads to went on as it does here.
 static uint64_t runsFrom(BasicBlock *BB, const Change &Split) {
   SmallDenseMap<Value *, Value *, 4> Incoming;
-  for (unsigned Jump = 0; Jump != MaxJumps && BB->getSingleSuccessor();
+  for (unsigned Jump = 0;
+       Jump != SearchLimits::DispatchJumps && BB->getSingleSuccessor();
        ++Jump) {
     BasicBlock *From = std::exchange(BB, BB->getSingleSuccessor());
     for (PHINode &Phi : BB->phis())
@@ -41,34 +38,30 @@ static uint64_t runsFrom(BasicBlock *BB, const Change &Split) {
 /// Weighs the branches that lead from \p BB to the suspend points, and returns
 /// how often they ran. The final suspend point is tested apart, before the
 /// rest.
-static uint64_t weighDispatch(BasicBlock *BB, const Change &Split,
-                              unsigned Depth) {
+static double weighDispatch(BasicBlock *BB, const Change &Split, unsigned Depth,
+                            FlowConstraints &S) {
   BasicBlock *Start = BB;
-  for (unsigned Jump = 0; Jump != MaxJumps && BB->getSingleSuccessor(); ++Jump)
+  for (unsigned Jump = 0;
+       Jump != SearchLimits::DispatchJumps && BB->getSingleSuccessor(); ++Jump)
     BB = BB->getSingleSuccessor();
   if (!Depth || Split.branchCopiedTo(*BB))
-    return runsFrom(Start, Split);
-  SmallVector<Count> Taken;
+    return double(runsFrom(Start, Split));
+  SmallVector<double> Taken;
   for (BasicBlock *Succ : successors(BB))
-    Taken.push_back(Count::exact(weighDispatch(Succ, Split, Depth - 1)));
-  writeWeights(BB->back(), Taken);
-  return sum(Taken).value_or(Count::unknown()).valueOr(0);
+    Taken.push_back(weighDispatch(Succ, Split, Depth - 1, S));
+  S.prior(BB->getNumber(), Taken);
+  return sum_of(Taken, 0.0);
 }
 
-FunctionProfile followCoroutinePart(Function &Part, const Change &Split) {
-  constexpr unsigned MaxDepth = 2;
-  // A suspend point that this part can only resume from is now a constant.
-  for (BasicBlock &BB : Part)
-    if (std::optional<unsigned> Only = constantSuccessor(BB.back())) {
-      SmallVector<Count> Taken(succ_size(&BB), Count::zero());
-      Taken[*Only] = Count::exact(1);
-      writeWeights(BB.back(), Taken);
-    }
-  uint64_t Calls = weighDispatch(&Part.front(), Split, MaxDepth);
+void stateCoroutinePart(Function &Part, const Change &Split,
+                        FlowConstraints &S) {
+  S.setSource({"coroutines"});
+  auto Calls = uint64_t(weighDispatch(&Part.front(), Split, /*Depth=*/2, S));
   // Where the suspend points cannot tell, each coroutine comes here once.
-  return estimateFromWeights(
-      Part, Count::estimated(Calls ? Calls : Split.Old.Calls.valueOr(0)),
-      WithoutZ3);
+  S.equal(S.block(Part.front().getNumber()),
+          Count::estimated(Calls ? Calls : Split.Old.Calls.valueOr(0)),
+          FlowConstraints::Fixed);
+  stateConstantBranches(Part, S);
 }
 
 } // namespace flowkeep

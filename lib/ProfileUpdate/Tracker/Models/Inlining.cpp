@@ -1,8 +1,6 @@
 #include "ProfileUpdate/Tracker/Models/Inlining.h"
 #include "Profile/Arithmetic.h"
-#include "Profile/Leaks.h"
-#include "Profile/Network.h"
-#include "Profile/Remainder.h"
+#include "ProfileUpdate/Tracker/Tuning.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 
@@ -66,6 +64,7 @@ InlinedCallee::InlinedCallee(const Change &Caller, const Function &Callee,
                              ArrayRef<BasicBlock *> CallBlocks)
     : Body(Body), CallBlocks(CallBlocks) {
   size_t NumOld = 0;
+  bool WasInvoked = false;
   for (const Site &S : Caller.Old.Sites)
     if (S.Callee == &Callee && Caller.copiesOf(S).empty()) {
       Calls = add(Calls, S.Runs);
@@ -76,6 +75,7 @@ InlinedCallee::InlinedCallee(const Change &Caller, const Function &Callee,
     Calls = Count::unknown();
     WasInvoked = true;
   }
+  LandsMore = WasInvoked && any_of(Body.Sites, std::mem_fn(&Site::MaySkipPad));
   for (Instruction *I : Caller.Untagged)
     if (TagPool::Tag Tag = Caller.Tags.read(*I);
         Owner != NoIndex && Tag.Owner == Owner && Tag.Site < Body.Sites.size())
@@ -84,26 +84,28 @@ InlinedCallee::InlinedCallee(const Change &Caller, const Function &Callee,
       Untagged.insert(kindOf(*I));
 }
 
-void InlinedCallee::addTo(Imported &Known) const {
-  // The body's landing pads get the clauses of the caller's, and so are entered
-  // by exceptions that used to pass them by.
-  if (WasInvoked && any_of(Body.Sites, std::mem_fn(&Site::MaySkipPad)))
+/// Null unless \p Copy branches as the site \p S of \p Body did.
+static const OldBranch *branchOf(const Snapshot &Body, const Site &S,
+                                 const Instruction &Copy) {
+  return S.BranchIndex != NoIndex && isConditionalBranch(Copy) &&
+                 Copy.getNumSuccessors() ==
+                     Body.Branches[S.BranchIndex].Ways.size()
+             ? &Body.Branches[S.BranchIndex]
+             : nullptr;
+}
+
+void InlinedCallee::state(FlowConstraints &S) const {
+  if (LandsMore)
     return;
-  bool IsAll = CallBlocks.size() == 1 && Calls.isExact() && Calls == Body.Calls;
-  for (const auto &[Index, Found] : Copies) {
-    const Site &S = Body.Sites[Index];
-    for (Instruction *I : Found) {
-      if (S.BranchIndex == NoIndex || !isConditionalBranch(*I) ||
-          I->getNumSuccessors() != Body.Branches[S.BranchIndex].Ways.size())
-        continue;
-      // What the callee never did, no copy of it does.
-      SmallVector<Count, 2> Ways = Body.Branches[S.BranchIndex].Ways;
-      for (Count &Way : Ways)
-        if (!IsAll && !Way.isExactZero())
-          Way = Count::unknown();
-      Known.Edges.emplace_back(I->getParent(), std::move(Ways));
-    }
-  }
+  Quality IsAll =
+      CallBlocks.size() == 1 && Calls.valueOr(0) == Body.Calls.valueOr(0)
+          ? std::min(Calls.quality(), Body.Calls.quality())
+          : Quality::Unknown;
+  S.setSource({"inlining"});
+  for (const auto &[Index, Found] : Copies)
+    for (Instruction *I : Found)
+      if (const OldBranch *Was = branchOf(Body, Body.Sites[Index], *I))
+        stateInlinedBranch(S, blockOf(*I), Was->Ways, IsAll);
 }
 
 Count InlinedCallee::calls(const FunctionProfile &Caller) const {
@@ -129,45 +131,46 @@ void keepRemainder(Snapshot &Callee, Count Calls) {
     for_each(Choice.Ways, Reduce);
 }
 
-void InlinedCallee::refineRemainder(FunctionProfile &Callee,
-                                    const FunctionProfile &Caller,
-                                    bool CallsWereInlined) const {
-  // Constant arguments prune a copy, which is then no fair share of the callee.
-  // What is left of each block shows in how often the copies of its sites run.
-  std::vector<BasicBlock *> Blocks(Callee.function().getMaxBlockNumber());
-  for (BasicBlock &BB : Callee.function())
-    Blocks[BB.getNumber()] = &BB;
-  for (auto [Index, S] : enumerate(Body.Sites)) {
-    BlockCounts &Counts = Callee.at(*Blocks[S.Block]);
-    if (S.Hold == Firmness::None || Counts.Executions.isExact() ||
-        !Counts.isSealed() || (S.IsCall && CallsWereInlined) ||
-        Untagged.contains(S.Kind) || S.Kind == Instruction::Call)
-      continue;
-    Count Left = S.Runs;
-    for (Instruction *I : Copies.lookup(Index))
-      Left = subtract(Left, Caller.counts(*I->getParent()).isSealed()
-                                ? Caller.count(*I->getParent())
-                                : Caller.count(*I));
-    Counts.Executions = Left;
-  }
+bool InlinedCallee::isPruned() const {
+  return any_of(enumerate(Body.Sites), [&](auto Pair) {
+    auto [Index, S] = Pair;
+    return S.BranchIndex != NoIndex && S.Runs.valueOr(0) &&
+           Copies.lookup(Index).size() != CallBlocks.size();
+  });
 }
 
-void findInlinedLeaks(const Change &Caller,
-                      function_ref<const Site *(TagPool::Tag)> SourceOf,
-                      Imported &Known) {
-  // Only a call that leaked in the caller can have a body that does.
-  bool Leaked = false, Gained = false;
-  for (const Site &S : Caller.Old.Sites)
-    if ((S.Leaks || S.Gains) && Caller.copiesOf(S).empty()) {
-      Leaked = true;
-      Gained |= S.Gains;
-    }
-  if (!Leaked)
+/// Constant arguments prune a copy, which is then no fair share of the callee.
+/// What is left of each block shows in how often the copies of its sites run.
+void InlinedCallee::stateRemainder(const FunctionProfile &Caller,
+                                   bool CallsWereInlined,
+                                   FlowConstraints &S) const {
+  if (LandsMore)
     return;
-  for (Instruction *I : Caller.Untagged)
-    if (const Site *Source = SourceOf(Caller.Tags.read(*I));
-        mayLeak(*I) && (!Source || Source->Leaks || Source->Gains))
-      (Gained ? Known.Gaining : Known.Leaking).push_back(I->getParent());
+  S.setSource({"inlining"});
+  for (auto [Index, Old] : enumerate(Body.Sites)) {
+    TinyPtrVector<Instruction *> Found = Copies.lookup(Index);
+    if (Old.Hold != Firmness::None && !S.mayLeak(Old.Block) &&
+        !(Old.IsCall && CallsWereInlined) && !Untagged.contains(Old.Kind) &&
+        Old.Kind != Instruction::Call) {
+      Count Left = Old.Runs;
+      for (Instruction *I : Found)
+        Left = subtract(Left, Caller.count(*I));
+      S.equal(S.block(Old.Block), Left, KNOB("K_REM", 3));
+    }
+    // A branch that some copy lacks may have been folded there.
+    if (Found.size() != CallBlocks.size() ||
+        !all_of(Found, [&, &Old = Old](Instruction *I) {
+          return branchOf(Body, Old, *I);
+        }))
+      continue;
+    for (auto [Succ, Taken] : enumerate(Body.Branches[Old.BranchIndex].Ways)) {
+      Count Left = Taken;
+      for (Instruction *I : Found)
+        Left =
+            subtract(Left, Caller.count(Edge{I->getParent(), unsigned(Succ)}));
+      S.equal(S.edge(Old.Block, Succ), Left, KNOB("K_REM", 3));
+    }
+  }
 }
 
 } // namespace flowkeep

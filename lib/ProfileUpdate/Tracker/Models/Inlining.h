@@ -5,7 +5,7 @@
 #ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_MODELS_INLINING_H
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_MODELS_INLINING_H
 
-#include "ProfileUpdate/Tracker/Follow.h"
+#include "ProfileUpdate/Tracker/Models/Models.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace flowkeep {
@@ -44,35 +44,33 @@ public:
                 llvm::ArrayRef<llvm::BasicBlock *> CallBlocks);
 
   /// Before the caller is solved.
-  void addTo(Imported &Known) const;
+  void state(FlowConstraints &S) const;
   /// After it is: how often the calls ran.
   Count calls(const FunctionProfile &Caller) const;
-  /// Improves on a fair share for \p Callee, which is still as the snapshot saw
-  /// it.
-  void refineRemainder(FunctionProfile &Callee, const FunctionProfile &Caller,
-                       bool CallsWereInlined) const;
+  /// Whether some of the body that ran is missing from a copy.
+  bool isPruned() const;
+  /// States what the copies in \p Caller have left to the callee, which is
+  /// still as the snapshot saw it.
+  void stateRemainder(const FunctionProfile &Caller, bool CallsWereInlined,
+                      FlowConstraints &S) const;
 
 private:
   const Snapshot &Body;
   llvm::SmallVector<llvm::BasicBlock *, 2> CallBlocks;
   /// Unknown if some of the calls were themselves new.
   Count Calls = Count::zero();
-  /// Some of the calls may have been invokes.
-  bool WasInvoked = false;
+  /// The body's landing pads have got the clauses of the caller's, and so are
+  /// entered by exceptions that used to pass them by.
+  bool LandsMore = false;
   /// A call that becomes an invoke loses its tag. These are the kinds of such.
   llvm::SmallDenseSet<uint64_t, 4> Untagged;
   /// By the callee's site.
-  llvm::DenseMap<unsigned, llvm::TinyPtrVector<llvm::Instruction *>> Copies;
+  llvm::MapVector<unsigned, llvm::TinyPtrVector<llvm::Instruction *>> Copies;
 };
 
 /// Takes \p Calls out of a function that has yet to be followed through its own
 /// inlining, which may have come before or after. Nothing stays exact.
 void keepRemainder(Snapshot &Callee, Count Calls);
-
-/// Notes the inlined calls that may leak. \p SourceOf finds a callee's site.
-void findInlinedLeaks(const Change &Caller,
-                      llvm::function_ref<const Site *(TagPool::Tag)> SourceOf,
-                      Imported &Known);
 
 } // namespace flowkeep
 

@@ -4,14 +4,12 @@
 /// of that. So likely trip counts are drawn around the mean, each is walked
 /// through the guards and loops, and the tallies become their probabilities.
 
-#include "Profile/Weights.h"
-#include "ProfileUpdate/Tracker/Models/Models.h"
 #include "ProfileUpdate/Tracker/Models/Trips.h"
+#include "ProfileUpdate/Tracker/Tuning.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -41,10 +39,10 @@ public:
       walk(Guard, Drawn, Chance);
   }
 
-  void writeTallies() const {
+  void suggest(FlowConstraints &S) const {
     for (auto [BB, Ways] : Tallies)
-      if (Ways[0] + Ways[1] > 0)
-        writeProbabilities(*BB->getTerminator(), Ways[0], Ways[1]);
+      if (!S.priorOf(BB->getNumber()) || C.intactBranch(*BB).Was)
+        S.prior(BB->getNumber(), Ways);
   }
 
 private:
@@ -60,10 +58,10 @@ private:
 
   /// The trips of the loop whose exiting branch is the first copied one.
   SmallVector<TripBin> tripsAfter(BasicBlock &Guard) const {
-    constexpr unsigned MaxBlocks = 24;
     SmallSetVector<BasicBlock *, 16> Ahead;
     Ahead.insert(&Guard);
-    for (size_t Next = 0; Next != Ahead.size() && Next != MaxBlocks; ++Next) {
+    for (size_t Next = 0;
+         Next != Ahead.size() && Next != SearchLimits::BlocksToLoop; ++Next) {
       Loop *L = Loops.getLoopFor(Ahead[Next]);
       if (L == Loops.getLoopFor(&Guard)) {
         Ahead.insert_range(successors(Ahead[Next]));
@@ -90,7 +88,7 @@ private:
                     m_BasicBlock())))
       return std::nullopt;
     if (ICmpInst::isEquality(Is)) {
-      bool IsMasked = C.Pass.Unrolls &&
+      bool IsMasked = C.Pass.has(Unrolls) &&
                       match(Left, m_And(m_Value(), m_ConstantInt(N))) &&
                       match(Right, m_Zero()) && N != UINT64_MAX;
       if (!IsMasked && !S.Chunk)
@@ -105,11 +103,11 @@ private:
     // A run-time check compares the distance of two addresses like this too.
     if (!match(Right, m_ConstantInt(N)) ||
         (Is != ICmpInst::ICMP_ULT && Is != ICmpInst::ICMP_ULE) ||
-        (S.Chunk && C.Pass.Vectorises &&
+        (S.Chunk && C.Pass.has(Vectorises) &&
          match(Left, m_Sub(m_PtrToIntOrAddr(m_Value()), m_Value()))))
       return std::nullopt;
     // The unroller compares the number of back edges, which is one less.
-    S.Chunk = C.Pass.Unrolls ? N + 1 : N;
+    S.Chunk = C.Pass.has(Unrolls) ? N + 1 : N;
     S.KeepsOne = Is == ICmpInst::ICMP_ULE;
     return S.Left >= S.Chunk + S.KeepsOne;
   }
@@ -118,7 +116,7 @@ private:
   /// that.
   uint64_t consume(Edge Stay, State &S) const {
     uint64_t Step = 1, Available = S.Left - (S.KeepsOne && S.Left);
-    bool IsUnrolled = C.Pass.Unrolls && S.Left >= S.Chunk;
+    bool IsUnrolled = C.Pass.has(Unrolls) && S.Left >= S.Chunk;
     if (std::exchange(S.RemainderIsNext, false))
       Available = S.Left % S.Chunk;
     else if (!IsUnrolled && C.branchCopiedTo(*Stay.From))
@@ -134,11 +132,10 @@ private:
   }
 
   void walk(BasicBlock &Guard, uint64_t Trips, double Chance) {
-    constexpr unsigned MaxSteps = 40;
     State S{Trips};
     Loop *Outer = Loops.getLoopFor(&Guard);
     BasicBlock *BB = &Guard;
-    for (unsigned Step = 0; Step != MaxSteps; ++Step) {
+    for (unsigned Step = 0; Step != SearchLimits::BlocksOfLoops; ++Step) {
       if (Loop *L = Loops.getLoopFor(BB); L != Outer) {
         std::optional<Edge> Stay =
             L && L->getParentLoop() == Outer ? stayEdgeOf(*L) : std::nullopt;
@@ -185,23 +182,16 @@ static ScalarEvolution evolutionOf(Function &F, FunctionAnalysisManager &FAM) {
           FAM.getResult<LoopAnalysis>(F)};
 }
 
-static void writeTrips(Edge Stay, unsigned Trips) {
-  writeProbabilities(*Stay.From->getTerminator(), Stay.Index ? 1 : Trips - 1,
-                     Stay.Index ? Trips - 1 : 1);
-}
-
-void findRecountedLoops(Change &C, FunctionAnalysisManager &FAM) {
-  // Estimates may be this far from a trip count that has not changed.
-  constexpr double Tolerance = 0.25;
+void findRecountedLoops(Change &C) {
   auto HasNewCondition = [&](BasicBlock &BB) {
     const OldBranch *Was = C.intactBranch(BB).Was;
     return Was && Was->total().valueOr(0) && isa<BranchInst>(BB.back()) &&
            !Was->polarityOf(conditionOf(BB.back()));
   };
-  if (!C.Pass.RunsLoopPasses || none_of(C.F, HasNewCondition))
+  if (!C.Pass.has(RunsLoopPasses) || none_of(C.F, HasNewCondition))
     return;
-  ScalarEvolution Evolution = evolutionOf(C.F, FAM);
-  for (Loop *L : FAM.getResult<LoopAnalysis>(C.F).getLoopsInPreorder()) {
+  ScalarEvolution Evolution = evolutionOf(C.F, C.FAM);
+  for (Loop *L : C.loops().getLoopsInPreorder()) {
     std::optional<Edge> Stay = stayEdgeOf(*L);
     if (!Stay || !L->getExitingBlock() || !HasNewCondition(*Stay->From))
       continue;
@@ -209,40 +199,47 @@ void findRecountedLoops(Change &C, FunctionAnalysisManager &FAM) {
     Count Runs = sum(Old).value_or(Count::unknown());
     unsigned Trips = Evolution.getSmallConstantTripCount(L);
     double Expected = double(Old[1 - Stay->Index].valueOr(0)) * Trips;
-    if (Expected > 0 && std::abs(double(Runs.valueOr(0)) - Expected) >
-                            (Runs.isExact() ? 0 : Tolerance * Expected)) {
+    if (Expected > 0 &&
+        std::abs(double(Runs.valueOr(0)) - Expected) >
+            (Runs.isExact() ? 0 : TripTuning::RecountTolerance * Expected))
       C.addRecounted({*Stay, Trips});
-      writeTrips(*Stay, Trips);
-    }
   }
 }
 
-std::vector<CountedLoop> modelLoops(const Change &C,
-                                    FunctionAnalysisManager &FAM) {
-  std::vector<CountedLoop> Counted = C.RecountedLoops;
-  if (!C.Pass.Vectorises && !C.Pass.Unrolls)
-    return Counted;
-  LoopInfo &Loops = FAM.getResult<LoopAnalysis>(C.F);
-  TripWalk Walk(C, Loops);
-  for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&C.F))
-    if (!Walk.hasVisited(*BB) && Walk.isGuard(*BB))
-      Walk.run(*BB);
-  Walk.writeTallies();
-
-  ScalarEvolution Evolution = evolutionOf(C.F, FAM);
-  for (Loop *L : Loops.getLoopsInPreorder()) {
+void stateCountedLoops(const Change &C, FlowConstraints &S) {
+  auto State = [&](Edge Stay, uint64_t Trips) {
+    bool MayLeak =
+        any_of(C.loops().getLoopFor(Stay.From)->blocks(),
+               [&](BasicBlock *BB) { return S.mayLeak(BB->getNumber()); });
+    stateTripCount(S, numbered(Stay), Trips, MayLeak);
+  };
+  S.setSource({"constant trip counts", Source::Observed});
+  for (auto [Stay, Trips] : C.RecountedLoops)
+    State(Stay, Trips);
+  if (!C.Pass.has(Vectorises | Unrolls))
+    return;
+  ScalarEvolution Evolution = evolutionOf(C.F, C.FAM);
+  for (Loop *L : C.loops().getLoopsInPreorder()) {
     std::optional<Edge> Stay = stayEdgeOf(*L);
     if (!Stay || !L->getExitingBlock())
       continue;
     if (const OldBranch *Was = C.intactBranch(*Stay->From).Was;
         Was && Was->total().isExactZero())
       continue;
-    if (unsigned Trips = Evolution.getSmallConstantTripCount(L)) {
-      Counted.push_back({*Stay, Trips});
-      writeTrips(*Stay, Trips);
-    }
+    if (unsigned Trips = Evolution.getSmallConstantTripCount(L))
+      State(*Stay, Trips);
   }
-  return Counted;
+}
+
+void suggestGuardedLoops(const Change &C, FlowConstraints &S) {
+  if (!C.Pass.has(Vectorises | Unrolls))
+    return;
+  TripWalk Walk(C, C.loops());
+  for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&C.F))
+    if (!Walk.hasVisited(*BB) && Walk.isGuard(*BB))
+      Walk.run(*BB);
+  S.setSource({"guarded loops"});
+  Walk.suggest(S);
 }
 
 } // namespace flowkeep

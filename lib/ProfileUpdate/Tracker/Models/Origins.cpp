@@ -1,9 +1,9 @@
 #include "ProfileUpdate/Tracker/Models/Origins.h"
 #include "Evidence/Fit.h"
 #include "Profile/Arithmetic.h"
-#include "ProfileUpdate/Tracker/Models/Models.h"
+#include "ProfileUpdate/Tracker/Models/Trips.h"
+#include "ProfileUpdate/Tracker/Tuning.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -41,11 +41,9 @@ namespace {
 
 class Carrier {
 public:
-  Carrier(const Change &C, FunctionProfile &P, Evidence &Known,
-          FunctionAnalysisManager &FAM)
-      : C(C), P(P), Known(Known), FAM(FAM) {}
+  Carrier(const Change &C, FunctionProfile &P) : C(C), P(P), Known(*C.Known) {}
 
-  void run() {
+  void run(function_ref<void()> Refit) {
     for (const Site &S : C.Old.Sites)
       if (S.Origin && !S.IsCall && S.BranchIndex != NoIndex)
         carryBranch(S);
@@ -57,7 +55,7 @@ public:
       // What has only been guessed must not hold the rest back.
       for (const Guessed &Each : Guesses)
         setOrigins(*Each.Block->getTerminator(), {});
-      fitToEvidence(P, Known);
+      Refit();
     }
     for (Guessed &Each : Guesses) {
       for (auto [Way, Was, Now] :
@@ -88,7 +86,7 @@ private:
       return;
     }
     Origins Ways = originsOf(S.Origin);
-    if (std::optional<PeeledLast> Peeled = findPeeledLast(C, S, FAM);
+    if (std::optional<PeeledLast> Peeled = findPeeledLast(C, S);
         Peeled && Ways.size() == 2 && hasExit(Ways)) {
       shiftTrips(*Peeled, Ways);
       return;
@@ -123,7 +121,7 @@ private:
 
   /// A path is one trip, so it cannot tell the trips of a loop apart.
   bool canUsePaths() const {
-    return !C.Pass.Unrolls && !C.Pass.Vectorises && !C.Pass.RunsLoopPasses;
+    return !C.Pass.has(Unrolls | Vectorises | RunsLoopPasses);
   }
 
   /// The paths must decide all copies but one, which gets the rest.
@@ -143,10 +141,9 @@ private:
         return false;
     }
     // Otherwise two copies have claimed the same paths.
-    constexpr float Rounding = 1e-3F;
     for (Origin &Left : Rest) {
-      if (Left.In &&
-          (Left.Share < -Rounding || (!Open && Left.Share > Rounding)))
+      if (Left.In && (Left.Share < -MatchTuning::ShareRounding ||
+                      (!Open && Left.Share > MatchTuning::ShareRounding)))
         return false;
       Left.Share = std::max(Left.Share, 0.0F);
     }
@@ -192,7 +189,8 @@ private:
 
   /// Whether \p BB now closes a loop whose header used to be its body.
   bool isNewLatch(BasicBlock &BB, const OldBranch &Was) const {
-    return C.Pass.RunsLoopPasses && any_of(C.ShiftedLoops, [&](auto BackEdge) {
+    return C.Pass.has(RunsLoopPasses) &&
+           any_of(C.ShiftedLoops, [&](auto BackEdge) {
              unsigned Header = BackEdge.second->getNumber();
              return BackEdge.first == &BB &&
                     is_contained(Was.Successors, Header) &&
@@ -207,14 +205,14 @@ private:
   /// Rotating, peeling and unrolling in full put an exiting branch's copies in
   /// a row, each for one trip, and the last perhaps for all the others.
   bool divideTrips(SmallVectorImpl<BasicBlock *> &Copies, const Origins &Ways) {
-    if (!(C.Pass.RunsLoopPasses || C.Pass.Unrolls) || !hasExit(Ways) ||
+    if (!C.Pass.has(RunsLoopPasses | Unrolls) || !hasExit(Ways) ||
         Ways.size() != 2)
       return false;
-    std::optional<Row> Found = findRow(Copies, C.F, FAM);
+    std::optional<Row> Found = findRow(C, Copies);
     if (!Found || !Known.isExit(Ways[1 - Found->Stay]))
       return false;
     // In a loop that is unrolled in part, the copies take the trips in turn.
-    Loop *Around = FAM.getResult<LoopAnalysis>(C.F).getLoopFor(Copies.back());
+    Loop *Around = C.loops().getLoopFor(Copies.back());
     if (!Found->EndsInLoop && Around && Around->isLoopExiting(Copies.back()))
       return false;
     for (auto [Index, BB] : enumerate(Copies)) {
@@ -249,9 +247,8 @@ private:
       auto Found = find_if(Equal, [&, Number = Succ->getNumber()](auto Way) {
         return Way.first->Successors[Way.second] == Number;
       });
-      // Small counts are often equal by chance.
-      constexpr uint64_t Telling = 20;
-      if (Found == Equal.end() && Taken.value() >= Telling)
+      if (Found == Equal.end() &&
+          Taken.value() >= MatchTuning::LeastTellingCount)
         Found = Equal.begin();
       Ways.push_back(Found == Equal.end()
                          ? Origin()
@@ -284,7 +281,6 @@ private:
   const Change &C;
   FunctionProfile &P;
   Evidence &Known;
-  FunctionAnalysisManager &FAM;
   std::vector<Guessed> Guesses;
   /// New branches that have been given origins.
   SmallPtrSet<BasicBlock *, 2> Guards;
@@ -297,11 +293,11 @@ private:
 } // namespace
 
 void carryOrigins(const Change &C, FunctionProfile &P,
-                  FunctionAnalysisManager &FAM) {
-  if (C.Known && C.Pass.Inlines)
-    refineInlined(P, *C.Known);
-  else if (C.Known)
-    Carrier(C, P, *C.Known, FAM).run();
+                  function_ref<void()> Refit) {
+  if (C.Known && !C.Pass.has(Inlines))
+    Carrier(C, P).run(Refit);
+  else if (C.Known && !C.Known->hasContexts())
+    adoptCounts(P, *C.Known);
 }
 
 InlinedOrigins::WatchedCall::WatchedCall(Instruction &Call,

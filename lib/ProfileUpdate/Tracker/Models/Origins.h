@@ -13,10 +13,10 @@ namespace flowkeep {
 /// The origin of one way of an old branch, or none.
 Origin originOf(const OldBranch &Was, unsigned Way);
 
-/// \p P has been followed. It is fitted to the evidence wherever that now says
+/// \p P has been followed. \p Refit is called if the evidence now says
 /// more than the tracker did.
 void carryOrigins(const Change &C, FunctionProfile &P,
-                  llvm::FunctionAnalysisManager &FAM);
+                  llvm::function_ref<void()> Refit);
 
 /// Extends the origins of each body as it is inlined. Only then can the copies
 /// of one callee be told apart.

@@ -2,22 +2,20 @@
 /// Peeling, and unrolling to a known limit, copy a loop's exiting branch
 /// out in front of it. The Nth copy leaves if the loop makes just N trips.
 
-#include "Profile/Weights.h"
-#include "ProfileUpdate/Tracker/Models/Models.h"
 #include "ProfileUpdate/Tracker/Models/Trips.h"
+#include "ProfileUpdate/Tracker/Tuning.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/CFG.h"
-#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 
 using namespace llvm;
 
 namespace flowkeep {
 
-std::optional<Row> findRow(SmallVectorImpl<BasicBlock *> &Copies, Function &F,
-                           FunctionAnalysisManager &FAM) {
-  const DominatorTree &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);
-  const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+std::optional<Row> findRow(const Change &C,
+                           SmallVectorImpl<BasicBlock *> &Copies) {
+  const DominatorTree &Dominators = C.FAM.getResult<DominatorTreeAnalysis>(C.F);
+  const LoopInfo &Loops = C.loops();
   if (!all_of(Copies, [&](BasicBlock *BB) {
         return Dominators.isReachableFromEntry(BB);
       }))
@@ -38,18 +36,17 @@ std::optional<Row> findRow(SmallVectorImpl<BasicBlock *> &Copies, Function &F,
   return std::nullopt;
 }
 
-std::optional<PeeledLast> findPeeledLast(const Change &C, const Site &Latch,
-                                         FunctionAnalysisManager &FAM) {
+std::optional<PeeledLast> findPeeledLast(const Change &C, const Site &Latch) {
   // The peeled copy leaves the loop whichever way it goes.
   auto IsPeeled = [](Instruction *I) {
     return isa<BranchInst>(I) && I->getParent()->getUniqueSuccessor();
   };
   ArrayRef<Instruction *> Copies = C.copiesOf(Latch);
-  if (!(C.Pass.RunsLoopPasses || C.Pass.Unrolls) || Copies.size() != 2 ||
+  if (!C.Pass.has(RunsLoopPasses | Unrolls) || Copies.size() != 2 ||
       IsPeeled(Copies[0]) == IsPeeled(Copies[1]))
     return std::nullopt;
   BasicBlock *Own = Copies[IsPeeled(Copies[0])]->getParent();
-  Loop *L = FAM.getResult<LoopAnalysis>(C.F).getLoopFor(Own);
+  Loop *L = C.loops().getLoopFor(Own);
   std::optional<Edge> Stay = L ? stayEdgeOf(*L) : std::nullopt;
   BasicBlock *Preheader = L ? L->getLoopPreheader() : nullptr,
              *Guard = Preheader ? Preheader->getSinglePredecessor() : nullptr;
@@ -59,50 +56,33 @@ std::optional<PeeledLast> findPeeledLast(const Change &C, const Site &Latch,
   return PeeledLast{{Guard, GetSuccessorNumber(Guard, Preheader)}, *Stay};
 }
 
-/// Each of \p Stays leads on to the next.
-static void guessRow(ArrayRef<TripBin> Bins, ArrayRef<Edge> Stays,
-                     bool EndsInLoop) {
-  for (auto [Index, Onward] : enumerate(Stays)) {
-    auto [BB, Stay] = Onward;
-    bool IsLoop = EndsInLoop && Index + 1 == Stays.size();
-    std::array<double, 2> Ways{};
-    for (auto [Trips, Chance] : Bins) {
-      if (Trips <= Index)
-        continue;
-      uint64_t More = Trips - Index - 1;
-      Ways[Stay] += Chance * double(IsLoop ? More : More != 0);
-      Ways[1 - Stay] += Chance * (IsLoop || More == 0);
-    }
-    if (Ways[0] + Ways[1] > 0)
-      writeProbabilities(*BB->getTerminator(), Ways[0], Ways[1]);
-  }
-}
-
-void modelPeeling(const Change &C, FunctionAnalysisManager &FAM) {
-  if (!C.Pass.Unrolls && !C.Pass.RunsLoopPasses)
+void suggestPeeledTrips(const Change &C, FlowConstraints &S) {
+  if (!C.Pass.has(Unrolls | RunsLoopPasses))
     return;
-  for (const Site &S : C.Old.Sites) {
-    ArrayRef<Instruction *> Found = C.copiesOf(S);
-    if (S.BranchIndex == NoIndex || Found.size() < 2 ||
+  S.setSource({"peeling"});
+  for (const Site &Old : C.Old.Sites) {
+    ArrayRef<Instruction *> Found = C.copiesOf(Old);
+    if (Old.BranchIndex == NoIndex || Found.size() < 2 ||
         !all_of(Found, [](Instruction *I) {
           return isa<BranchInst>(I) && isConditionalBranch(*I);
         }))
       continue;
-    const OldBranch &Was = C.Old.Branches[S.BranchIndex];
+    const OldBranch &Was = C.Old.Branches[Old.BranchIndex];
     if (!Was.total().valueOr(0) ||
         any_of(Was.Ways, [](Count Way) { return Way.value() == 0; }))
       continue;
-    if (std::optional<PeeledLast> Peeled = findPeeledLast(C, S, FAM)) {
-      guessRow(likelyTrips(C, Was, 1 - Peeled->Stay.Index),
-               {Peeled->Enter, Peeled->Stay}, /*EndsInLoop=*/true);
+    if (std::optional<PeeledLast> Peeled = findPeeledLast(C, Old)) {
+      suggestRow(S, likelyTrips(C, Was, 1 - Peeled->Stay.Index),
+                 {numbered(Peeled->Enter), numbered(Peeled->Stay)},
+                 /*EndsInLoop=*/true);
       continue;
     }
-    if (!C.Pass.Unrolls)
+    if (!C.Pass.has(Unrolls) && !KNOB("K_ROT", 0))
       continue;
-    LoopInfo &Loops = FAM.getResult<LoopAnalysis>(C.F);
+    LoopInfo &Loops = C.loops();
     auto Copies =
         map_to_vector(Found, [](Instruction *I) { return I->getParent(); });
-    std::optional<Row> Lined = findRow(Copies, C.F, FAM);
+    std::optional<Row> Lined = findRow(C, Copies);
     if (!Lined)
       continue;
     // With another way out, this branch's probabilities are not those of the
@@ -123,11 +103,12 @@ void modelPeeling(const Change &C, FunctionAnalysisManager &FAM) {
     };
     if (none_of(Exiting, Leaves) &&
         (!EndsInLoop || is_contained(Exiting, Copies.back())))
-      guessRow(
-          likelyTrips(C, Was, 1 - Lined->Stay),
-          map_to_vector(Copies,
-                        [&](BasicBlock *BB) { return Edge{BB, Lined->Stay}; }),
-          EndsInLoop);
+      suggestRow(S, likelyTrips(C, Was, 1 - Lined->Stay),
+                 map_to_vector(Copies,
+                               [&](BasicBlock *BB) {
+                                 return StayEdge{BB->getNumber(), Lined->Stay};
+                               }),
+                 EndsInLoop);
   }
 }
 

@@ -9,7 +9,8 @@ namespace flowkeep {
 
 Count callsAfter(const Change &C) {
   Count Calls = C.Old.Calls;
-  if (C.Pass.Inlines || C.F.getEntryBlock().getNumber() == C.Old.EntryBlock)
+  if (C.Pass.has(Inlines) ||
+      C.F.getEntryBlock().getNumber() == C.Old.EntryBlock)
     return Calls;
   for (const Site &S : C.Old.Sites)
     if (S.Callee == &C.F && C.copiesOf(S).empty())

@@ -3,18 +3,16 @@
 /// without the branch if it holds. The branch stays in the other copy, where it
 /// now nearly always goes as the guard did.
 
-#include "Profile/Weights.h"
 #include "ProfileUpdate/Tracker/Models/Models.h"
-#include "llvm/Analysis/LoopInfo.h"
 
 using namespace llvm;
 
 namespace flowkeep {
 
-void modelUnswitching(const Change &C, InvalidatedBranches &Invalidated,
-                      FunctionAnalysisManager &FAM) {
-  if (!C.Pass.RunsLoopPasses)
-    return;
+SmallVector<Edge, 0> findUnswitchedBranches(const Change &C) {
+  SmallVector<Edge, 0> Found;
+  if (!C.Pass.has(RunsLoopPasses))
+    return Found;
   for (Instruction *Guard : C.Untagged) {
     // The guard is given the very weights of the branch.
     MDNode *Weights = Guard->getMetadata(LLVMContext::MD_prof);
@@ -22,19 +20,16 @@ void modelUnswitching(const Change &C, InvalidatedBranches &Invalidated,
       continue;
     for (auto [Index, Preheader] : enumerate(successors(Guard))) {
       BasicBlock *Header = Preheader->getSingleSuccessor();
-      Loop *L = Header ? FAM.getResult<LoopAnalysis>(C.F).getLoopFor(Header)
-                       : nullptr;
+      Loop *L = Header ? C.loops().getLoopFor(Header) : nullptr;
       if (!L || L->getHeader() != Header || L->contains(Guard))
         continue;
       for (BasicBlock *BB : L->blocks())
         if (C.intactBranch(*BB).Was && !L->isLoopExiting(BB) &&
-            Invalidated.Possible[BB->getNumber()] &&
-            BB->back().getMetadata(LLVMContext::MD_prof) == Weights) {
-          Invalidated.Likely.set(BB->getNumber());
-          writeProbabilities(BB->back(), Index == 0, Index == 1);
-        }
+            BB->back().getMetadata(LLVMContext::MD_prof) == Weights)
+          Found.push_back({BB, unsigned(Index)});
     }
   }
+  return Found;
 }
 
 } // namespace flowkeep

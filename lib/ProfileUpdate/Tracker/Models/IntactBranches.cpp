@@ -1,8 +1,10 @@
 /// \file
-/// Finds where flow may have been diverted. Blocks that only jump on are looked
-/// through, so splitting and merging them raises no doubt.
+/// An intact branch keeps its counts unless flow may have been diverted around
+/// or through it. Blocks that only jump on are looked through, so splitting and
+/// merging them raises no doubt.
 
-#include "ProfileUpdate/Tracker/Change.h"
+#include "ProfileUpdate/Tracker/Models/Models.h"
+#include "ProfileUpdate/Tracker/Tuning.h"
 
 using namespace llvm;
 
@@ -10,9 +12,9 @@ namespace flowkeep {
 
 /// \p BB and the blocks that it jumps on to, up to a limit.
 static SmallVector<BasicBlock *, 4> jumpsFrom(BasicBlock *BB) {
-  constexpr size_t MaxBlocks = 4;
   SmallVector<BasicBlock *, 4> Blocks;
-  for (; BB && Blocks.size() != MaxBlocks; BB = BB->getSingleSuccessor())
+  for (; BB && Blocks.size() != SearchLimits::ThreadedJumps;
+       BB = BB->getSingleSuccessor())
     Blocks.push_back(BB);
   return Blocks;
 }
@@ -20,8 +22,7 @@ static SmallVector<BasicBlock *, 4> jumpsFrom(BasicBlock *BB) {
 /// The one successor of \p Branch whose way the way from \p Start joins first,
 /// or `NoIndex`.
 static unsigned successorJoinedBy(BasicBlock &Start, BasicBlock &Branch) {
-  constexpr unsigned MaxSuccessors = 32;
-  if (succ_size(&Branch) > MaxSuccessors)
+  if (succ_size(&Branch) > SearchLimits::ThreadedSuccessors)
     return NoIndex;
   for (BasicBlock *Step : jumpsFrom(&Start)) {
     SmallVector<unsigned, 2> Joined;
@@ -39,17 +40,14 @@ namespace {
 class Marks {
 public:
   explicit Marks(const Change &C)
-      : C(C), Blocks(C.F.getMaxBlockNumber()),
-        HomeOfBranch(C.Old.Branches.size(), NoIndex),
-        Next(findNextBranches(C.F)), Likely(Blocks.size()),
-        Rejoins(Blocks.size()), Left(C.Old.Jumps.size()) {
-    for (BasicBlock &BB : C.F) {
-      Blocks[BB.getNumber()] = &BB;
+      : C(C), HomeOfBranch(C.Old.Branches.size(), NoIndex),
+        Next(findNextBranches(C.F)), Likely(Next.size()), Rejoins(Next.size()),
+        Left(C.Old.Jumps.size()) {
+    for (BasicBlock &BB : C.F)
       if (const OldBranch *Was = C.intactBranch(BB).Was)
         HomeOfBranch[Was - C.Old.Branches.data()] = BB.getNumber();
-    }
     for (auto [Latch, Header] : C.ShiftedLoops) {
-      markNewEdge(*Blocks[Header->getNumber()]);
+      markNewEdge(C.block(Header->getNumber()));
       const BasicBlock *Last =
           succ_size(Latch) == 1 ? Latch->getSinglePredecessor() : Latch;
       Likely.set((Last ? Last : Latch)->getNumber());
@@ -68,7 +66,7 @@ public:
   /// Diverted flow is the same flow, so it cannot pass an anchor that has one
   /// copy. Returns the blocks that it can get to from \p Work.
   BitVector spread(SmallVector<BasicBlock *> Work, bool Forwards) const {
-    BitVector Seen(Blocks.size());
+    BitVector Seen(Next.size());
     while (!Work.empty()) {
       BasicBlock *BB = Work.pop_back_val();
       if (Seen[BB->getNumber()] || (Forwards && Anchored[BB->getNumber()]))
@@ -83,7 +81,7 @@ public:
   }
 
   void findAnchors() {
-    Anchored.resize(Blocks.size());
+    Anchored.resize(Next.size());
     for (const Site &S : C.Old.Sites) {
       if (!C.isAnchor(S) || C.copiesOf(S).size() != 1)
         continue;
@@ -97,7 +95,6 @@ public:
   }
 
   const Change &C;
-  std::vector<BasicBlock *> Blocks;
   std::vector<unsigned> HomeOfBranch;
   std::vector<unsigned> Next;
   BitVector Anchored;
@@ -116,7 +113,7 @@ private:
 
   void markArrival(unsigned Block) {
     if (Block < Nowhere) {
-      Arrivals.push_back(Blocks[Block]);
+      Arrivals.push_back(&C.block(Block));
     } else if (Block != NoIndex && !std::exchange(ExitsMarked, true)) {
       for (BasicBlock &BB : C.F)
         if (succ_empty(&BB))
@@ -130,8 +127,8 @@ private:
     for (unsigned Block = Target; Block < Nowhere && !Left[Block];
          Block = C.Old.Jumps[Block]) {
       Left.set(Block);
-      if (Block < Blocks.size() && Blocks[Block])
-        append_range(Departures, predecessors(Blocks[Block]));
+      if (C.hasBlock(Block))
+        append_range(Departures, predecessors(&C.block(Block)));
     }
   }
 
@@ -151,7 +148,7 @@ private:
       return;
     if (Before < Nowhere) {
       Likely.set(Before);
-      Threaded[Before].push_back(successorJoinedBy(Target, *Blocks[Before]));
+      Threaded[Before].push_back(successorJoinedBy(Target, C.block(Before)));
     }
     markOldEdge(OldTarget);
     markNewEdge(Target);
@@ -191,23 +188,17 @@ private:
 
 } // namespace
 
-InvalidatedBranches::InvalidatedBranches(const Change &C)
-    : Possible(C.F.getMaxBlockNumber()), OnlyLosing(Possible),
-      Likely(Possible) {
-  // Inlining puts code into the caller's blocks, and diverts nothing.
-  if (C.Pass.Inlines)
-    return;
+/// Sets how far each of \p Branches is in doubt.
+static void markDiversions(const Change &C,
+                           MutableArrayRef<IntactBranch> Branches) {
   Marks Changed(C);
   if (Changed.Arrivals.empty())
     return;
   Changed.findAnchors();
-  Possible = Changed.spread(Changed.Arrivals, /*Forwards=*/true);
+  BitVector Possible = Changed.spread(Changed.Arrivals, /*Forwards=*/true);
   Possible &= Changed.spread(Changed.Departures, /*Forwards=*/false);
-  Likely = C.Pass.Vectorises || C.Pass.Unrolls ? Possible : Changed.Likely;
-  Likely &= Possible;
-  for (auto &[Block, Successors] : Changed.Threaded)
-    if (!is_contained(Successors, NoIndex) && C.Pass.ThreadsBlindly)
-      Threaded[Block] = std::move(Successors);
+  for (Edge Usual : findUnswitchedBranches(C))
+    Changed.Likely.set(Usual.From->getNumber());
 
   // A branch gains flow only by being merged with one that has the same targets
   // or condition.
@@ -218,14 +209,35 @@ InvalidatedBranches::InvalidatedBranches(const Change &C)
       Merged.insert(Was.Successors);
       MergedConditions.insert(Was.Condition);
     }
-  for (unsigned Block : Possible.set_bits()) {
-    BasicBlock &BB = *Changed.Blocks[Block];
-    const OldBranch *Was = C.intactBranch(BB).Was;
-    OnlyLosing[Block] = Was && C.Pass.IsStock &&
-                        !Merged.contains(Was->Successors) &&
-                        !MergedConditions.contains(Was->Condition) &&
-                        Was->polarityOf(conditionOf(*BB.getTerminator()));
+  for (IntactBranch &Branch : Branches) {
+    if (!Possible[Branch.Block])
+      continue;
+    BasicBlock &BB = C.block(Branch.Block);
+    const OldBranch &Was = *C.intactBranch(BB).Was;
+    Branch.Diversion =
+        Changed.Likely[Branch.Block] || C.Pass.has(Vectorises | Unrolls)
+            ? IntactBranch::Likely
+            : IntactBranch::Possible;
+    Branch.OnlyLoses = C.Pass.has(KeepsMeaning) &&
+                       !Merged.contains(Was.Successors) &&
+                       !MergedConditions.contains(Was.Condition) &&
+                       Was.polarityOf(conditionOf(BB.back()));
+    if (auto To = Changed.Threaded.lookup(Branch.Block);
+        C.Pass.has(ThreadsBlindly) && !is_contained(To, NoIndex))
+      Branch.ThreadedTo = std::move(To);
   }
+}
+
+std::vector<IntactBranch> findIntactBranches(const Change &C) {
+  std::vector<IntactBranch> Branches;
+  Branches.reserve(C.Old.Branches.size());
+  for (BasicBlock &BB : C.F)
+    if (const Change::Intact &T = C.intactBranch(BB); T.Was)
+      Branches.push_back({BB.getNumber(), T.counts(), T.Was->total()});
+  // Inlining puts code into the caller's blocks, and diverts nothing.
+  if (!C.Pass.has(Inlines))
+    markDiversions(C, Branches);
+  return Branches;
 }
 
 } // namespace flowkeep

@@ -1,0 +1,26 @@
+/// \file
+/// An edge runs as often as the evidence says that its original did, in that
+/// inline context and on those trips.
+
+#include "Evidence/Evidence.h"
+#include "ProfileUpdate/Tracker/Models/Models.h"
+#include "ProfileUpdate/Tracker/Tuning.h"
+
+using namespace llvm;
+
+namespace flowkeep {
+
+void stateEvidence(Function &F, Evidence &Known, FlowConstraints &S) {
+  S.setSource({"evidence"});
+  SmallVector<Measured, 2> Edges;
+  for (BasicBlock &BB : F) {
+    if (S.numSuccessors(BB.getNumber()) < 2 || isa<CallBase>(BB.back()))
+      continue;
+    Edges.clear();
+    for (const Origin &From : originsOf(BB.back()))
+      Edges.push_back({Known.count(From), From.IsFirm});
+    stateMeasured(S, BB.getNumber(), Edges);
+  }
+}
+
+} // namespace flowkeep

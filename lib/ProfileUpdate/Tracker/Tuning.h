@@ -1,0 +1,77 @@
+/// \file
+/// The numbers that the tracker's estimates rest on. They were chosen on the
+/// corpus of docs/benchmarks.md, and checked on its held-out programs. None of
+/// them affects which counts may be called exact.
+
+#ifndef FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_TUNING_H
+#define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_TUNING_H
+
+#include <cstdint>
+#include <cstdlib>
+
+namespace flowkeep {
+#define KNOB(N, D)                                                             \
+  ([] {                                                                        \
+    static double V = getenv(N) ? atof(getenv(N)) : D;                         \
+    return V;                                                                  \
+  }())
+
+/// The weights of targets, as `FlowConstraints` measures them.
+struct TargetWeights {
+  /// The copies of a side effect, whose old count was only an estimate.
+  static constexpr double Anchor = 3;
+  /// The copies of a branch. Some may have been folded away.
+  static constexpr double BranchCopies = 0.1;
+  /// Evidence for an edge whose share of the measured one is itself a guess.
+  static constexpr double LooseEvidence = 0.5;
+  /// What is left in a callee once the inlined copies have had their part.
+  static constexpr double Remainder = 3;
+};
+
+/// An edge profile gives a loop's mean trip count, and nothing of its spread.
+struct TripTuning {
+  /// A mean this near to a whole number is seldom chance.
+  static constexpr double WholeWithin = 0.01;
+  /// The share of entries that make just the mean number of trips, if that is
+  /// whole and if not. The others have a geometric distribution.
+  static constexpr double SteadyIfWhole = 0.995, SteadyOtherwise = 0.3;
+  /// The bins that stand for that distribution.
+  static constexpr unsigned NumBins = 48;
+  /// An estimate may be this far from a trip count that has not changed.
+  static constexpr double RecountTolerance = 0.25;
+};
+
+struct CalleeTuning {
+  /// After inlining, each sweep carries a correction one call deeper.
+  static constexpr unsigned MaxSweeps = 3;
+  /// A callee is scaled down if fewer than this part of its calls are left.
+  /// Unless all of them are in sight, only a large gap is believed.
+  static constexpr double LeftIfLocal = 0.99, LeftOtherwise = 0.5;
+};
+
+/// How far the models look. These keep each of them linear.
+struct SearchLimits {
+  /// Blocks that only jump on, between a threaded edge and where it rejoins,
+  /// and between a coroutine's dispatch and a suspend point.
+  static constexpr unsigned ThreadedJumps = 4, DispatchJumps = 8;
+  /// Successors of a branch that an edge may have been threaded around.
+  static constexpr unsigned ThreadedSuccessors = 32;
+  /// Levels, and terms, of `and`, `or` and `not` in a condition.
+  static constexpr unsigned ConditionDepth = 6, ConditionTerms = 32;
+  /// Blocks from a loop's first guard to its body, and to its last exit.
+  static constexpr unsigned BlocksToLoop = 24, BlocksOfLoops = 40;
+};
+
+struct MatchTuning {
+  /// Two counts below this are often equal by chance.
+  static constexpr uint64_t LeastTellingCount = 20;
+  /// Shares of a measured edge are single-precision sums.
+  static constexpr float ShareRounding = 1e-3F;
+  /// Below this count, a prior is written as weights, since the counts would
+  /// round its probabilities away.
+  static constexpr uint64_t FineCount = 1000;
+};
+
+} // namespace flowkeep
+
+#endif

@@ -41,11 +41,16 @@ def compare(title: str, programs: Sequence[Program],
     return [result["train"] for result in results["FlowKeep"]]
 
 
+def exact_share(result: Accuracy) -> float:
+    """In percent of the branches that ran."""
+    return 100 * result.exact / result.branches
+
+
 def report_labels(title: str, programs: Sequence[Program],
                   results: Sequence[Accuracy]) -> None:
     print_table(
         title, ["program", "branches that ran", "exact", "false exact"],
-        [[p.name, str(r.branches), f"{100 * r.exact / r.branches:.1f}%",
+        [[p.name, str(r.branches), f"{exact_share(r):.1f}%",
           str(len(r.false_exact))] for p, r in zip(programs, results)])
     false_exact = [fault for r in results for fault in r.false_exact]
     if false_exact:
@@ -68,7 +73,7 @@ def report_profdata(programs: Sequence[Program]) -> None:
                 p.path("main.bc"),
                 f"-flowkeep-profile={p.clang_profile_at(level)}"))["train"]
             rows.append([p.name, level, *figures([found]), str(found.branches),
-                         f"{100 * found.exact / found.branches:.1f}%",
+                         f"{exact_share(found):.1f}%",
                          str(len(found.false_exact))])
             faults += found.false_exact
             if found.misdirected > MAX_MISDIRECTED:

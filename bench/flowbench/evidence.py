@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Dict, List, Sequence
 
-from .accuracy import measure
+from .accuracy import exact_share, measure
 from .collection import ratio_rows
 from .corpus import FLAGS, WORKLOADS, Program
 from .cost import compare
@@ -16,8 +16,10 @@ from .tools import Accuracy, Failure, Word, run
 KINDS = ["contexts", "trips", "paths", "values"]
 PROFILES = {
     "edges": "edges", **{kind: kind for kind in KINDS},
-    **{f"all but {kind}": ",".join(k for k in KINDS if k != kind)
+    **{f"all-but-{kind}": ",".join(k for k in KINDS if k != kind)
        for kind in KINDS}, "all": "all"}
+# The profiles whose share of exact counts is printed.
+LABELLED = ["edges", "all"]
 
 
 def use_command(p: Program, kinds: str, target: Path) -> List[Word]:
@@ -25,23 +27,25 @@ def use_command(p: Program, kinds: str, target: Path) -> List[Word]:
             p.source, "-o", target]
 
 
-def judge(p: Program) -> Dict[str, Dict[str, Accuracy]]:
+def judge(p: Program,
+          profiles: Sequence[str]) -> Dict[str, Dict[str, Accuracy]]:
     module = p.path("evidence.bc")
     results = {"stock PGO": measure(p, p.pgo_module(keep=False))}
     run(*p.compile_command(module, f"-fprofile-use={p.second_profile}",
                            "-emit-llvm"))
     results["context-sensitive PGO"] = measure(p, module)
-    for name, kinds in PROFILES.items():
-        run(*use_command(p, kinds, module), "-emit-llvm")
+    for name in profiles:
+        run(*use_command(p, PROFILES[name], module), "-emit-llvm")
         results[name] = measure(p, module)
         if false_exact := results[name]["train"].false_exact:
             raise Failure(f"{p.name}, {name}: " + "\n".join(false_exact[:20]))
     return results
 
 
-def report_evidence(programs: Sequence[Program]) -> None:
+def report_evidence(programs: Sequence[Program],
+                    profiles: Sequence[str] = tuple(PROFILES)) -> None:
     with ThreadPoolExecutor(cpu_count()) as pool:
-        results = list(pool.map(judge, programs))
+        results = list(pool.map(lambda p: judge(p, profiles), programs))
     print_table(
         "Misdirected and overlap at the end of -O2",
         ["profile", *(p.name for p in programs), "all", "overlap",
@@ -51,6 +55,14 @@ def report_evidence(programs: Sequence[Program]) -> None:
               f"{mean(r[name][w].misdirected for r in results):.2f}%",
               f"{mean(r[name][w].overlap for r in results):.1f}%"))]
          for name in results[0]])
+    shares = {name: [exact_share(r[name]["train"]) for r in results]
+              for name in LABELLED if name in profiles}
+    if shares:
+        print_table(
+            "Exact at the end of -O2, of the branches that ran",
+            ["profile", *(p.name for p in programs), "all"],
+            [[name, *(f"{share:.1f}%" for share in (*own, mean(own)))]
+             for name, own in shares.items()])
 
 
 def report_evidence_cost(programs: Sequence[Program]) -> None:

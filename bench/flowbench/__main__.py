@@ -3,13 +3,14 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import Callable, Dict, List, Sequence
 
 from . import (accuracy, audit, backend, binutils, collection, corpus, cost,
                csmith, dropin, evidence, placement, replay, stress, sweep,
                tenfold, tracing)
 from .tools import Failure, Toolchain
 
-ON_CORPUS = {
+ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
     "accuracy": accuracy.report_accuracy,
     "profdata": accuracy.report_profdata,
     "drop-in": dropin.report_corpus,
@@ -38,6 +39,18 @@ USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "objdump"]
 ON_REQUEST = ["csmith", "csmith-traced", "stress", "binutils", "sweep"]
 
 
+def names(held_out: bool) -> List[str]:
+    return [source.stem for source in corpus.sources(held_out)]
+
+
+def profile_names(text: str) -> List[str]:
+    chosen = text.split(",")
+    for name in chosen:
+        if name not in evidence.PROFILES:
+            raise argparse.ArgumentTypeError(f"unknown profile '{name}'")
+    return [name for name in evidence.PROFILES if name in chosen]
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="bench/run", description="Measures FlowKeep beside stock LLVM.")
@@ -49,8 +62,17 @@ def parse_arguments() -> argparse.Namespace:
                         help=argparse.SUPPRESS)
     parser.add_argument("--work", type=Path,
                         help="the folder for what is built along the way")
-    parser.add_argument("--only", action="append", help="use this program",
-                        choices=[path.stem for path in corpus.sources()])
+    parser.add_argument("--held-out", action="store_true",
+                        help="use the programs that nothing was tuned on, in "
+                        "place of the corpus")
+    parser.add_argument(
+        "--only", action="append", metavar="PROGRAM",
+        help=f"use this program: one of {', '.join(names(False))}, or with "
+        f"--held-out one of {', '.join(names(True))}")
+    parser.add_argument(
+        "--kinds", type=profile_names, default=list(evidence.PROFILES),
+        metavar="NAME,...", help="the profiles that evidence measures, among "
+        f"{', '.join(evidence.PROFILES)} (the default is each)")
     parser.add_argument("--folder", type=Path, action="append",
                         help="the modules for drop-in, or programs for sweep")
     parser.add_argument("--pass", action="append", dest="passes", default=[],
@@ -65,6 +87,12 @@ def parse_arguments() -> argparse.Namespace:
     for part in arguments.parts:
         if part not in USUAL + ON_REQUEST:
             parser.error(f"unknown part '{part}'")
+        if arguments.held_out and part not in ON_CORPUS:
+            parser.error(f"part '{part}' does not run on the held-out set")
+    known = names(arguments.held_out)
+    for name in arguments.only or []:
+        if name not in known:
+            parser.error(f"'{name}' is not one of {', '.join(known)}")
     return arguments
 
 
@@ -73,11 +101,14 @@ def main() -> int:
     tools = Toolchain(arguments.build.resolve())
     work = (arguments.work or tools.build / "bench" / "work").resolve()
     programs = [corpus.Program(tools, source, work / source.stem)
-                for source in corpus.sources()
+                for source in corpus.sources(arguments.held_out)
                 if not arguments.only or source.stem in arguments.only]
+    usual = list(ON_CORPUS) if arguments.held_out else USUAL
     try:
-        for part in arguments.parts or USUAL:
-            if part == "scaling":
+        for part in arguments.parts or usual:
+            if part == "evidence":
+                evidence.report_evidence(programs, arguments.kinds)
+            elif part == "scaling":
                 cost.report_scaling(tools, work / part)
             elif part == "drop-in" and arguments.folder:
                 dropin.report_folders(tools, arguments.folder)

@@ -8,14 +8,18 @@ from typing import Dict, List
 from .tools import PIPELINE, Failure, Toolchain, Word, profile, run
 
 DRIVERS = Path(__file__).resolve().parent.parent / "corpus"
+# These are measured, but nothing in FlowKeep is ever tuned on them.
+HELD_OUT = DRIVERS.parent / "held-out"
 # RapidJSON 1.1 has a template that is ill-formed but never used.
 FLAGS = ["-O2", "-w", "-isystem", "/usr/share/duktape",
-         "-fdelayed-template-parsing"]
+         "-idirafter", str(HELD_OUT / "gnulib"),
+         "-idirafter", "/usr/share/gnulib/lib", "-fdelayed-template-parsing"]
 WORKLOADS = ["train", "test"]
 
 
-def sources() -> List[Path]:
-    return sorted([*DRIVERS.glob("*.c"), *DRIVERS.glob("*.cpp")])
+def sources(held_out: bool) -> List[Path]:
+    folder = HELD_OUT if held_out else DRIVERS
+    return sorted([*folder.glob("*.c"), *folder.glob("*.cpp")])
 
 
 @dataclass

@@ -17,8 +17,10 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Tracker/Models/CaseValues.cpp
   Tracker/Models/Combined.cpp
   Tracker/Models/Conditions.cpp
+  Tracker/Models/CopyBalance.cpp
   Tracker/Models/Coroutines.cpp
   Tracker/Models/Evidence.cpp
+  Tracker/Models/Folding.cpp
   Tracker/Models/Inlining.cpp
   Tracker/Models/IntactBranches.cpp
   Tracker/Models/Leaks.cpp

@@ -48,15 +48,17 @@ void ProfileTracker::takeCalls(Tracked &Callee, Count Calls,
     Evidence *Known = Evidence::of(F, FAM);
     bool HasContexts = Known && Known->hasContexts();
     if (StateRemainder || HasContexts)
-      refit(
-          Callee.P, Pass.Name,
-          [&](FlowConstraints &S) {
-            if (HasContexts)
-              stateEvidence(F, *Known, S);
-            if (StateRemainder)
-              StateRemainder(S);
-          },
-          Options);
+      Folds.noteRefit(Callee.P, Callee.Branches, [&] {
+        refit(
+            Callee.P, Pass.Name,
+            [&](FlowConstraints &S) {
+              if (HasContexts)
+                stateEvidence(F, *Known, S);
+              if (StateRemainder)
+                StateRemainder(S);
+            },
+            Options);
+      });
     else
       rebalance(Callee.P, Callee.P.entryCount());
     if (Known && !HasContexts)
@@ -163,7 +165,37 @@ void ProfileTracker::beforeCGSCCPipeline(Module &M) {
                                0.0);
 }
 
+void ProfileTracker::settleFolds(Module &M) {
+  // Contexts say more about each copy than its siblings do.
+  SmallVector<Tracked *> Copies;
+  for (Function &F : M)
+    if (Tracked *T = find(F);
+        T && T->function() && T->Mode == Tracked::Followed)
+      if (Evidence *Known = Evidence::of(F, FAM);
+          !Known || !Known->hasContexts())
+        Copies.push_back(T);
+  for (Tracked *T : Copies)
+    Folds.count(T->P, T->Branches);
+  for (Tracked *T : Copies) {
+    auto Corrections = Folds.corrections(T->P, T->Branches);
+    if (Corrections.empty())
+      continue;
+    refit(
+        T->P, "inlining",
+        [&](FlowConstraints &S) {
+          S.setSource({"folded copies"});
+          for (const auto &[Block, Due] : Corrections)
+            stateMeasured(S, Block, Due);
+        },
+        Options);
+    publish(*T);
+  }
+  Folds.clear();
+}
+
 void ProfileTracker::afterCGSCCPipeline(Module &M) {
+  if (KNOB("K_FOLD", 1))
+    settleFolds(M);
   for (unsigned Sweep = 0; Sweep != CalleeTuning::MaxSweeps; ++Sweep) {
     countDirectCalls(M);
     for (Function &F : M) {

@@ -109,6 +109,7 @@ void ProfileTracker::remember(Tracked &T) {
     return;
   TimeTraceScope Scope("FlowKeep: snapshot", T.Name);
   T.Before = Snapshot(T.P, T.Tags);
+  Folds.adopt(T.Before, T.Branches);
   T.IsRemembered = T.IsTagged = true;
   if (!std::exchange(T.IsTouched, true))
     Touched.push_back(&T);
@@ -286,6 +287,11 @@ void ProfileTracker::update(Tracked &T,
              << ": its branches and side effects cannot all have kept "
                 "their counts";
     });
+  T.Branches = FoldedCopies::carry(C);
+  if (!Pass.has(Inlines))
+    Folds.noteFolds(
+        T.Before, T.P.entryCount(), /*NumBodies=*/1,
+        [&](unsigned Index) { return C.copiesOf(T.Before.Sites[Index]); }, T.P);
   carryOrigins(C, T.P, [&] {
     refit(
         T.P, Pass.Name,
@@ -316,6 +322,10 @@ void ProfileTracker::update(Tracked &T,
                                 : Count::unknown();
         Seen.isKnown() && !Gone.isExact())
       Gone = Seen;
+    if (TagsHold && IsSteady(Source))
+      Folds.noteFolds(
+          Source.Before, Gone, Entry.second.numCalls(),
+          [&](unsigned Index) { return Entry.second.copiesOf(Index); }, T.P);
     auto StateRemainder = [&](FlowConstraints &S) {
       Entry.second.stateRemainder(
           T.P,

@@ -6,6 +6,7 @@
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_PROFILETRACKER_H
 
 #include "ProfileUpdate/Tracker/Follow.h"
+#include "ProfileUpdate/Tracker/Models/Folding.h"
 #include "ProfileUpdate/Tracker/Models/Inlining.h"
 #include "ProfileUpdate/Tracker/Pipeline.h"
 
@@ -72,6 +73,7 @@ private:
   void followReplacement(const Tracked &Gone);
   void adoptNewFunctions(llvm::Module &M);
   Count sumOfCalls(llvm::Function &F);
+  void settleFolds(llvm::Module &M);
   void countDirectCalls(llvm::Module &M);
 
   std::unique_ptr<llvm::FunctionAnalysisManager> PrivateAnalyses;
@@ -83,6 +85,7 @@ private:
   std::vector<std::unique_ptr<Tracked>> All;
   /// Those with tags or unstored counts in the IR.
   std::vector<Tracked *> Touched;
+  FoldedCopies Folds;
 
   /// The pass that is running.
   std::vector<Tracked *> Watched;

@@ -10,6 +10,8 @@
 
 #include "Evidence/Origin.h"
 #include "Profile/Sites.h"
+#include "ProfileUpdate/Tracker/Models/CopyBalance.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/ValueHandle.h"
 
 namespace flowkeep {
@@ -42,7 +44,7 @@ inline bool isConditionalBranch(const llvm::Instruction &I) {
 }
 
 inline bool isSite(const llvm::Instruction &I) {
-  return llvm::isa<llvm::StoreInst>(I) || isRealCall(I) ||
+  return llvm::isa<llvm::StoreInst, llvm::MemIntrinsic>(I) || isRealCall(I) ||
          isConditionalBranch(I);
 }
 
@@ -112,6 +114,7 @@ struct Site {
   /// It is an invoke, and an exception may have passed its landing pad by.
   bool MaySkipPad = false;
   llvm::MDNode *Origin = nullptr;
+  OriginalBranch Original = {};
 };
 
 struct Snapshot {

@@ -33,6 +33,7 @@ struct ProfileTracker::Tracked {
   FunctionProfile P;
   TagPool Tags;
   Snapshot Before;
+  Originals Branches;
   /// While the inliner runs, if there is evidence.
   std::unique_ptr<InlinedOrigins> Inlining;
   /// Its calls from other functions of the module, from itself, and the rest.

@@ -47,6 +47,9 @@ struct CalleeTuning {
   /// A callee is scaled down if fewer than this part of its calls are left.
   /// Unless all of them are in sight, only a large gap is believed.
   static constexpr double LeftIfLocal = 0.99, LeftOtherwise = 0.5;
+  /// A copy of a branch is not refitted to move less than this part of its
+  /// flow.
+  static constexpr double LeastShift = 0.02;
 };
 
 /// How far the models look. These keep each of them linear.

@@ -62,7 +62,7 @@ InlineListener::~InlineListener() {
 InlinedCallee::InlinedCallee(const Change &Caller, const Function &Callee,
                              const Snapshot &Body, unsigned Owner,
                              ArrayRef<BasicBlock *> CallBlocks)
-    : Body(Body), CallBlocks(CallBlocks) {
+    : Body(Body), CallBlocks(CallBlocks), Copies(Body.Sites.size()) {
   size_t NumOld = 0;
   bool WasInvoked = false;
   for (const Site &S : Caller.Old.Sites)
@@ -102,7 +102,7 @@ void InlinedCallee::state(FlowConstraints &S) const {
           ? std::min(Calls.quality(), Body.Calls.quality())
           : Quality::Unknown;
   S.setSource({"inlining"});
-  for (const auto &[Index, Found] : Copies)
+  for (auto [Index, Found] : enumerate(Copies))
     for (Instruction *I : Found)
       if (const OldBranch *Was = branchOf(Body, Body.Sites[Index], *I))
         stateInlinedBranch(S, blockOf(*I), Was->Ways, IsAll);
@@ -135,7 +135,7 @@ bool InlinedCallee::isPruned() const {
   return any_of(enumerate(Body.Sites), [&](auto Pair) {
     auto [Index, S] = Pair;
     return S.BranchIndex != NoIndex && S.Runs.valueOr(0) &&
-           Copies.lookup(Index).size() != CallBlocks.size();
+           Copies[Index].size() != CallBlocks.size();
   });
 }
 
@@ -148,7 +148,7 @@ void InlinedCallee::stateRemainder(const FunctionProfile &Caller,
     return;
   S.setSource({"inlining"});
   for (auto [Index, Old] : enumerate(Body.Sites)) {
-    TinyPtrVector<Instruction *> Found = Copies.lookup(Index);
+    ArrayRef<Instruction *> Found = Copies[Index];
     if (Old.Hold != Firmness::None && !S.mayLeak(Old.Block) &&
         !(Old.IsCall && CallsWereInlined) && !Untagged.contains(Old.Kind) &&
         Old.Kind != Instruction::Call) {

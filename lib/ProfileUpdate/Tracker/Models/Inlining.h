@@ -47,6 +47,10 @@ public:
   void state(FlowConstraints &S) const;
   /// After it is: how often the calls ran.
   Count calls(const FunctionProfile &Caller) const;
+  size_t numCalls() const { return CallBlocks.size(); }
+  llvm::ArrayRef<llvm::Instruction *> copiesOf(unsigned SiteIndex) const {
+    return Copies[SiteIndex];
+  }
   /// Whether some of the body that ran is missing from a copy.
   bool isPruned() const;
   /// States what the copies in \p Caller have left to the callee, which is
@@ -65,7 +69,7 @@ private:
   /// A call that becomes an invoke loses its tag. These are the kinds of such.
   llvm::SmallDenseSet<uint64_t, 4> Untagged;
   /// By the callee's site.
-  llvm::MapVector<unsigned, llvm::TinyPtrVector<llvm::Instruction *>> Copies;
+  std::vector<llvm::TinyPtrVector<llvm::Instruction *>> Copies;
 };
 
 /// Takes \p Calls out of a function that has yet to be followed through its own

@@ -56,6 +56,18 @@ std::optional<PeeledLast> findPeeledLast(const Change &C, const Site &Latch) {
   return PeeledLast{{Guard, GetSuccessorNumber(Guard, Preheader)}, *Stay};
 }
 
+/// Whether \p Exit compares a value that each trip of \p L changes by a step.
+static bool counts(const Loop &L, const Instruction &Exit) {
+  auto *Compare = dyn_cast<CmpInst>(conditionOf(Exit));
+  return !Compare || any_of(Compare->operand_values(), [&](Value *Side) {
+    while (auto *Cast = dyn_cast<CastInst>(Side))
+      Side = Cast->getOperand(0);
+    return isa<BinaryOperator, GetElementPtrInst, PHINode>(Side) &&
+           L.contains(cast<Instruction>(Side)) &&
+           (KNOB("K_PHI", 0) || !isa<PHINode>(Side));
+  });
+}
+
 void suggestPeeledTrips(const Change &C, FlowConstraints &S) {
   if (!C.Pass.has(Unrolls | RunsLoopPasses))
     return;
@@ -77,8 +89,6 @@ void suggestPeeledTrips(const Change &C, FlowConstraints &S) {
                  /*EndsInLoop=*/true);
       continue;
     }
-    if (!C.Pass.has(Unrolls) && !KNOB("K_ROT", 0))
-      continue;
     LoopInfo &Loops = C.loops();
     auto Copies =
         map_to_vector(Found, [](Instruction *I) { return I->getParent(); });
@@ -89,6 +99,11 @@ void suggestPeeledTrips(const Change &C, FlowConstraints &S) {
     // trip count.
     Loop *Last = Loops.getLoopFor(Copies.back());
     bool EndsInLoop = Lined->EndsInLoop;
+    // Rotation guesses that a loop is seldom skipped. That is right of one that
+    // counts, but one that searches ends on its first trip as on any other.
+    if (!C.Pass.has(Unrolls) && (!EndsInLoop || !Last || !KNOB("K_ROT", 1) ||
+                                 counts(*Last, Copies.back()->back())))
+      continue;
     SmallVector<BasicBlock *, 4> Exiting;
     if (EndsInLoop && Last)
       Last->getExitingBlocks(Exiting);

@@ -86,7 +86,7 @@ void stateInlinedBranch(FlowConstraints &S, BlockId Block,
       S.equal(Arc, Taken);
     else if (IsAll == Quality::Estimated)
       S.equal(Arc, Taken.demoted());
-    if (!Taken.isExactZero() && KNOB("K_CEIL", 1))
+    if (!Taken.isExactZero() && KNOB("K_CEIL", 1) > !Taken.isExact())
       S.atMost(Term{Arc, 1}, Taken);
   }
 }

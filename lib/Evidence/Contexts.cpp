@@ -30,55 +30,99 @@ static void addTo(std::vector<double> &Sum, ArrayRef<double> More,
     Total += Times * Part;
 }
 
-const Evidence::Tally &Evidence::whole(Instance Copy) {
+const Evidence::Sum &Evidence::whole(Instance Copy) {
   auto [Entry, IsNew] = Wholes.try_emplace(Copy.node());
-  Tally &Sum = Entry->second;
+  Tally &Counts = Entry->second.Counts;
   const FunctionContexts *Own = IsNew ? find(Copy.function()) : nullptr;
   if (!Own)
-    return Sum;
+    return Entry->second;
+  auto AddAllUnder = [&](ArrayRef<uint64_t> Calls) {
+    for (auto At = Own->Contexts.lower_bound(Chain(Calls));
+         At != Own->Contexts.end() && startsWith(At->first, Calls); ++At)
+      addTo(Counts, At->second, 1);
+  };
   Chain Calls = chainOf(Copy);
-  for (auto At = Own->Contexts.lower_bound(Calls);
-       At != Own->Contexts.end() && startsWith(At->first, Calls); ++At)
-    addTo(Sum, At->second, 1);
-  if (!Sum.empty() || Calls.empty())
-    return Sum;
+  Calls.truncate(std::min<size_t>(Calls.size(), FlowKeepContextDepth));
+  AddAllUnder(Calls);
+  if (!Copy.caller()) {
+    Entry->second.IsExact = HasContexts;
+    return Entry->second;
+  }
 
-  // The chain is too long, or memory ran out, or the call never ran. It gets a
-  // share of the nearest context, by how often the caller made the call.
-  auto Nearest = Own->Contexts.end();
-  for (; !Calls.empty() && Nearest == Own->Contexts.end();
-       Nearest = Own->Contexts.find(Calls))
+  // Memory ran out, or a recursion closed, or the call never ran. The copy gets
+  // a share of the nearest context, by how often the caller made the call.
+  bool HasOwn = !Counts.empty(), HoldsEveryCall = HasOwn;
+  while (Counts.empty() && !Calls.empty()) {
     Calls.pop_back();
-  if (Nearest != Own->Contexts.end())
-    Sum = Nearest->second;
-  else
-    for (const Tally &Each : make_second_range(Own->Contexts))
-      addTo(Sum, Each, 1);
+    if (auto Nearest = Own->Contexts.find(Calls);
+        Nearest != Own->Contexts.end())
+      Counts = Nearest->second;
+  }
+  if (Counts.empty())
+    AddAllUnder({});
+  HoldsEveryCall |= Own->Contexts.size() == 1;
   const FunctionContexts *Caller = find(Copy.caller().function());
-  if (Sum.empty() || !Caller || Copy.call() >= Caller->Plan.Calls.size())
-    return Sum;
-  const Tally &Outer = whole(Copy.caller());
-  double Made =
-      Outer.empty()
-          ? 0
-          : Outer[Caller->blockAt(Caller->Plan.Calls[Copy.call()].Block)];
-  if (double All = Sum[Own->blockAt(0)]; Made < All)
-    for (double &Part : Sum)
+  if (Counts.empty() || !Caller || Copy.call() >= Caller->Plan.Calls.size())
+    return Entry->second;
+  const Sum &Outer = whole(Copy.caller());
+  double All = Counts[Own->blockAt(0)],
+         Made = Outer.Counts.empty()
+                    ? 0
+                    : Outer.Counts[Caller->blockAt(
+                          Caller->Plan.Calls[Copy.call()].Block)];
+  if (Made < All && (!HasOwn || chainOf(Copy).size() > FlowKeepContextDepth))
+    for (double &Part : Counts)
       Part *= Made / All;
-  return Sum;
+  Entry->second.IsExact = Outer.IsExact && ((HoldsEveryCall && Made == All) ||
+                                            (!HasOwn && Made == 0));
+  return Entry->second;
 }
 
-const Evidence::Tally &Evidence::remainder(Instance Copy) {
+const Evidence::Sum &Evidence::remainder(Instance Copy) {
   auto Gone = InlinedCalls.find(Copy.root().function());
   if (Gone == InlinedCalls.end())
     return whole(Copy);
   Remainder &Left = Remainders[Copy.node()];
   if (!Left.NumApplied)
-    Left.Counts = whole(Copy);
-  for (const Origin &Each : drop_begin(Gone->second, Left.NumApplied))
-    addTo(Left.Counts, whole(Copy.inlinedBy(Each.In, Each.Index)), -Each.Share);
+    static_cast<Sum &>(Left) = whole(Copy);
+  for (const Origin &Each : drop_begin(Gone->second, Left.NumApplied)) {
+    const Sum &Part = whole(Copy.inlinedBy(Each.In, Each.Index));
+    addTo(Left.Counts, Part.Counts, -Each.Share);
+    Left.IsExact &= Part.IsExact && Each.IsExact;
+  }
   Left.NumApplied = Gone->second.size();
-  return Left.Counts;
+  return Left;
+}
+
+/// Sums of doubles are exact below this.
+constexpr double ExactBelow = 0x1p50;
+
+static Count exactAt(ArrayRef<double> Counts, size_t Index) {
+  return Index < Counts.size() && Counts[Index] >= 0 &&
+                 Counts[Index] < ExactBelow
+             ? Count::exact(uint64_t(Counts[Index]))
+             : Count::unknown();
+}
+
+bool Evidence::isExact(const Origin &Edge) {
+  return Edge.IsExact && count(Edge) && remainder(Edge.In).IsExact &&
+         exactAt(remainder(Edge.In).Counts, Edge.Index).isExact();
+}
+
+Count Evidence::exactCalls(const Origin &Call) {
+  const FunctionContexts *Own = Call.In ? find(Call.In.function()) : nullptr;
+  return Own && Call.Index < Own->Plan.Calls.size() &&
+                 remainder(Call.In).IsExact
+             ? exactAt(remainder(Call.In).Counts,
+                       Own->blockAt(Own->Plan.Calls[Call.Index].Block))
+             : Count::unknown();
+}
+
+Count Evidence::exactEntries(Instance Body) {
+  const FunctionContexts *Own = find(Body.function());
+  return Own && remainder(Body).IsExact
+             ? exactAt(remainder(Body).Counts, Own->blockAt(0))
+             : Count::unknown();
 }
 
 double Evidence::noteInlined(Instance Callee, const Origin &Call) {
@@ -124,7 +168,7 @@ void Evidence::restore(const Function &F) {
 }
 
 std::optional<double> Evidence::entries(Instance Copy) {
-  const Tally &Counts = whole(Copy);
+  const Tally &Counts = whole(Copy).Counts;
   return Counts.empty()
              ? std::nullopt
              : std::optional(Counts[find(Copy.function())->blockAt(0)]);
@@ -144,7 +188,7 @@ std::optional<double> Evidence::count(const Origin &Edge) {
   const FunctionContexts *Own = Edge.In ? find(Edge.In.function()) : nullptr;
   if (!Own || Edge.Index >= Own->FirstEdge.back())
     return std::nullopt;
-  const Tally &Counts = remainder(Edge.In);
+  const Tally &Counts = remainder(Edge.In).Counts;
   if (Counts.empty())
     return std::nullopt;
   double Taken = Edge.EndTrip == Origin::AllTrips

@@ -1,7 +1,8 @@
 /// \file
 /// What a profile knows beyond edge counts: contexts, trip counts, paths and
-/// values. Each answers questions about origins, and the answers go to the
-/// solver as guesses. None is ever labelled exact. docs/evidence.md has more.
+/// values. Each answers questions about origins. Only contexts can make a count
+/// exact; the other answers go to the solver as guesses. docs/evidence.md has
+/// more.
 
 #ifndef FLOWKEEP_LIB_EVIDENCE_EVIDENCE_H
 #define FLOWKEEP_LIB_EVIDENCE_EVIDENCE_H
@@ -32,6 +33,13 @@ public:
   bool hasContexts() const { return HasContexts; }
   /// How often an edge with this origin is taken.
   std::optional<double> count(const Origin &Edge);
+  /// Whether count() of \p Edge is the truth: the origin is exact, and the
+  /// contexts account for every call on the way to it.
+  bool isExact(const Origin &Edge);
+  /// How often the block of \p Call runs, and how often \p Body is entered, if
+  /// that is exact.
+  Count exactCalls(const Origin &Call);
+  Count exactEntries(Instance Body);
   /// How often it was entered, with all that was later inlined elsewhere.
   std::optional<double> entries(Instance Copy);
   /// From now on, \p Callee's body does not run for \p Call. Returns how many
@@ -77,8 +85,11 @@ private:
     unsigned Position;
     size_t FirstBin;
   };
-  struct Remainder {
+  struct Sum {
     Tally Counts;
+    bool IsExact = false;
+  };
+  struct Remainder : Sum {
     size_t NumApplied = 0;
   };
   struct WalkedPath {
@@ -87,8 +98,8 @@ private:
   };
 
   const FunctionContexts *find(uint64_t Function);
-  const Tally &whole(Instance Copy);
-  const Tally &remainder(Instance Copy);
+  const Sum &whole(Instance Copy);
+  const Sum &remainder(Instance Copy);
   std::optional<Exit> exitAt(const FunctionContexts &Own, unsigned Edge,
                              bool OrSibling);
   double inFirstTrips(const FunctionContexts &Own, const Tally &Counts,
@@ -104,7 +115,7 @@ private:
   std::map<uint64_t, const PathRecord *> PathsByFunction;
   std::map<std::pair<uint64_t, unsigned>, const MeasuredValues *> Switches;
 
-  std::map<const llvm::MDNode *, Tally> Wholes;
+  std::map<const llvm::MDNode *, Sum> Wholes;
   std::map<const llvm::MDNode *, Remainder> Remainders;
   std::map<uint64_t, std::vector<Origin>> InlinedCalls;
   llvm::DenseSet<const llvm::MDNode *> Restored;

@@ -71,6 +71,25 @@ bool narrowByPaths(const BasicBlock &BB, const BlockCounts &Counts,
   return true;
 }
 
+void confirmOrigins(const FunctionProfile &P, Evidence &Known) {
+  for (BasicBlock &BB : P.function())
+    for (Instruction &I : BB) {
+      Origins All = originsOf(I);
+      auto IsConfirmed = [&](auto Pair) {
+        auto [Index, From] = Pair;
+        if (!From.IsExact)
+          return true;
+        if (isa<CallBase>(I))
+          return P.count(I).isExact() && P.count(I) == Known.exactCalls(From);
+        Count Taken = P.count(Edge{&BB, unsigned(Index)});
+        return Taken.isExact() && Known.isExact(From) &&
+               Known.count(From) == double(Taken.value());
+      };
+      if (!all_of(enumerate(All), IsConfirmed))
+        demoteOrigins(I);
+    }
+}
+
 void adoptCounts(FunctionProfile &P, Evidence &Known) {
   for (BasicBlock &BB : P.function()) {
     if (succ_size(&BB) < 2 || isa<CallBase>(BB.back()))

@@ -15,6 +15,10 @@ namespace flowkeep {
 bool narrowByPaths(const llvm::BasicBlock &BB, const BlockCounts &Counts,
                    Origins &Ways, Evidence &Known);
 
+/// Demotes the exact origins whose evidence is not the exact count in \p P. A
+/// tool that knows nothing of origins may have been at the function.
+void confirmOrigins(const FunctionProfile &P, Evidence &Known);
+
 /// Makes the origins of each branch stand for its present counts. After
 /// inlining without contexts the tracker knows more, such as what a copy has
 /// had pruned.

@@ -70,6 +70,7 @@ void Origin::rescale(double Before, Count Now) {
   // Rounding, and the solver's mending of it, is no change.
   constexpr double Tolerance = 0.005;
   auto Runs = double(Now.valueOr(0));
+  IsExact = false;
   if (Now.isKnown() && std::abs(Runs - Before) <= 0.5 + (Tolerance * Before))
     return;
   IsFirm = false;
@@ -84,21 +85,27 @@ void assignOrigins(const FunctionProfile &P, uint64_t FunctionId) {
   Instance Own(MDNode::get(F.getContext(), number(F.getContext(), FunctionId)));
   F.setMetadata(originKind(F.getContext()), Own.node());
   unsigned NextCall = 0, NextEdge = 0;
+  auto Whole = [&](bool Ran, unsigned Index) {
+    Origin O{Ran ? Own : Instance(), Index};
+    O.IsExact = true;
+    return O;
+  };
   for (BasicBlock &BB : F) {
     BlockCounts Counts = P.counts(BB);
     bool Ran = !Counts.Executions.isExactZero();
     for (Instruction &Call : make_filter_range(BB, isRealCall))
-      setOrigins(Call, Origin{Ran ? Own : Instance(), NextCall++});
+      setOrigins(Call, Whole(Ran, NextCall++));
     Origins Ways;
     for (Count Taken : Counts.Edges)
-      Ways.push_back({Taken.isExactZero() ? Instance() : Own, NextEdge++});
+      Ways.push_back(Whole(!Taken.isExactZero(), NextEdge++));
     if (Ways.size() > 1 && !isa<CallBase>(BB.getTerminator()))
       setOrigins(*BB.getTerminator(), Ways);
   }
 }
 
 // Each origin is four operands: its instance, its index, its trips, and its
-// share, whose sign says whether it is firm.
+// share, whose sign says whether it is firm. The bit above says whether it is
+// exact.
 constexpr unsigned OriginSize = 4;
 
 Origins originsOf(const MDNode *Node) {
@@ -117,7 +124,8 @@ Origins originsOf(const MDNode *Node) {
            Lo_32(*Trips),
            ~Hi_32(*Trips),
            std::abs(Share),
-           !std::signbit(Share)};
+           !std::signbit(Share),
+           (Hi_32(*Bits) & 1) != 0};
   }
   return All;
 }
@@ -141,7 +149,8 @@ MDNode *nodeOf(LLVMContext &Ctx, ArrayRef<Origin> All) {
       append_values(
           Operands, O.In.node(), number(Ctx, O.Index),
           number(Ctx, Make_64(~O.EndTrip, O.FirstTrip)),
-          number(Ctx, bit_cast<uint32_t>(O.IsFirm ? O.Share : -O.Share)));
+          number(Ctx, Make_64(O.IsExact, bit_cast<uint32_t>(
+                                             O.IsFirm ? O.Share : -O.Share))));
     else
       Operands.append(OriginSize, nullptr);
   return MDNode::get(Ctx, Operands);
@@ -149,6 +158,15 @@ MDNode *nodeOf(LLVMContext &Ctx, ArrayRef<Origin> All) {
 
 void setOrigins(Instruction &I, ArrayRef<Origin> New) {
   I.setMetadata(originKind(I.getContext()), nodeOf(I.getContext(), New));
+}
+
+void demoteOrigins(Instruction &I) {
+  Origins All = originsOf(I);
+  if (none_of(All, std::mem_fn(&Origin::IsExact)))
+    return;
+  for (Origin &O : All)
+    O.IsExact = false;
+  setOrigins(I, All);
 }
 
 bool extendOrigins(Instruction &I, const Origin &Call) {
@@ -160,6 +178,7 @@ bool extendOrigins(Instruction &I, const Origin &Call) {
       O.In = Body ? O.In.inlinedBy(Call.In, Call.Index) : Instance();
       O.Share *= Call.Share;
       O.IsFirm &= Call.IsFirm;
+      O.IsExact &= Call.IsExact;
       Changed = true;
     }
   if (Changed)

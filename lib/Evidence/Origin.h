@@ -66,6 +66,8 @@ struct Origin {
   float Share = 1;
   /// The share rests on evidence, and is no guess.
   bool IsFirm = true;
+  /// It is proved to run just when the measured edge or call did.
+  bool IsExact = false;
 };
 
 /// Marks the function, and those of its edges and calls that ran.
@@ -80,6 +82,8 @@ Origins originsOf(const llvm::MDNode *Node);
 Origins originsOf(const llvm::Instruction &I);
 llvm::MDNode *nodeOf(llvm::LLVMContext &Ctx, llvm::ArrayRef<Origin> All);
 void setOrigins(llvm::Instruction &I, llvm::ArrayRef<Origin> New);
+/// Leaves no origin of \p I exact.
+void demoteOrigins(llvm::Instruction &I);
 
 /// For \p I, which has just been inlined by \p Call. It leaves what is already
 /// the caller's, and returns whether there was anything else.

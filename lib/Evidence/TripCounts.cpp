@@ -70,7 +70,7 @@ SmallVector<TripBin> Evidence::trips(const Origin &Leaving) {
   if (!isExit(Leaving))
     return {};
   const FunctionContexts &Own = *find(Leaving.In.function());
-  const Tally &Counts = remainder(Leaving.In);
+  const Tally &Counts = remainder(Leaving.In).Counts;
   std::optional<Exit> At = exitAt(Own, Leaving.Index, /*OrSibling=*/false);
   if (Counts.empty() || !At)
     return {};

@@ -53,7 +53,7 @@ void ProfileTracker::takeCalls(Tracked &Callee, Count Calls,
             Callee.P, Pass.Name,
             [&](FlowConstraints &S) {
               if (HasContexts)
-                stateEvidence(F, *Known, S);
+                stateEvidence(F, *Known, Callee.P.entryCount(), S);
               if (StateRemainder)
                 StateRemainder(S);
             },

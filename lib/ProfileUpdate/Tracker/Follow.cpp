@@ -87,7 +87,7 @@ bool follow(const Change &C, Statements StateInlined, FunctionProfile &P,
   stateConstantBranches(C.F, S);
   stateLeaks(C, S);
   if (C.Pass.has(Inlines) && C.Known && C.Known->hasContexts())
-    stateEvidence(C.F, *C.Known, S);
+    stateEvidence(C.F, *C.Known, Calls, S);
   stateAnchors(C, S);
   std::vector<IntactBranch> Branches = findIntactBranches(C);
   S.setSource({"intact branches"});

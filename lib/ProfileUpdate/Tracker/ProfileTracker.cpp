@@ -1,4 +1,5 @@
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
+#include "Evidence/Fit.h"
 #include "Profile/Arithmetic.h"
 #include "Profile/Consistency.h"
 #include "Profile/Import.h"
@@ -89,6 +90,8 @@ ProfileTracker::Tracked &ProfileTracker::adopt(FunctionProfile P) {
   T.Mode = Ran ? Tracked::Followed : Tracked::NeverRan;
   if (T.Mode == Tracked::NeverRan)
     T.P = FunctionProfile(F);
+  else if (Evidence *Known = Evidence::of(F, FAM))
+    confirmOrigins(T.P, *Known);
   return T;
 }
 
@@ -287,6 +290,16 @@ void ProfileTracker::update(Tracked &T,
              << ": its branches and side effects cannot all have kept "
                 "their counts";
     });
+  if (getenv("FKL")) {
+    int D = 0;
+    for (auto &B : T.Before.Branches)
+      D -= B.total().valueOr(0) && !B.total().isExact();
+    for (auto &BB : F)
+      D += succ_size(&BB) > 1 && T.P.at(BB).outflow().valueOr(0) &&
+           !T.P.at(BB).outflow().isExact();
+    if (D)
+      errs() << "LOSS " << Pass.Name << " " << D << " " << F.getName() << "\n";
+  } // DEBUG
   T.Branches = FoldedCopies::carry(C);
   if (!Pass.has(Inlines))
     Folds.noteFolds(
@@ -295,7 +308,10 @@ void ProfileTracker::update(Tracked &T,
   carryOrigins(C, T.P, [&] {
     refit(
         T.P, Pass.Name,
-        [&](FlowConstraints &S) { stateEvidence(F, *C.Known, S); }, Options);
+        [&](FlowConstraints &S) {
+          stateEvidence(F, *C.Known, T.P.entryCount(), S);
+        },
+        Options);
   });
   if (Pass.has(SplitsCoroutines))
     for (StringRef Suffix : {".resume", ".destroy", ".cleanup"})

@@ -10,7 +10,11 @@ using namespace llvm;
 
 namespace flowkeep {
 
-void stateEvidence(Function &F, Evidence &Known, FlowConstraints &S) {
+void stateEvidence(Function &F, Evidence &Known, Count Calls,
+                   FlowConstraints &S) {
+  // Otherwise its calls are no longer those that were measured.
+  bool MayProve =
+      Calls.isExact() && Calls == Known.exactEntries(Instance::of(F));
   S.setSource({"evidence"});
   SmallVector<Measured, 2> Edges;
   for (BasicBlock &BB : F) {
@@ -18,7 +22,8 @@ void stateEvidence(Function &F, Evidence &Known, FlowConstraints &S) {
       continue;
     Edges.clear();
     for (const Origin &From : originsOf(BB.back()))
-      Edges.push_back({Known.count(From), From.IsFirm});
+      Edges.push_back(
+          {Known.count(From), From.IsFirm, MayProve && Known.isExact(From)});
     stateMeasured(S, BB.getNumber(), Edges);
   }
 }

@@ -82,8 +82,10 @@ llvm::SmallVector<Edge, 0> findUnswitchedBranches(const Change &C);
 void stateCoroutinePart(llvm::Function &Part, const Change &Split,
                         FlowConstraints &S);
 
-/// What the contexts and trip counts say of each edge of \p F.
-void stateEvidence(llvm::Function &F, Evidence &Known, FlowConstraints &S);
+/// What the contexts and trip counts say of each edge of \p F, which has \p
+/// Calls.
+void stateEvidence(llvm::Function &F, Evidence &Known, Count Calls,
+                   FlowConstraints &S);
 
 } // namespace flowkeep
 

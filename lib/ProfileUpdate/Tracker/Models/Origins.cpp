@@ -16,12 +16,14 @@ static bool isBranching(const Instruction &I) {
 
 Origin originOf(const OldBranch &Was, unsigned Way) {
   Origins All = originsOf(Was.Origin);
-  return All.size() == Was.Ways.size() ? All[Way] : Origin();
+  Origin Own = All.size() == Was.Ways.size() ? All[Way] : Origin();
+  Own.IsExact = false;
+  return Own;
 }
 
 /// Gives each call that was rebuilt the origin of the one that it replaces.
-static void pairCalls(ArrayRef<const Site *> Gone,
-                      ArrayRef<Instruction *> New) {
+static void pairCalls(ArrayRef<const Site *> Gone, ArrayRef<Instruction *> New,
+                      bool AreSame) {
   SmallMapVector<
       uint64_t,
       std::pair<SmallVector<const Site *, 1>, TinyPtrVector<Instruction *>>, 4>
@@ -33,8 +35,11 @@ static void pairCalls(ArrayRef<const Site *> Gone,
       Found->second.first.push_back(S);
   for (auto &[Sites, Calls] : make_second_range(ByKind))
     if (Sites.size() == Calls.size())
-      for (auto [S, Call] : zip(Sites, Calls))
+      for (auto [S, Call] : zip(Sites, Calls)) {
         Call->setMetadata(originKind(Call->getContext()), S->Origin);
+        if (!AreSame || Sites.size() > 1)
+          demoteOrigins(*Call);
+      }
 }
 
 namespace {
@@ -86,6 +91,8 @@ private:
       return;
     }
     Origins Ways = originsOf(S.Origin);
+    for (Origin &Way : Ways)
+      Way.IsExact = false;
     if (std::optional<PeeledLast> Peeled = findPeeledLast(C, S);
         Peeled && Ways.size() == 2 && hasExit(Ways)) {
       shiftTrips(*Peeled, Ways);
@@ -164,12 +171,18 @@ private:
   void carryIntact(BasicBlock &BB, const OldBranch &Was) {
     const Change::Intact &T = C.intactBranch(BB);
     bool IsRotated = isNewLatch(BB, Was), IsSame = T.counts() == P.at(BB).Edges;
+    bool IsProved = !IsRotated && IsSame && Was.total().isExact();
     if (!IsRotated && IsSame &&
-        equal(T.OldIndex, seq<unsigned>(Was.Ways.size())))
+        equal(T.OldIndex, seq<unsigned>(Was.Ways.size()))) {
+      if (!IsProved)
+        demoteOrigins(BB.back());
       return;
+    }
     Origins Old = originsOf(Was.Origin), Ways;
     for (unsigned Index : T.OldIndex)
       Ways.push_back(Index < Old.size() ? Old[Index] : Origin());
+    for (Origin &Way : Ways)
+      Way.IsExact &= IsProved;
     // The guard in front was known to pass, and has been folded.
     if (IsRotated && hasExit(Ways)) {
       for (Origin &Way : Ways)
@@ -257,12 +270,22 @@ private:
     setOrigins(*BB.getTerminator(), Ways);
   }
 
+  bool runsAsBefore(const Site &Call) const {
+    return C.isAnchor(Call) ||
+           (Call.Runs.isExact() &&
+            Call.Runs == P.count(*C.copiesOf(Call).front()));
+  }
+
   void carryCalls() const {
     SmallVector<const Site *> Gone;
     for (const Site &S : C.Old.Sites) {
       ArrayRef<Instruction *> Copies = C.copiesOf(S);
       if (S.IsCall && Copies.empty())
         Gone.push_back(&S);
+      if (S.IsCall && S.Origin &&
+          (Copies.size() > 1 || (!Copies.empty() && !runsAsBefore(S))))
+        for (Instruction *Copy : Copies)
+          demoteOrigins(*Copy);
       // Contexts already keep the targets of an indirect call apart.
       if (!S.IsCall || Copies.size() < 2 || S.Kind == Instruction::Call)
         continue;
@@ -275,7 +298,8 @@ private:
     }
     if (!Gone.empty())
       pairCalls(Gone,
-                to_vector(make_filter_range(C.Untagged, IsaPred<CallBase>)));
+                to_vector(make_filter_range(C.Untagged, IsaPred<CallBase>)),
+                /*AreSame=*/false);
   }
 
   const Change &C;
@@ -372,8 +396,11 @@ void InlinedOrigins::extend(BasicBlock &Block, const Snapshot *Callee,
     for (auto [Index, S] : enumerate(Callee->Sites))
       if (S.IsCall && !Copied.contains(Index))
         Gone.push_back(&S);
-    pairCalls(Gone, Untagged);
+    pairCalls(Gone, Untagged, /*AreSame=*/true);
   }
+  // The landing pads of a copy may be entered more often than those measured.
+  Call.IsExact &= Callee && Callee->Calls.isExact() &&
+                  none_of(Callee->Sites, std::mem_fn(&Site::MaySkipPad));
   for (Instruction *I : Sites)
     if (extendOrigins(*I, Call) && isa<CallBase>(I))
       Calls.emplace_back(*I, *this, Count::unknown());

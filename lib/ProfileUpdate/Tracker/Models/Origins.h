@@ -10,7 +10,7 @@
 
 namespace flowkeep {
 
-/// The origin of one way of an old branch, or none.
+/// The origin of one way of an old branch, or none. It is never exact.
 Origin originOf(const OldBranch &Was, unsigned Way);
 
 /// \p P has been followed. \p Refit is called if the evidence now says

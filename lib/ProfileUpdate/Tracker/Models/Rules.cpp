@@ -33,10 +33,10 @@ void stateIntactBranch(FlowConstraints &S, const IntactBranch &Branch) {
                     !is_contained(Branch.ThreadedTo, Index);
     if (Branch.Diversion == IntactBranch::None ||
         (Branch.OnlyLoses && Taken.isExactZero()))
-      S.equal(Arc, Taken, KNOB("K_KEPT", 0.1));
+      S.equal(Arc, Taken, KNOB("K_KEPT", 1));
     else if (Branch.Diversion == IntactBranch::Possible || IsSpared ||
              (Branch.OnlyLoses && Taken.valueOr(1) == 0))
-      S.equal(Arc, Taken.demoted(), KNOB("K_POSS", 0.1));
+      S.equal(Arc, Taken.demoted(), KNOB("K_POSS", 0.3));
   }
 }
 
@@ -101,8 +101,9 @@ void stateMeasured(FlowConstraints &S, BlockId Block,
     // A share of a rare edge must not round to nothing: it may be a loop's only
     // way out.
     double Least = *Edge.Taken > MatchTuning::ShareRounding ? 1 : 0;
+    auto Taken = uint64_t(std::max(*Edge.Taken + 0.5, Least));
     S.equal(S.edge(Block, Index),
-            Count::estimated(uint64_t(std::max(*Edge.Taken + 0.5, Least))),
+            Edge.IsExact ? Count::exact(Taken) : Count::estimated(Taken),
             Edge.IsFirm ? KNOB("K_FIRM", 30) : KNOB("K_LOOSE", 0.5));
   }
   S.prior(Block, Shares);

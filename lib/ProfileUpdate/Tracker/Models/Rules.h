@@ -59,6 +59,7 @@ struct Measured {
   std::optional<double> Taken;
   /// Its share of the original edge is no guess.
   bool IsFirm;
+  bool IsExact = false;
 };
 void stateMeasured(FlowConstraints &S, BlockId Block,
                    llvm::ArrayRef<Measured> Edges);

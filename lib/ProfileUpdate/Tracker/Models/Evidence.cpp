@@ -18,6 +18,12 @@ void stateEvidence(Function &F, Evidence &Known, Count Calls,
   S.setSource({"evidence"});
   SmallVector<Measured, 2> Edges;
   for (BasicBlock &BB : F) {
+    // The contexts count the block that a call was in, which may have leaked.
+    if (MayProve && !S.mayLeak(BB.getNumber()))
+      for (Instruction &Call : make_filter_range(BB, isRealCall))
+        for (const Origin &From : originsOf(Call))
+          if (From.IsExact)
+            S.equal(S.block(BB.getNumber()), Known.exactCalls(From));
     if (S.numSuccessors(BB.getNumber()) < 2 || isa<CallBase>(BB.back()))
       continue;
     Edges.clear();

@@ -68,7 +68,7 @@ public:
   Flows ofCopies(ArrayRef<Instruction *> Copies, const OldBranch &Was) const {
     Flows Taken(Was.Ways.size());
     for (Instruction *I : Copies) {
-      if (I->getNumSuccessors() != Taken.size())
+      if (!I->isTerminator() || I->getNumSuccessors() != Taken.size())
         return {};
       bool IsSwapped = Was.polarityOf(conditionOf(*I)) == false;
       for (auto [Index, Sum] : enumerate(Taken))

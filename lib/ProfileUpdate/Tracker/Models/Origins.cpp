@@ -52,6 +52,9 @@ public:
     for (const Site &S : C.Old.Sites)
       if (S.Origin && !S.IsCall && S.BranchIndex != NoIndex)
         carryBranch(S);
+      else if (S.Origin && S.IsCall && !runsAsBefore(S))
+        for (Instruction *Copy : C.copiesOf(S))
+          demoteOrigins(*Copy);
     for (BasicBlock &BB : C.F)
       if (isBranching(*BB.getTerminator()) && !C.branchCopiedTo(BB) &&
           !Guards.contains(&BB))
@@ -271,9 +274,10 @@ private:
   }
 
   bool runsAsBefore(const Site &Call) const {
-    return C.isAnchor(Call) ||
-           (Call.Runs.isExact() &&
-            Call.Runs == P.count(*C.copiesOf(Call).front()));
+    ArrayRef<Instruction *> Copies = C.copiesOf(Call);
+    return Copies.size() == 1 &&
+           (C.isAnchor(Call) ||
+            (Call.Runs.isExact() && Call.Runs == P.count(*Copies.front())));
   }
 
   void carryCalls() const {
@@ -282,10 +286,6 @@ private:
       ArrayRef<Instruction *> Copies = C.copiesOf(S);
       if (S.IsCall && Copies.empty())
         Gone.push_back(&S);
-      if (S.IsCall && S.Origin &&
-          (Copies.size() > 1 || (!Copies.empty() && !runsAsBefore(S))))
-        for (Instruction *Copy : Copies)
-          demoteOrigins(*Copy);
       // Contexts already keep the targets of an indirect call apart.
       if (!S.IsCall || Copies.size() < 2 || S.Kind == Instruction::Call)
         continue;

@@ -74,8 +74,8 @@ void registerFollowing(PassBuilder &Builder, const FollowingOptions &Options) {
         },
         std::vector<std::shared_ptr<StepListener>>{
             std::make_shared<AuditReporter>(Options.Audit)}));
-  Builder.registerAnalysisRegistrationCallback(followPipeline(
-      *Callbacks, {Options.Solver, !Options.Keep}, std::move(Observers)));
+  followPipeline(Builder, {Options.Solver, !Options.Keep},
+                 std::move(Observers));
   if (!Options.Keep)
     return;
   registerStockLoading(Builder);

@@ -3,7 +3,7 @@
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
 #include "llvm/Analysis/LazyCallGraph.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/PassInstrumentation.h"
+#include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
 
@@ -23,6 +23,8 @@ public:
     Options.AddsLoopHints = true;
     Tracker = std::make_unique<ProfileTracker>(FAM, Options);
   }
+
+  void expectDefaultPipeline() { IsInDefaultPipeline = true; }
 
   void before(StringRef Name, const Any &Unit) {
     const auto *const *Whole = any_cast<const Module *>(&Unit);
@@ -88,8 +90,12 @@ public:
       tellOfRun(Done, &PassObserver::afterPass, Changed);
     if (Done.What != Role::Bystander)
       IsBusy = false;
-    // The pipeline may end here: nothing says when it does.
-    if (Running.empty() && Tracker && !Options.DiscardsIR)
+    // Each of LLVM's default pipelines ends with this pass. Any other may end
+    // at any time.
+    if (Done.Name == "AnnotationRemarksPass")
+      IsInDefaultPipeline = false;
+    if (Running.empty() && Tracker && !Options.DiscardsIR &&
+        !IsInDefaultPipeline)
       removeTags();
   }
 
@@ -205,9 +211,12 @@ private:
       return Role::Reader;
     if (Name.starts_with("flowkeep::") && !Options.OnlyWatch)
       return Role::Aware;
-    bool OnlyLooks = Name.starts_with("RequireAnalysisPass<") ||
-                     Name.starts_with("InvalidateAnalysisPass<") ||
-                     Name == "VerifierPass";
+    bool OnlyLooks =
+        Name.starts_with("RequireAnalysisPass<") ||
+        Name.starts_with("InvalidateAnalysisPass<") ||
+        is_contained({"VerifierPass", "AnnotationRemarksPass",
+                      "CanonicalizeAliasesPass", "NameAnonGlobalPass"},
+                     Name);
     return onlyRunsOthers(Name) || OnlyLooks ? Role::Bystander : Role::Watched;
   }
 
@@ -237,15 +246,17 @@ private:
   Module *M = nullptr;
   SmallVector<Frame> Running;
   std::vector<WeakVH> Given;
+  bool IsInDefaultPipeline = false;
   bool IsBusy = false;
   bool HasProfile = false;
 };
 
 } // namespace
 
-std::function<void(FunctionAnalysisManager &)>
-followPipeline(PassInstrumentationCallbacks &Callbacks, TrackerOptions Options,
-               std::vector<std::shared_ptr<PassObserver>> Observers) {
+void followPipeline(PassBuilder &Builder, TrackerOptions Options,
+                    std::vector<std::shared_ptr<PassObserver>> Observers) {
+  PassInstrumentationCallbacks &Callbacks =
+      *Builder.getPassInstrumentationCallbacks();
   auto F = std::make_shared<PipelineFollower>(Callbacks, Options,
                                               std::move(Observers));
   Callbacks.registerBeforeNonSkippedPassCallback(
@@ -260,7 +271,16 @@ followPipeline(PassInstrumentationCallbacks &Callbacks, TrackerOptions Options,
       /*ToFront=*/true);
   Callbacks.registerBeforeAnalysisCallback(
       [F](StringRef Name, const Any &) { F->beforeAnalysis(Name); });
-  return [F](FunctionAnalysisManager &FAM) { F->attach(FAM); };
+  Builder.registerAnalysisRegistrationCallback(
+      [F](FunctionAnalysisManager &FAM) { F->attach(FAM); });
+  Builder.registerOptimizerLastEPCallback(
+      [F](ModulePassManager &, OptimizationLevel, ThinOrFullLTOPhase) {
+        F->expectDefaultPipeline();
+      });
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(
+      [F](ModulePassManager &, OptimizationLevel) {
+        F->expectDefaultPipeline();
+      });
 }
 
 } // namespace flowkeep

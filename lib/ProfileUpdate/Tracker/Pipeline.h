@@ -8,7 +8,7 @@
 #include "llvm/IR/PassManager.h"
 
 namespace llvm {
-class PassInstrumentationCallbacks;
+class PassBuilder;
 } // namespace llvm
 
 namespace flowkeep {
@@ -41,15 +41,16 @@ struct PassRun {
   ProfileTracker &Tracker;
 };
 
-/// Hears of a pipeline while its module has a profile. A *walk* is a module
-/// pass that only runs other passes, on each function or on the call graph.
+/// Hears of a pipeline while its module has a profile. A *nested pipeline* is a
+/// module pass that only runs other passes, on each function or on the call
+/// graph.
 class PassObserver {
 public:
   virtual ~PassObserver() = default;
 
   /// Before anything else, whether or not \p M has a profile.
   virtual void beforePipeline(llvm::Module & /*M*/) {}
-  /// Before a walk or a module pass.
+  /// Before a nested pipeline or a module pass.
   virtual void beforeModule(llvm::Module &, ProfileTracker &) {}
   virtual void afterNestedPipeline(llvm::Module &, ProfileTracker &) {}
   virtual void beforePass(const PassRun &) {}
@@ -64,12 +65,10 @@ public:
   virtual void beforeLoading() {}
 };
 
-/// Does nothing to a module until that has a profile. The result must be called
-/// with the pipeline's function analyses before the pipeline runs.
-std::function<void(llvm::FunctionAnalysisManager &)>
-followPipeline(llvm::PassInstrumentationCallbacks &Callbacks,
-               TrackerOptions Options,
-               std::vector<std::shared_ptr<PassObserver>> Observers);
+/// Does nothing to a module until that has a profile. \p Builder must have
+/// instrumentation callbacks, and must not have registered its analyses yet.
+void followPipeline(llvm::PassBuilder &Builder, TrackerOptions Options,
+                    std::vector<std::shared_ptr<PassObserver>> Observers);
 
 } // namespace flowkeep
 

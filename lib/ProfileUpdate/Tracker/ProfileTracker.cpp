@@ -368,6 +368,14 @@ void ProfileTracker::update(Tracked &T,
   publish(T);
 }
 
+/// Many changes touch no branch, call, store or select.
+bool ProfileTracker::isAsRemembered(const Tracked &T) const {
+  Function *F = T.function();
+  return F && T.Mode == Tracked::Followed && !Pass.Model &&
+         !Pass.has(SplitsCoroutines) && statedCallsOf(*F) == T.StatedCalls &&
+         T.Before.describes(*F, T.Tags);
+}
+
 bool ProfileTracker::after(bool Changed, Module *Scope) {
   // Some passes change a function, or add one, and report no change.
   Changed = Changed || any_of(Watched, [](Tracked *T) {
@@ -380,7 +388,7 @@ bool ProfileTracker::after(bool Changed, Module *Scope) {
   if (Changed) {
     SmallVector<std::pair<Tracked *, ArrayRef<InlineListener::Event>>> Work;
     for (Tracked *T : Watched)
-      if (!Listener)
+      if (!Listener && !isAsRemembered(*T))
         Work.push_back({T, {}});
     if (Listener)
       for (auto &[Caller, Events] : Listener->Events)

@@ -62,6 +62,7 @@ private:
   Tracked &track(llvm::Function &F);
   Tracked &adopt(FunctionProfile P);
   void remember(Tracked &T);
+  bool isAsRemembered(const Tracked &T) const;
   void update(Tracked &T, llvm::ArrayRef<InlineListener::Event> Inlined);
   void extendOrigins(llvm::Function *Callee, llvm::BasicBlock &Block);
   bool retireIfGone(Tracked &Callee);

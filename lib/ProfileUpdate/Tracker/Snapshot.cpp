@@ -220,6 +220,9 @@ Snapshot::Snapshot(FunctionProfile &P, TagPool &Tags) : Calls(P.entryCount()) {
   Jumps.assign(NextBranches.size(), NoIndex);
   BranchOfBlock = Jumps;
   Joins.resize(Jumps.size());
+  Branches.reserve(count_if(
+      F, [](BasicBlock &BB) { return isConditionalBranch(BB.back()); }));
+  Sites.reserve(Tags.size());
   for (BasicBlock &BB : F) {
     ++NumBlocks;
     Jumps[BB.getNumber()] = jumpOf(BB);
@@ -246,6 +249,44 @@ Snapshot::Snapshot(FunctionProfile &P, TagPool &Tags) : Calls(P.entryCount()) {
           Sites.back().IsCall ? nullptr : Sites.back().Origin;
     }
   }
+}
+
+static bool decidesAsBefore(const Instruction &I, const Decision &Old) {
+  Value *Condition = conditionOf(I);
+  auto *Definition = dyn_cast_or_null<Instruction>(Condition);
+  return Old.Block == I.getParent()->getNumber() &&
+         (!Condition || Old.polarityOf(Condition) == true) &&
+         Old.IsLocal ==
+             (Definition && Definition->getParent() == I.getParent());
+}
+
+bool Snapshot::describes(Function &F, const TagPool &Tags) const {
+  if (F.getBlockNumberEpoch() != Epoch || fingerprintOf(F) != Fingerprint ||
+      F.front().getNumber() != EntryBlock)
+    return false;
+  size_t NumSites = 0, NumSelects = 0;
+  auto IsNextSelect = [&](Instruction &I) {
+    return NumSelects != Selects.size() && Selects[NumSelects].first == &I &&
+           decidesAsBefore(I, Selects[NumSelects++].second);
+  };
+  auto IsNextSite = [&](Instruction &I) {
+    TagPool::Tag Tag = Tags.read(I);
+    if (Tag.Owner != Tags.owner() || Tag.Site != NumSites++ ||
+        Tag.Site >= Sites.size())
+      return false;
+    const Site &Old = Sites[Tag.Site];
+    return Old.Block == I.getParent()->getNumber() && Old.Kind == kindOf(I) &&
+           (Old.BranchIndex == NoIndex ||
+            decidesAsBefore(I, Branches[Old.BranchIndex]));
+  };
+  for (BasicBlock &BB : F) {
+    if (!hadBlock(BB.getNumber()) || Joins[BB.getNumber()] != joinOf(BB))
+      return false;
+    for (Instruction &I : BB)
+      if (isCountedSelect(I) ? !IsNextSelect(I) : isSite(I) && !IsNextSite(I))
+        return false;
+  }
+  return NumSites == Sites.size() && NumSelects == Selects.size();
 }
 
 } // namespace flowkeep

@@ -29,6 +29,8 @@ public:
   TagPool(llvm::LLVMContext &Ctx, unsigned Owner);
 
   unsigned owner() const { return Owner; }
+  /// The most sites that the function has had.
+  size_t size() const { return Nodes.size(); }
   Tag read(const llvm::Instruction &I) const;
   void write(llvm::Instruction &I, unsigned Site);
   void strip(llvm::Function &F) const;
@@ -121,6 +123,9 @@ struct Snapshot {
   Snapshot() = default;
   /// Also tags the function.
   Snapshot(FunctionProfile &P, TagPool &Tags);
+
+  /// Whether a new snapshot of \p F would say the same.
+  bool describes(llvm::Function &F, const TagPool &Tags) const;
 
   bool hadBlock(unsigned Number) const {
     return Number < Jumps.size() && Jumps[Number] != NoIndex;

@@ -104,9 +104,8 @@ Error Pipeline::run(Module &M, Listeners Listening) const {
   StringRef Running;
   S->Callbacks.registerBeforeNonSkippedPassCallback(
       [&](StringRef Class, const Any &) { Running = Class; });
-  S->Builder.registerAnalysisRegistrationCallback(followPipeline(
-      S->Callbacks, {{}, /*OnlyWatch=*/!Keep, /*DiscardsIR=*/!Keep},
-      {std::move(Watcher)}));
+  followPipeline(S->Builder, {{}, /*OnlyWatch=*/!Keep, /*DiscardsIR=*/!Keep},
+                 {std::move(Watcher)});
   Analyses All(S->Builder);
   Expected<ModulePassManager> Passes = S->parse(Text);
   if (!Passes)

@@ -56,16 +56,23 @@ std::optional<PeeledLast> findPeeledLast(const Change &C, const Site &Latch) {
   return PeeledLast{{Guard, GetSuccessorNumber(Guard, Preheader)}, *Stay};
 }
 
-/// Whether \p Exit compares a value that each trip of \p L changes by a step.
-static bool counts(const Loop &L, const Instruction &Exit) {
+/// Whether \p Exit compares what each trip of \p L has just loaded, or got from
+/// a call.
+static bool searches(const Loop &L, const Instruction &Exit) {
   auto *Compare = dyn_cast<CmpInst>(conditionOf(Exit));
-  return !Compare || any_of(Compare->operand_values(), [&](Value *Side) {
+  if (!Compare)
+    return false;
+  bool Reads = false;
+  for (Value *Side : Compare->operand_values()) {
     while (auto *Cast = dyn_cast<CastInst>(Side))
       Side = Cast->getOperand(0);
-    return isa<BinaryOperator, GetElementPtrInst, PHINode>(Side) &&
-           L.contains(cast<Instruction>(Side)) &&
-           (KNOB("K_PHI", 0) || !isa<PHINode>(Side));
-  });
+    if (L.isLoopInvariant(Side))
+      continue;
+    if (!isa<LoadInst>(Side) && !isRealCall(*cast<Instruction>(Side)))
+      return false;
+    Reads = true;
+  }
+  return Reads;
 }
 
 void suggestPeeledTrips(const Change &C, FlowConstraints &S) {
@@ -101,8 +108,8 @@ void suggestPeeledTrips(const Change &C, FlowConstraints &S) {
     bool EndsInLoop = Lined->EndsInLoop;
     // Rotation guesses that a loop is seldom skipped. That is right of one that
     // counts, but one that searches ends on its first trip as on any other.
-    if (!C.Pass.has(Unrolls) && (!EndsInLoop || !Last || !KNOB("K_ROT", 1) ||
-                                 counts(*Last, Copies.back()->back())))
+    if (!C.Pass.has(Unrolls) &&
+        !(EndsInLoop && Last && searches(*Last, Copies.back()->back())))
       continue;
     SmallVector<BasicBlock *, 4> Exiting;
     if (EndsInLoop && Last)

@@ -177,9 +177,6 @@ bool refineByNewton(const Region &R, std::vector<double> &Flows) {
   unsigned Steps = 1;
   while (!Method.step() && Steps != FitTuning::MaxNewtonSteps)
     ++Steps;
-  if (getenv("FKN"))
-    fprintf(stderr, "newton %zu links %zu targets %u steps\n", R.Links.size(),
-            R.Targets.size(), Steps);
   if (!all_of(Method.Flows, [](double F) { return F < double(MaxCount); }))
     return false;
   Flows = std::move(Method.Flows);

@@ -19,8 +19,10 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Tracker/Models/Conditions.cpp
   Tracker/Models/CopyBalance.cpp
   Tracker/Models/Coroutines.cpp
+  Tracker/Models/CountedLoops.cpp
   Tracker/Models/Evidence.cpp
   Tracker/Models/Folding.cpp
+  Tracker/Models/GuardedLoops.cpp
   Tracker/Models/Inlining.cpp
   Tracker/Models/IntactBranches.cpp
   Tracker/Models/Leaks.cpp

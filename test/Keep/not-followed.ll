@@ -1,8 +1,9 @@
 ; This profile is false: it takes an edge that constant propagation proves dead.
 ; RUN: flowkeep opt -passes='profile-load,function(sccp),profile-verify,print<profile>' -flowkeep-keep \
 ; RUN:   -pass-remarks-missed=flowkeep -disable-output %s 2>&1 | FileCheck %s
-; CHECK: remark: {{.*}}the counts of f are estimated after SCCPPass
-; CHECK: function f: ~100 calls
+; CHECK: remark: {{.*}}some counts of f are estimated after SCCPPass
+; CHECK: function f: 100 calls
+; CHECK: yes: 100
 
 declare void @note(i32)
 

@@ -156,6 +156,10 @@ void ProfileTracker::countDirectCalls(Module &M) {
 }
 
 void ProfileTracker::beforeCGSCCPipeline(Module &M) {
+  // Its passes rewrite calls, and what is known of them, in functions that they
+  // have not been given yet.
+  for (const std::unique_ptr<Tracked> &T : All)
+    T->IsRemembered = false;
   countDirectCalls(M);
   for (Function &F : M)
     if (Tracked *T = find(F);
@@ -194,8 +198,7 @@ void ProfileTracker::settleFolds(Module &M) {
 }
 
 void ProfileTracker::afterCGSCCPipeline(Module &M) {
-  if (KNOB("K_FOLD", 1))
-    settleFolds(M);
+  settleFolds(M);
   for (unsigned Sweep = 0; Sweep != CalleeTuning::MaxSweeps; ++Sweep) {
     countDirectCalls(M);
     for (Function &F : M) {

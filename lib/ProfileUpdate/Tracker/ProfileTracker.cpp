@@ -290,16 +290,6 @@ void ProfileTracker::update(Tracked &T,
              << ": its branches and side effects cannot all have kept "
                 "their counts";
     });
-  if (getenv("FKL")) {
-    int D = 0;
-    for (auto &B : T.Before.Branches)
-      D -= B.total().valueOr(0) && !B.total().isExact();
-    for (auto &BB : F)
-      D += succ_size(&BB) > 1 && T.P.at(BB).outflow().valueOr(0) &&
-           !T.P.at(BB).outflow().isExact();
-    if (D)
-      errs() << "LOSS " << Pass.Name << " " << D << " " << F.getName() << "\n";
-  } // DEBUG
   T.Branches = FoldedCopies::carry(C);
   if (!Pass.has(Inlines))
     Folds.noteFolds(

@@ -14,21 +14,25 @@ TagPool::TagPool(LLVMContext &Ctx, unsigned Owner)
 
 TagPool::Tag TagPool::read(const Instruction &I) const {
   MDNode *Node = I.getMetadata(Kind);
-  auto *Number =
-      Node && Node->getNumOperands()
-          ? mdconst::dyn_extract_or_null<ConstantInt>(Node->getOperand(0))
-          : nullptr;
-  if (!Number)
+  if (!Node || Node->getNumOperands() != 2)
     return {};
-  return {Hi_32(Number->getLimitedValue()), Lo_32(Number->getLimitedValue())};
+  auto NumberAt = [&](unsigned Index) {
+    auto *N =
+        mdconst::dyn_extract_or_null<ConstantInt>(Node->getOperand(Index));
+    return N ? unsigned(N->getLimitedValue(NoIndex)) : NoIndex;
+  };
+  return {NumberAt(0), NumberAt(1)};
 }
 
 void TagPool::write(Instruction &I, unsigned Site) {
-  LLVMContext &Ctx = I.getContext();
+  // Constants are never freed, so all functions share the same few.
+  auto Number = [&](uint64_t N) -> Metadata * {
+    return ConstantAsMetadata::get(
+        ConstantInt::get(Type::getInt32Ty(I.getContext()), N));
+  };
   while (Nodes.size() <= Site)
-    Nodes.push_back(MDNode::get(
-        Ctx, ConstantAsMetadata::get(ConstantInt::get(
-                 Type::getInt64Ty(Ctx), Make_64(Owner, Nodes.size())))));
+    Nodes.push_back(
+        MDNode::get(I.getContext(), {Number(Owner), Number(Nodes.size())}));
   if (I.getMetadata(Kind) != Nodes[Site])
     I.setMetadata(Kind, Nodes[Site]);
 }
@@ -176,6 +180,17 @@ Firmness firmnessOf(MemoryEffects Effects) {
              : Firmness::Firm;
 }
 
+static Firmness firmnessOf(const CallBase &Call, Count Runs) {
+  return Runs.isExactZero() || Call.hasFnAttr(Attribute::AllocKind)
+             ? Firmness::None
+             : firmnessOf(Call.getMemoryEffects());
+}
+
+static Function *definedCalleeOf(const CallBase &Call) {
+  Function *Callee = Call.getCalledFunction();
+  return Callee && !Callee->isDeclaration() ? Callee : nullptr;
+}
+
 static Site siteOf(Instruction &I, const FunctionProfile &P,
                    const BlockCounts &Counts, bool IsLeakFree) {
   Site S{I.getParent()->getNumber(), NoIndex,
@@ -190,11 +205,8 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
   if (Call.isIndirectCall() &&
       isValueProfileMD(Call.getMetadata(LLVMContext::MD_prof)))
     S.Targets = Call.getMetadata(LLVMContext::MD_prof);
-  if (Function *Callee = Call.getCalledFunction();
-      Callee && !Callee->isDeclaration())
-    S.Callee = Callee;
-  if (!S.Runs.isExactZero() && !Call.hasFnAttr(Attribute::AllocKind))
-    S.Hold = firmnessOf(Call.getMemoryEffects());
+  S.Callee = definedCalleeOf(Call);
+  S.Hold = firmnessOf(Call, S.Runs);
   if (!IsLeakFree && mayLeak(I)) {
     // Among several calls, a gain may hide a leak.
     bool MayGain =
@@ -275,6 +287,11 @@ bool Snapshot::describes(Function &F, const TagPool &Tags) const {
         Tag.Site >= Sites.size())
       return false;
     const Site &Old = Sites[Tag.Site];
+    if (auto *Call = dyn_cast<CallBase>(&I);
+        Call && Old.IsCall &&
+        (Old.Callee != definedCalleeOf(*Call) ||
+         Old.Hold != firmnessOf(*Call, Old.Runs)))
+      return false;
     return Old.Block == I.getParent()->getNumber() && Old.Kind == kindOf(I) &&
            (Old.BranchIndex == NoIndex ||
             decidesAsBefore(I, Branches[Old.BranchIndex]));

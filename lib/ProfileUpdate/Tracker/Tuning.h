@@ -7,23 +7,21 @@
 #define FLOWKEEP_LIB_PROFILEUPDATE_TRACKER_TUNING_H
 
 #include <cstdint>
-#include <cstdlib>
 
 namespace flowkeep {
-#define KNOB(N, D)                                                             \
-  ([] {                                                                        \
-    static double V = getenv(N) ? atof(getenv(N)) : D;                         \
-    return V;                                                                  \
-  }())
 
 /// The weights of targets, as `FlowConstraints` measures them.
 struct TargetWeights {
-  /// The copies of a side effect, whose old count was only an estimate.
-  static constexpr double Anchor = 3;
+  /// An intact branch, and one that flow may have been diverted from.
+  static constexpr double KeptBranch = 1, DoubtedBranch = 0.3;
+  /// The copies of an anchor. Where a branch above it is folded, a single copy
+  /// must give way.
+  static constexpr double AnchorCopies = 3, SingleAnchor = 0.1;
   /// The copies of a branch. Some may have been folded away.
   static constexpr double BranchCopies = 0.1;
-  /// Evidence for an edge whose share of the measured one is itself a guess.
-  static constexpr double LooseEvidence = 0.5;
+  /// Evidence, and evidence for an edge whose share of the measured one is a
+  /// guess.
+  static constexpr double FirmEvidence = 30, LooseEvidence = 0.5;
   /// What is left in a callee once the inlined copies have had their part.
   static constexpr double Remainder = 3;
 };
@@ -37,6 +35,9 @@ struct TripTuning {
   static constexpr double SteadyIfWhole = 0.995, SteadyOtherwise = 0.3;
   /// The bins that stand for that distribution.
   static constexpr unsigned NumBins = 48;
+  /// Two accesses to one array, at a distance that is not constant, are as
+  /// likely to be too near for a vector as not.
+  static constexpr double OverlapChance = 0.5;
   /// An estimate may be this far from a trip count that has not changed.
   static constexpr double RecountTolerance = 0.25;
 };
@@ -50,6 +51,9 @@ struct CalleeTuning {
   /// A copy of a branch is not refitted to move less than this part of its
   /// flow.
   static constexpr double LeastShift = 0.02;
+  /// What the copies owe rests on estimates, so an edge keeps this part of its
+  /// flow.
+  static constexpr double LeastKept = 0.02;
 };
 
 /// How far the models look. These keep each of them linear.

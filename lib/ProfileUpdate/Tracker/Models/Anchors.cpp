@@ -54,8 +54,7 @@ void suggestTotals(const Change &C, FlowConstraints &S) {
       continue;
     auto Sum = map_to_vector(
         Copies, [&](Instruction *I) { return Term{S.block(blockOf(*I)), 1}; });
-    if (KNOB("K_CEIL2", 1))
-      S.atMost(Sum, Old.Runs.demoted());
+    S.atMost(Sum, Old.Runs.demoted());
     // Vectorising leaves only the last trips to the old branches, and copies of
     // a latch are nearly always folded away.
     auto IsLatch = [&](Instruction *I) {
@@ -64,7 +63,7 @@ void suggestTotals(const Change &C, FlowConstraints &S) {
     };
     if (Copies.size() > 1 && !C.Pass.has(Vectorises) &&
         none_of(Copies, IsLatch))
-      S.target(Sum, double(Old.Runs.value()), KNOB("K_TOTAL", 0.1));
+      S.target(Sum, double(Old.Runs.value()), TargetWeights::BranchCopies);
   }
   // Wrong probabilities can make a loop go round for ever.
   for (BasicBlock &BB : C.F)

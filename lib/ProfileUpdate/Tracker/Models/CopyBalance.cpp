@@ -39,10 +39,9 @@ SmallVector<Measured, 2> CopyBalance::correct(OriginalBranch From,
   double Runs = 0, Scaled = 0, Shift = 0;
   for (auto [Index, Taken] : enumerate(Counts)) {
     auto [Owed, InCopies] = Edges[From.edge(Index)];
-    // The debt rests on estimates, so it never empties an edge.
-    double Factor = InCopies > 0
-                        ? std::max(1 + (Owed / InCopies), KNOB("K_LEAST", 0.02))
-                        : 1;
+    double Factor =
+        InCopies > 0 ? std::max(1 + (Owed / InCopies), CalleeTuning::LeastKept)
+                     : 1;
     Runs += double(Taken.value());
     Scaled += Factor * double(Taken.value());
     Due.push_back({Factor * double(Taken.value()), /*IsFirm=*/false});

@@ -155,7 +155,7 @@ void InlinedCallee::stateRemainder(const FunctionProfile &Caller,
       Count Left = Old.Runs;
       for (Instruction *I : Found)
         Left = subtract(Left, Caller.count(*I));
-      S.equal(S.block(Old.Block), Left, KNOB("K_REM", 3));
+      S.equal(S.block(Old.Block), Left, TargetWeights::Remainder);
     }
     // A branch that some copy lacks may have been folded there.
     if (Found.size() != CallBlocks.size() ||
@@ -168,7 +168,7 @@ void InlinedCallee::stateRemainder(const FunctionProfile &Caller,
       for (Instruction *I : Found)
         Left =
             subtract(Left, Caller.count(Edge{I->getParent(), unsigned(Succ)}));
-      S.equal(S.edge(Old.Block, Succ), Left, KNOB("K_REM", 3));
+      S.equal(S.edge(Old.Block, Succ), Left, TargetWeights::Remainder);
     }
   }
 }

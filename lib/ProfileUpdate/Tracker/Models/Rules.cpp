@@ -23,7 +23,8 @@ void stateAnchor(FlowConstraints &S, ArrayRef<BlockId> Blocks, Count Runs) {
     else
       Sum.push_back({S.block(Block), 1});
   S.equal(Sum, Runs,
-          Blocks.size() > 1 ? KNOB("K_ANCHOR", 3) : KNOB("K_ONE", 0.1));
+          Blocks.size() > 1 ? TargetWeights::AnchorCopies
+                            : TargetWeights::SingleAnchor);
 }
 
 void stateIntactBranch(FlowConstraints &S, const IntactBranch &Branch) {
@@ -33,10 +34,10 @@ void stateIntactBranch(FlowConstraints &S, const IntactBranch &Branch) {
                     !is_contained(Branch.ThreadedTo, Index);
     if (Branch.Diversion == IntactBranch::None ||
         (Branch.OnlyLoses && Taken.isExactZero()))
-      S.equal(Arc, Taken, KNOB("K_KEPT", 1));
+      S.equal(Arc, Taken, TargetWeights::KeptBranch);
     else if (Branch.Diversion == IntactBranch::Possible || IsSpared ||
              (Branch.OnlyLoses && Taken.valueOr(1) == 0))
-      S.equal(Arc, Taken.demoted(), KNOB("K_POSS", 0.3));
+      S.equal(Arc, Taken.demoted(), TargetWeights::DoubtedBranch);
   }
 }
 
@@ -86,7 +87,7 @@ void stateInlinedBranch(FlowConstraints &S, BlockId Block,
       S.equal(Arc, Taken);
     else if (IsAll == Quality::Estimated)
       S.equal(Arc, Taken.demoted());
-    if (!Taken.isExactZero() && KNOB("K_CEIL", 1) > !Taken.isExact())
+    if (Taken.isExact() && Taken.value())
       S.atMost(Term{Arc, 1}, Taken);
   }
 }
@@ -104,7 +105,8 @@ void stateMeasured(FlowConstraints &S, BlockId Block,
     auto Taken = uint64_t(std::max(*Edge.Taken + 0.5, Least));
     S.equal(S.edge(Block, Index),
             Edge.IsExact ? Count::exact(Taken) : Count::estimated(Taken),
-            Edge.IsFirm ? KNOB("K_FIRM", 30) : KNOB("K_LOOSE", 0.5));
+            Edge.IsFirm ? TargetWeights::FirmEvidence
+                        : TargetWeights::LooseEvidence);
   }
   S.prior(Block, Shares);
 }
@@ -124,7 +126,7 @@ SmallVector<TripBin> tripsAround(double Mean) {
   double Whole = std::floor(Mean), Fraction = Mean - Whole;
   double Steady = std::min(Fraction, 1 - Fraction) <= TripTuning::WholeWithin
                       ? TripTuning::SteadyIfWhole
-                      : KNOB("K_STEADY", 0.3);
+                      : TripTuning::SteadyOtherwise;
   SmallVector<TripBin> Bins{{uint64_t(Whole), Steady * (1 - Fraction)},
                             {uint64_t(Whole) + 1, Steady * Fraction}};
   for (unsigned Index = 0; Index != TripTuning::NumBins; ++Index) {

@@ -94,8 +94,11 @@ public:
     // at any time.
     if (Done.Name == "AnnotationRemarksPass")
       IsInDefaultPipeline = false;
-    if (Running.empty() && Tracker && !Options.DiscardsIR &&
-        !IsInDefaultPipeline)
+    if (!Running.empty() || !Tracker || Options.DiscardsIR)
+      return;
+    if (IsInDefaultPipeline)
+      Tracker->store();
+    else
       removeTags();
   }
 

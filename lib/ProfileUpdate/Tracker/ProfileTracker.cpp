@@ -424,6 +424,7 @@ std::vector<std::string> ProfileTracker::findFlaws() const {
 }
 
 void ProfileTracker::flush() {
+  store();
   // A new function may have taken over the body of one that is gone.
   if (auto Gone = find_if(
           Touched, [](Tracked *T) { return T->IsTagged && !T->function(); });
@@ -432,12 +433,15 @@ void ProfileTracker::flush() {
       (*Gone)->Tags.strip(F);
   for (Tracked *T : std::exchange(Touched, {})) {
     T->IsTouched = false;
+    if (T->function() && std::exchange(T->IsTagged, false))
+      T->Tags.strip(*T->function());
+  }
+}
+
+void ProfileTracker::store() {
+  for (Tracked *T : Touched) {
     Function *F = T->function();
-    if (!F)
-      continue;
-    if (std::exchange(T->IsTagged, false))
-      T->Tags.strip(*F);
-    if (!std::exchange(T->IsUnstored, false))
+    if (!F || !std::exchange(T->IsUnstored, false))
       continue;
     if (T->Mode == Tracked::NeverRan) {
       fillWithZeros(T->P);

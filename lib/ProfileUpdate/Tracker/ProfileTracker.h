@@ -49,7 +49,10 @@ public:
   void beforeCGSCCPipeline(llvm::Module &M);
   void afterCGSCCPipeline(llvm::Module &M);
 
-  /// Stores the counts that have changed, and removes all tags.
+  /// Stores the counts that have changed. A function that a pass clones or
+  /// replaces then brings them along.
+  void store();
+  /// Also removes all tags.
   void flush();
   /// Flushes, and lets go of everything: the IR is about to be changed by a
   /// pass that looks after the counts itself.

@@ -52,6 +52,7 @@ else:
 config.substitutions += [(name, shlex.join(words)) for name, words in [
     ("%plugin", [f"{build}/lib/FlowKeep.so"]),
     ("%runtime", [f"{build}/lib/libflowkeep_rt.a"]),
+    ("%model-example", [f"{build}/lib/BranchToSwitch.so"]),
     ("%example", [f"{build}/lib/SplitHotEdges.so"]),
     ("%careless", [f"{build}/lib/Careless.so"]),
     ("%flowkeep", [f"{build}/bin/flowkeep"]),

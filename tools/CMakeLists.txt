@@ -3,6 +3,7 @@ add_library(FlowKeepVerbs STATIC
   flowkeep/Audit.cpp
   flowkeep/Compile.cpp
   flowkeep/Diff.cpp
+  flowkeep/Explain.cpp
   flowkeep/Icount.cpp
   flowkeep/Merge.cpp
   flowkeep/Opt.cpp

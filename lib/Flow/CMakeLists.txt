@@ -9,10 +9,13 @@ flowkeep_layer(FlowKeepFlow
   MarkovChain.cpp
   Newton.cpp
   PathNumbering.cpp
+  Problem.cpp
   Propagation.cpp
+  Reasons.cpp
   Region.cpp
   RegionProgram.cpp
   Repair.cpp
+  Retraction.cpp
   Route.cpp
   Solver.cpp
   SpanningTree.cpp

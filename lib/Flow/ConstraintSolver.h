@@ -10,10 +10,8 @@
 #ifndef FLOWKEEP_LIB_FLOW_CONSTRAINTSOLVER_H
 #define FLOWKEEP_LIB_FLOW_CONSTRAINTSOLVER_H
 
-#include "Flow/FlowGraph.h"
-#include "flowkeep/Flow/SolverOptions.h"
+#include "Flow/Problem.h"
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace flowkeep {
 
@@ -21,7 +19,7 @@ class Propagation;
 
 class ConstraintSolver {
 public:
-  explicit ConstraintSolver(FlowConstraints &S);
+  explicit ConstraintSolver(FlowConstraints &S) : S(S) {}
 
   /// Gives every arc a count. \p Derive is called after each propagation, and
   /// may state more. \p Suggest is called if a fit is needed, for its targets
@@ -32,31 +30,7 @@ public:
   /// Whether solve() met facts that contradicted each other.
   bool hasRetracted() const { return !Retracted.empty(); }
 
-  /// \name After solve()
-  /// @{
-
-  /// A minimal set of statements that prove the exact count of \p Arc.
-  std::vector<unsigned> proofOf(ArcId Arc) const;
-  /// The arcs that were estimated together with \p Arc.
-  std::vector<ArcId> regionOf(ArcId Arc) const;
-  /// For each arc, the range that the facts and exact ceilings allow.
-  std::vector<Bounds> bounds(const SolverOptions &Options) const;
-  /// @}
-
 private:
-  using Statement = FlowConstraints::Statement;
-
-  /// A floor is a second, exact arc beside the one that carries the rest.
-  struct Problem {
-    FlowGraph G;
-    std::vector<uint64_t> Floors;
-
-    void assume(const Statement &Claim);
-    void aim(llvm::ArrayRef<Term> Sum, double Value, double Weight);
-  };
-
-  std::vector<unsigned> facts() const;
-  Problem problemOf(llvm::ArrayRef<unsigned> Facts) const;
   void record(const Propagation &P, Quality Q);
 
   bool prove();
@@ -64,10 +38,10 @@ private:
   bool estimate();
   bool fit(llvm::function_ref<bool(const Statement &)> IsKept);
   void addPriors(Problem &Open) const;
-  bool retract();
+  bool attempt(llvm::function_ref<void()> Derive,
+               llvm::function_ref<void()> Suggest);
 
   FlowConstraints &S;
-  FlowGraph Bare;
   /// All that the facts decide.
   Problem Proved;
   bool IsAllProved = false;
@@ -75,7 +49,6 @@ private:
   std::vector<bool> IsContested;
   /// The source and first arc of each fact that is not believed.
   llvm::DenseSet<std::pair<unsigned, ArcId>> Retracted;
-  unsigned ChecksLeft;
 };
 
 } // namespace flowkeep

@@ -21,6 +21,12 @@
 
 namespace flowkeep {
 
+/// Z3 takes milliseconds, and the tracker runs after most passes on most
+/// functions.
+constexpr SolverOptions WithoutZ3{0};
+/// For bounds, which are asked for by a person who will wait for them.
+constexpr SolverOptions Patient{200'000'000};
+
 /// Facts that cannot all be true.
 struct Conflict {
   llvm::SmallVector<ArcId, 4> Arcs;

@@ -7,5 +7,6 @@ flowkeep_layer(FlowKeepPlugin USES_IR
   Passes.cpp
   Plugin.cpp
   Report.cpp
+  Statistics.cpp
   StockLoading.cpp
 )

@@ -74,8 +74,9 @@ void registerFollowing(PassBuilder &Builder, const FollowingOptions &Options) {
         },
         std::vector<std::shared_ptr<StepListener>>{
             std::make_shared<AuditReporter>(Options.Audit)}));
-  followPipeline(Builder, {Options.Solver, !Options.Keep},
-                 std::move(Observers));
+  TrackerOptions Tracking{Options.Solver, /*OnlyWatch=*/!Options.Keep};
+  Tracking.AfterSolving = Options.AfterSolving;
+  followPipeline(Builder, Tracking, std::move(Observers));
   if (!Options.Keep)
     return;
   registerStockLoading(Builder);

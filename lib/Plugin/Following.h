@@ -21,6 +21,7 @@ struct FollowingOptions {
   /// For the profile that is made up if an audited module has none.
   std::optional<uint64_t> Seed;
   SolverOptions Solver;
+  SolutionListener AfterSolving;
 };
 
 void registerFollowing(llvm::PassBuilder &Builder,

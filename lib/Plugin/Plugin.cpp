@@ -11,9 +11,11 @@
 #include "Plugin/Parameters.h"
 #include "Plugin/Passes.h"
 #include "Plugin/Report.h"
+#include "Plugin/Statistics.h"
 #include "Trace/Machine/MachineTrace.h"
 #include "Transforms/BlockPlacement.h"
 #include "Transforms/SimplifyCFG.h"
+#include "Verify/PrintConstraints.h"
 #include "flowkeep/ProfileUpdate/PathAnalysis.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm-c/Core.h"
@@ -61,11 +63,10 @@ static cl::opt<cl::boolOrDefault> Place(
         "Order the machine blocks of every function that ran (the default, but "
         "in llc only of those that block-placement has seen)"));
 
-static cl::opt<cl::boolOrDefault>
-    RepairLowering("flowkeep-repair-lowering", cl::cat(Category),
-                   cl::ValueOptional,
-                   cl::desc("Mend the odds of machine branches (the default "
-                            "wherever blocks are placed)"));
+static cl::opt<cl::boolOrDefault> RepairLowering(
+    "flowkeep-repair-lowering", cl::cat(Category), cl::ValueOptional,
+    cl::desc("Mend the probabilities of machine branches (the default "
+             "wherever blocks are placed)"));
 
 namespace {
 enum class TraceLevel : uint8_t { None, IR, Values, Machine };
@@ -110,7 +111,19 @@ static cl::opt<unsigned> SolverBudget(
     cl::init(SolverOptions().Budget),
     cl::desc("Z3's resource limit for one function; 0 turns Z3 off"));
 
+static cl::opt<std::string> DumpConstraints(
+    "flowkeep-dump-constraints", cl::cat(Category), cl::ValueOptional,
+    cl::value_desc("function"),
+    cl::desc("Print each constraint system that the tracker solves"));
+
 static SolverOptions solverOptions() { return {SolverBudget}; }
+
+static void dumpConstraints(Function &F, StringRef Pass,
+                            const FlowConstraints &S) {
+  if (DumpConstraints.getNumOccurrences() &&
+      (DumpConstraints.empty() || F.getName() == DumpConstraints))
+    printConstraints(errs(), F, Pass, S);
+}
 
 static TraceFilter traceFilter() {
   Expected<TraceFilter> Filter = TraceFilter::create(TraceOnly, TraceSkip);
@@ -135,8 +148,8 @@ static std::optional<T> match(StringRef Text, StringRef Pass,
 static bool addFunctionPass(StringRef Name, FunctionPassManager &Passes) {
   if (auto Options = match(Name, "simplifycfg-pu", parseSimplifyCFG))
     Passes.addPass(ProfileSimplifyCFGPass(
-        *Options,
-        {solverOptions(), VerifyEachEdit ? verifyAfterEdit : nullptr}));
+        *Options, {solverOptions(), VerifyEachEdit ? verifyAfterEdit : nullptr},
+        dumpConstraints));
   else if (auto Algorithm = match(Name, "block-placement", parseBlockPlacement))
     Passes.addPass(BlockPlacementPass(*Algorithm));
   else if (auto OnlyWarn = match(Name, "profile-verify", parseProfileVerify))
@@ -222,6 +235,7 @@ static void registerPassNames(PassBuilder &Builder,
   if (auto *Callbacks = Builder.getPassInstrumentationCallbacks()) {
     warnOfOptNone(*Callbacks, /*OfAnyPass=*/Audit != AuditMode::Off);
     warnOfPlacingBlindly(*Callbacks);
+    printStatisticsAtEnd(*Callbacks);
     if (ProfilePath.getNumOccurrences())
       warnOfUnloadedProfile(*Callbacks, IsRead);
   }
@@ -236,8 +250,8 @@ static void registerCallbacks(PassBuilder &Builder) {
   std::optional<uint64_t> Seed;
   if (AuditSeed.getNumOccurrences())
     Seed = AuditSeed;
-  registerFollowing(
-      Builder, {shouldKeep(), VerifyEachEdit, Audit, Seed, solverOptions()});
+  registerFollowing(Builder, {shouldKeep(), VerifyEachEdit, Audit, Seed,
+                              solverOptions(), dumpConstraints});
   std::optional<ProfileGenOptions> Counting;
   if (Generate.getNumOccurrences())
     Counting = match("profile-gen<" + join(split(Generate, ','), ";") + ">",

@@ -192,6 +192,11 @@ RecoveredProfile recoverProfile(Function &F, const SolverOptions &Options,
     break;
   }
 
+  // Counts that another tool has outdated may well need repair too.
+  if (P.entryCount().isKnown() && F.getEntryCount() &&
+      !entryCountAgrees(F, P.entryCount()))
+    return fallBackOnWeights(
+        F, "its !prof has changed since its counts were stored", Options);
   if (!findImbalances(P).empty()) {
     std::vector<std::string> Conflicts =
         ProfileNetwork(P).solveOrRepair(Options);

@@ -13,10 +13,6 @@
 
 namespace flowkeep {
 
-/// Z3 takes milliseconds, and the tracker runs after most passes on most
-/// functions.
-constexpr SolverOptions WithoutZ3{0};
-
 enum class MissingWeights : uint8_t {
   SayNothing,
   /// A stock profile leaves weights off the branches that never ran, so flow

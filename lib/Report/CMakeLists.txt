@@ -3,6 +3,7 @@ flowkeep_layer(FlowKeepReport USES_IR TOOL_ONLY
   AuditSummary.cpp
   Dot.cpp
   EvidenceListing.cpp
+  Explanations.cpp
   Html.cpp
   IndexedListing.cpp
   InstructionListings.cpp

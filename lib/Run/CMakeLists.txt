@@ -9,6 +9,7 @@ flowkeep_layer(FlowKeepRun USES_IR TOOL_ONLY
   Compile/Request.cpp
   Compile/ThinBackend.cpp
   Console.cpp
+  History.cpp
   Input.cpp
   InstructionCounts.cpp
   Process.cpp

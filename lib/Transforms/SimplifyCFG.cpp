@@ -58,7 +58,9 @@ PreservedAnalyses
 ProfileSimplifyCFGPass::keepCounts(FunctionProfile P,
                                    FunctionAnalysisManager &FAM) {
   Function &F = P.function();
-  ProfileTracker Tracker(FAM, {Editing.Solver});
+  TrackerOptions Options{Editing.Solver};
+  Options.AfterSolving = AfterSolving;
+  ProfileTracker Tracker(FAM, Options);
   Tracker.startFrom(std::move(P));
   PreservedAnalyses Kept = runTracked(Stock, F, FAM, Tracker);
   if (Editing.AfterEdit && !Kept.areAllPreserved())

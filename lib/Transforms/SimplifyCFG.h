@@ -8,6 +8,7 @@
 #ifndef FLOWKEEP_LIB_TRANSFORMS_SIMPLIFYCFG_H
 #define FLOWKEEP_LIB_TRANSFORMS_SIMPLIFYCFG_H
 
+#include "ProfileUpdate/Tracker/Pipeline.h"
 #include "flowkeep/ProfileUpdate/CFGEditor.h"
 #include "llvm/IR/PassManager.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
@@ -18,8 +19,9 @@ class ProfileSimplifyCFGPass
     : public llvm::PassInfoMixin<ProfileSimplifyCFGPass> {
 public:
   ProfileSimplifyCFGPass(const llvm::SimplifyCFGOptions &Options,
-                         EditorOptions Editing)
-      : Stock(Options), Editing(std::move(Editing)) {}
+                         EditorOptions Editing, SolutionListener AfterSolving)
+      : Stock(Options), Editing(std::move(Editing)),
+        AfterSolving(std::move(AfterSolving)) {}
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &FAM);
 
@@ -33,6 +35,7 @@ private:
 
   llvm::SimplifyCFGPass Stock;
   EditorOptions Editing;
+  SolutionListener AfterSolving;
 };
 
 } // namespace flowkeep

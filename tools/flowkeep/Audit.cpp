@@ -52,9 +52,7 @@ struct AuditOptions {
   cl::opt<unsigned> ShrinkSeconds{
       "shrink-time", Own, cl::init(60), cl::value_desc("seconds"),
       cl::desc("The limit for shrinking one reproducer (default 60)")};
-  cl::list<std::string> PluginPaths{"load-pass-plugin", Own,
-                                    cl::value_desc("file"),
-                                    cl::desc("Load a plugin with more passes")};
+  PluginOption Plugins{Category};
   /// The test that llvm-reduce runs.
   cl::opt<std::string> Expect{"expect", cl::Hidden};
 };
@@ -219,7 +217,7 @@ private:
 static std::vector<std::string> foreignOptions(Arguments Args,
                                                const AuditOptions &Options) {
   std::vector<std::string> Flags;
-  for (const std::string &Path : Options.PluginPaths)
+  for (const std::string &Path : Options.Plugins.Paths)
     Flags.push_back("-load-pass-plugin=" + Path);
   for (StringRef Arg : Args.drop_front())
     if (cl::Option *Known =
@@ -232,25 +230,14 @@ static std::vector<std::string> foreignOptions(Arguments Args,
 
 Expected<Status> runAudit(Arguments Args) {
   static AuditOptions Options;
-  std::vector<PassPlugin> Plugins;
-  std::string PluginProblem;
-  // At once, so that a plugin's own options can follow it.
-  Options.PluginPaths.setCallback([&](const std::string &Path) {
-    if (Expected<PassPlugin> Plugin = PassPlugin::Load(Path))
-      Plugins.push_back(*Plugin);
-    else
-      PluginProblem = toString(Plugin.takeError());
-  });
   Args = Options.Subject.takeArguments(Args);
   Error Usage = parseOptions(
       Args, Options.Category,
       "Names the passes that damage a profile. LLVM's own options work too.\n\n"
       "  flowkeep audit --passes=simplifycfg test.ll\n"
       "  flowkeep audit --passes='default<O2>' --run app.c -- input.txt\n");
-  if (!PluginProblem.empty())
-    return joinErrors(createStringError(PluginProblem), std::move(Usage));
-  if (Usage)
-    return Usage;
+  if (Error E = Options.Plugins.check(std::move(Usage)))
+    return E;
   if (!(Options.Threshold >= 0))
     return createStringError("--threshold cannot be negative");
   if (Options.Seed.getNumOccurrences() &&
@@ -262,7 +249,7 @@ Expected<Status> runAudit(Arguments Args) {
   if (!Files)
     return Files.takeError();
   scope_exit EndProgress([] { showProgress(""); });
-  return Audit(Options, {Options.Passes, Plugins, Options.Keep},
+  return Audit(Options, {Options.Passes, Options.Plugins.Loaded, Options.Keep},
                foreignOptions(Args, Options), **Files)
       .run();
 }

@@ -33,6 +33,7 @@ constexpr Verb Verbs[] = {
     {"trace", runTrace, "list or sum up the memory accesses in a trace"},
     {"merge", runMerge, "add profiles up"},
     {"diff", runDiff, "compare two profiles, or a module's with a run of it"},
+    {"explain", runExplain, "say why a count has its value"},
     {"audit", runAudit, "name the passes that damage a profile"},
     {"report", runReport,
      "draw an audit, a module or a trace as HTML, SVG or DOT"},

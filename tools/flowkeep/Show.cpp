@@ -1,6 +1,7 @@
 /// \file
 /// `flowkeep show`: the counts of a module or a profile.
 
+#include "Flow/Solver.h"
 #include "Profile/Import.h"
 #include "Profile/Sites.h"
 #include "ProfileData/ProfileFile.h"
@@ -18,8 +19,6 @@ namespace flowkeep {
 template <typename StreamT>
 static void showAll(StreamT &Out, ArrayRef<Function *> Functions,
                     bool WithBounds) {
-  // Bounds are asked for by a person who will wait for them.
-  constexpr SolverOptions Patient{200'000'000};
   if (Functions.empty())
     return;
   SiteNames Names(*Functions.front()->getParent());

@@ -15,4 +15,21 @@ Error parseOptions(Arguments Args, cl::OptionCategory &Category,
                                            : StringRef(Message).rtrim());
 }
 
+PluginOption::PluginOption(cl::OptionCategory &Category)
+    : Paths("load-pass-plugin", cl::cat(Category), cl::value_desc("file"),
+            cl::desc("Load a plugin with more passes")) {
+  Paths.setCallback([this](const std::string &Path) {
+    if (Expected<PassPlugin> Plugin = PassPlugin::Load(Path))
+      Loaded.push_back(*Plugin);
+    else
+      Problem = toString(Plugin.takeError());
+  });
+}
+
+Error PluginOption::check(Error Usage) const {
+  if (Problem.empty())
+    return Usage;
+  return joinErrors(createStringError(Problem), std::move(Usage));
+}
+
 } // namespace flowkeep

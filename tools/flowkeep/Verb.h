@@ -7,6 +7,7 @@
 #include "Run/Console.h"
 #include "Run/Input.h"
 #include "Run/Process.h"
+#include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace flowkeep {
@@ -17,6 +18,7 @@ llvm::Expected<Status> runAudit(Arguments Args);
 llvm::Expected<Status> runCC(Arguments Args);
 llvm::Expected<Status> runCXX(Arguments Args);
 llvm::Expected<Status> runDiff(Arguments Args);
+llvm::Expected<Status> runExplain(Arguments Args);
 llvm::Expected<Status> runIcount(Arguments Args);
 llvm::Expected<Status> runMerge(Arguments Args);
 llvm::Expected<Status> runOpt(Arguments Args);
@@ -38,6 +40,19 @@ struct HowMany : llvm::cl::parser<unsigned> {
 };
 // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 using TopOption = llvm::cl::opt<unsigned, /*ExternalStorage=*/false, HowMany>;
+
+/// `--load-pass-plugin`. Each is loaded at once, so that its own options can
+/// follow it.
+struct PluginOption {
+  explicit PluginOption(llvm::cl::OptionCategory &Category);
+  /// Puts the failure to load a plugin in front of \p Usage, which it may
+  /// cause.
+  llvm::Error check(llvm::Error Usage) const;
+
+  llvm::cl::list<std::string> Paths;
+  std::vector<llvm::PassPlugin> Loaded;
+  std::string Problem;
+};
 
 /// Parses the options of \p Category, and answers `--help` with \p Overview.
 llvm::Error parseOptions(Arguments Args, llvm::cl::OptionCategory &Category,

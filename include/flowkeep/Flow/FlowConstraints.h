@@ -37,6 +37,8 @@ struct Source {
 class FlowConstraints {
 public:
   /// \name The graph
+  /// It must be complete before solving starts, as it is when a model is
+  /// called.
   /// @{
 
   /// The first block is the entry. One that \p Exits returns to the caller.

@@ -56,6 +56,9 @@ public:
   virtual llvm::Function &function() const = 0;
   /// Whether the pass made \p BB.
   virtual bool isNew(const llvm::BasicBlock &BB) const = 0;
+  /// Whether the terminator of \p BB is neither an old one nor a clone of one.
+  /// Only conditional ones can be told apart.
+  virtual bool hasNewTerminator(const llvm::BasicBlock &BB) const = 0;
   /// By successor, the counts of the branch or switch that \p BB ended in
   /// before the pass. Empty if it ended in none, or is new.
   virtual llvm::ArrayRef<Count> oldCounts(const llvm::BasicBlock &BB) const = 0;

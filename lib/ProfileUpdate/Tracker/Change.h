@@ -37,6 +37,9 @@ public:
 
   llvm::Function &function() const override { return F; }
   bool isNew(const llvm::BasicBlock &BB) const override;
+  bool hasNewTerminator(const llvm::BasicBlock &BB) const override {
+    return !siteOf(BB.back());
+  }
   llvm::ArrayRef<Count> oldCounts(const llvm::BasicBlock &BB) const override;
 
   llvm::BasicBlock &block(BlockId Number) const { return *Blocks[Number]; }

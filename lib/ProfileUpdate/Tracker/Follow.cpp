@@ -53,7 +53,7 @@ static bool solve(FlowConstraints &S, function_ref<void()> Derive,
   if (!Options.OnlyWatch)
     writeFinePriors(S, F);
   if (Options.AfterSolving)
-    Options.AfterSolving(F, Pass, S, Solver);
+    Options.AfterSolving(F, Pass, S);
   return !Solver.hasRetracted();
 }
 
@@ -77,6 +77,14 @@ bool follow(const Change &C, Statements StateInlined, FunctionProfile &P,
       if (const Change::Intact &T = C.intactBranch(BB); T.Was)
         P.at(BB).Edges = T.counts();
     Reused.countSelects(P);
+    return true;
+  }
+
+  // What is left of a coroutine runs only up to its first suspend point.
+  if (C.Old.LoopsForEver ||
+      (C.Pass.has(SplitsCoroutines) && C.Old.IsCoroutine)) {
+    P = estimateFromWeights(C.F, Calls, WithoutZ3);
+    demoteAll(P);
     return true;
   }
 

@@ -13,9 +13,12 @@ class PassBuilder;
 
 namespace flowkeep {
 
-class ConstraintSolver;
 class FlowConstraints;
 class ProfileTracker;
+
+/// Hears of each constraint system, and of the pass that it was solved for.
+using SolutionListener = std::function<void(
+    llvm::Function &, llvm::StringRef Pass, const FlowConstraints &)>;
 
 struct TrackerOptions {
   SolverOptions Solver;
@@ -25,10 +28,7 @@ struct TrackerOptions {
   bool DiscardsIR = false;
   /// Give `!irr_loop` weights also to the headers that passes have made.
   bool AddsLoopHints = false;
-  /// Hears of each constraint system, and of the pass that it was solved for.
-  std::function<void(llvm::Function &, llvm::StringRef Pass,
-                     const FlowConstraints &, const ConstraintSolver &)>
-      AfterSolving = nullptr;
+  SolutionListener AfterSolving = nullptr;
 };
 
 /// One run of a pass that the tracker follows.

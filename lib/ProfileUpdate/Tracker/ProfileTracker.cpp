@@ -13,6 +13,7 @@
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/Statistic.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
@@ -25,6 +26,12 @@
 #include "llvm/Support/TimeProfiler.h"
 
 #define DEBUG_TYPE "flowkeep"
+
+ALWAYS_ENABLED_STATISTIC(NumFollowed,
+                         "Changes to a function that were followed");
+ALWAYS_ENABLED_STATISTIC(NumUntouched, "Changes that touched nothing counted");
+ALWAYS_ENABLED_STATISTIC(NumUnreported, "Changes that a pass did not report");
+ALWAYS_ENABLED_STATISTIC(NumSnapshots, "Snapshots taken");
 
 using namespace llvm;
 
@@ -111,6 +118,7 @@ void ProfileTracker::remember(Tracked &T) {
   if (T.Mode != Tracked::Followed || (T.IsRemembered && T.IsTagged))
     return;
   TimeTraceScope Scope("FlowKeep: snapshot", T.Name);
+  ++NumSnapshots;
   T.Before = Snapshot(T.P, T.Tags);
   Folds.adopt(T.Before, T.Branches);
   T.IsRemembered = T.IsTagged = true;
@@ -246,6 +254,7 @@ void ProfileTracker::update(Tracked &T,
   // Nothing else would invalidate the private analyses.
   if (PrivateAnalyses)
     PrivateAnalyses->clear();
+  ++NumFollowed;
   Change C(F, T.Before, T.Tags, Pass, FAM);
   findRecountedLoops(C);
   SmallVector<std::pair<Tracked *, InlinedCallee>, 2> Callees;
@@ -367,6 +376,7 @@ bool ProfileTracker::isAsRemembered(const Tracked &T) const {
 }
 
 bool ProfileTracker::after(bool Changed, Module *Scope) {
+  bool IsReported = Changed;
   // Some passes change a function, or add one, and report no change.
   Changed = Changed || any_of(Watched, [](Tracked *T) {
               return T->Mode == Tracked::Followed && T->function() &&
@@ -375,10 +385,13 @@ bool ProfileTracker::after(bool Changed, Module *Scope) {
   Changed = Changed || (Scope && any_of(*Scope, [&](Function &F) {
                           return !F.isDeclaration() && !find(F);
                         }));
+  NumUnreported += Changed && !IsReported;
   if (Changed) {
     SmallVector<std::pair<Tracked *, ArrayRef<InlineListener::Event>>> Work;
     for (Tracked *T : Watched)
-      if (!Listener && !isAsRemembered(*T))
+      if (!Listener && isAsRemembered(*T))
+        ++NumUntouched;
+      else if (!Listener)
         Work.push_back({T, {}});
     if (Listener)
       for (auto &[Caller, Events] : Listener->Events)

@@ -198,15 +198,15 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
   S.IsLeakFree = !Counts.Leaked.valueOr(1) && !Counts.Gained.valueOr(1);
   if (isa<StoreInst>(I))
     S.Hold = I.isVolatile() ? Firmness::Firm : Firmness::Weak;
-  if (!isRealCall(I))
-    return S;
-  auto &Call = cast<CallBase>(I);
-  S.IsCall = true;
-  if (Call.isIndirectCall() &&
-      isValueProfileMD(Call.getMetadata(LLVMContext::MD_prof)))
-    S.Targets = Call.getMetadata(LLVMContext::MD_prof);
-  S.Callee = definedCalleeOf(Call);
-  S.Hold = firmnessOf(Call, S.Runs);
+  if (isRealCall(I)) {
+    auto &Call = cast<CallBase>(I);
+    S.IsCall = true;
+    if (Call.isIndirectCall() &&
+        isValueProfileMD(Call.getMetadata(LLVMContext::MD_prof)))
+      S.Targets = Call.getMetadata(LLVMContext::MD_prof);
+    S.Callee = definedCalleeOf(Call);
+    S.Hold = firmnessOf(Call, S.Runs);
+  }
   if (!IsLeakFree && mayLeak(I)) {
     // Among several calls, a gain may hide a leak.
     bool MayGain =
@@ -224,6 +224,7 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
 Snapshot::Snapshot(FunctionProfile &P, TagPool &Tags) : Calls(P.entryCount()) {
   Function &F = P.function();
   Fingerprint = fingerprintOf(F);
+  IsCoroutine = F.isPresplitCoroutine();
   Body = Instance::of(F);
   unsigned OriginKind = Body ? originKind(F.getContext()) : 0;
   Epoch = F.getBlockNumberEpoch();
@@ -243,6 +244,7 @@ Snapshot::Snapshot(FunctionProfile &P, TagPool &Tags) : Calls(P.entryCount()) {
     AllRuns = SaturatingAdd(AllRuns, Counts.Executions.valueOr(0));
     bool IsLeakFree = Counts.isSealed() && (Counts.Executions.isExactZero() ||
                                             none_of(BB, returnsTwice));
+    LoopsForEver |= !IsLeakFree && !succ_empty(&BB) && none_of(BB, mayLeak);
     for (Instruction &I : BB) {
       if (isCountedSelect(I)) {
         auto [True, False] = P.counts(cast<SelectInst>(I));

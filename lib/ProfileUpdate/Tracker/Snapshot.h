@@ -46,7 +46,9 @@ inline bool isConditionalBranch(const llvm::Instruction &I) {
 }
 
 inline bool isSite(const llvm::Instruction &I) {
-  return llvm::isa<llvm::StoreInst, llvm::MemIntrinsic>(I) || isRealCall(I) ||
+  if (const auto *Intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&I))
+    return llvm::isa<llvm::MemIntrinsic>(I) || !Intrinsic->willReturn();
+  return llvm::isa<llvm::StoreInst, llvm::CallBase>(I) ||
          isConditionalBranch(I);
 }
 
@@ -135,6 +137,9 @@ struct Snapshot {
   Count Calls;
   /// The sum over all blocks.
   uint64_t AllRuns = 0;
+  /// Flow ends in a block where no instruction accounts for that.
+  bool LoopsForEver = false;
+  bool IsCoroutine = false;
   Instance Body;
   /// Block numbers mean nothing once this changes.
   unsigned Epoch = 0;

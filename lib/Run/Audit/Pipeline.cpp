@@ -1,9 +1,11 @@
 #include "Run/Audit/Pipeline.h"
+#include "Evidence/Evidence.h"
 #include "Load/Analyses.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Scalar/LoopPassManager.h"
 
 using namespace llvm;
 
@@ -39,6 +41,12 @@ struct Setup {
                                       std::nullopt, &Callbacks) {
     if (Machine && M.getDataLayoutStr().empty())
       M.setDataLayout(Machine->createDataLayout());
+    if (!P.Profile.empty())
+      Builder.registerAnalysisRegistrationCallback(
+          [&P](FunctionAnalysisManager &FAM) {
+            FAM.registerPass(
+                [&] { return EvidenceAnalysis({ProfileSource(P.Profile)}); });
+          });
     llvmGetPassPluginInfo().RegisterPassBuilderCallbacks(Builder);
     for (const PassPlugin &Plugin : P.Plugins)
       Plugin.registerPassBuilderCallbacks(Builder);
@@ -74,6 +82,8 @@ struct Setup {
     return Name.empty() ? Class : Names.insert(Name).first->getKey();
   }
 
+  Error run(Module &M, StringRef Text);
+
   PassInstrumentationCallbacks Callbacks;
   std::unique_ptr<TargetMachine> Machine;
   PassBuilder Builder;
@@ -94,31 +104,58 @@ Expected<std::string> Pipeline::expand(Module &M) const {
   return Expanded;
 }
 
-Error Pipeline::run(Module &M, Listeners Listening) const {
-  auto S = std::make_unique<Setup>(*this, M);
-  auto Watcher = std::make_shared<Recorder>(
-      [&](StringRef Class) { return S->nameOf(Class); }, std::move(Listening));
-  Watcher->AlsoWanted = AlsoWanted;
+Error Setup::run(Module &M, StringRef Text) {
   OptNoneInstrumentation SkipOptNone(/*DebugLogging=*/false);
-  SkipOptNone.registerCallbacks(S->Callbacks);
+  SkipOptNone.registerCallbacks(Callbacks);
   StringRef Running;
-  S->Callbacks.registerBeforeNonSkippedPassCallback(
+  Callbacks.registerBeforeNonSkippedPassCallback(
       [&](StringRef Class, const Any &) { Running = Class; });
-  followPipeline(S->Builder, {{}, /*OnlyWatch=*/!Keep, /*DiscardsIR=*/!Keep},
-                 {std::move(Watcher)});
-  Analyses All(S->Builder);
-  Expected<ModulePassManager> Passes = S->parse(Text);
+  Analyses All(Builder);
+  Expected<ModulePassManager> Passes = parse(Text);
   if (!Passes)
     return Passes.takeError();
-  S->learnNames(Text);
+  learnNames(Text);
 
   CrashRecoveryContext::Enable();
   if (CrashRecoveryContext().RunSafely([&] { Passes->run(M, All.OfModules); }))
     return Error::success();
   // The IR may be in any state, so nothing that refers to it is destroyed.
-  errs() << "flowkeep: error: the pipeline crashed in " << S->nameOf(Running)
+  errs() << "flowkeep: error: the pipeline crashed in " << nameOf(Running)
          << '\n';
   std::_Exit(2);
+}
+
+Error Pipeline::run(Module &M, Listeners Listening) const {
+  Setup S(*this, M);
+  auto Watcher = std::make_shared<Recorder>(
+      [&](StringRef Class) { return S.nameOf(Class); }, std::move(Listening));
+  Watcher->AlsoWanted = AlsoWanted;
+  followPipeline(S.Builder, {{}, /*OnlyWatch=*/!Keep, /*DiscardsIR=*/!Keep},
+                 {std::move(Watcher)});
+  return S.run(M, Text);
+}
+
+Error Pipeline::record(Module &M, const std::shared_ptr<History> &Steps) const {
+  Setup S(*this, M);
+  TrackerOptions Options;
+  Options.AfterSolving = [&](Function &F, StringRef Pass,
+                             const FlowConstraints &Solved) {
+    Steps->afterSolving(F, Pass, Solved);
+  };
+  followPipeline(S.Builder, Options, {Steps});
+  // That pass is LLVM's under a tracker of its own, which nothing could record.
+  return S.run(M, join(split(Text, "simplifycfg-pu"), "simplifycfg"));
+}
+
+void Pipeline::namePasses(Module &M, MutableArrayRef<Explanation> All) const {
+  Setup S(*this, M);
+  S.learnNames(Text);
+  S.Learned[FunctionToLoopPassAdaptor::name()] = "loop passes";
+  for (Explanation &E : All) {
+    E.Pass = S.nameOf(E.Pass).str();
+    for (Explanation::Reason &R : E.Reasons)
+      R.Pass = S.nameOf(R.Pass).str();
+  }
 }
 
 } // namespace flowkeep

@@ -5,6 +5,7 @@
 #define FLOWKEEP_LIB_RUN_AUDIT_PIPELINE_H
 
 #include "Audit/Recorder.h"
+#include "Run/History.h"
 #include "llvm/Plugins/PassPlugin.h"
 
 namespace flowkeep {
@@ -13,6 +14,12 @@ struct Pipeline {
   using Listeners = std::vector<std::shared_ptr<StepListener>>;
 
   llvm::Error run(llvm::Module &M, Listeners Listening) const;
+  /// Runs it with the profile kept, for \p Steps to record.
+  llvm::Error record(llvm::Module &M,
+                     const std::shared_ptr<History> &Steps) const;
+  /// Replaces the classes of passes by their names in a pipeline.
+  void namePasses(llvm::Module &M,
+                  llvm::MutableArrayRef<Explanation> All) const;
   /// The text with every alias and parameter spelled out.
   llvm::Expected<std::string> expand(llvm::Module &M) const;
 
@@ -21,6 +28,8 @@ struct Pipeline {
   bool Keep = false;
   /// For the recorder.
   llvm::StringSet<> AlsoWanted = {};
+  /// The file with the evidence, if any.
+  std::string Profile = {};
 };
 
 /// A pass in a pipeline's text.

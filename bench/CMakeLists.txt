@@ -1,5 +1,5 @@
 add_executable(flowkeep-baselines Baselines.cpp)
-target_link_libraries(flowkeep-baselines PRIVATE FlowKeep FlowKeepInternals)
+flowkeep_link_layers(flowkeep-baselines)
 
 # Tells the scripts which LLVM this build uses.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/llvm-bin.txt CONTENT "${FLOWKEEP_LLVM_BIN}\n")

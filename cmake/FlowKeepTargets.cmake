@@ -57,3 +57,11 @@ function(flowkeep_layer name)
     target_precompile_headers(${name} REUSE_FROM FlowKeepProfile)
   endif()
 endfunction()
+
+# Links the layers of FlowKeep.so into TARGET. That library exports only its public
+# interface, so a program that uses more has a copy of its own.
+function(flowkeep_link_layers target)
+  get_property(layers GLOBAL PROPERTY FLOWKEEP_LAYERS)
+  target_link_libraries(${target} PRIVATE
+    ${layers} FlowKeepInternals ${Z3_LIBRARY} ${CMAKE_DL_LIBS})
+endfunction()

@@ -18,14 +18,14 @@ add_subdirectory(Plugin)
 
 # One shared object is both the plugin and the library, so that a process holds
 # one copy of each analysis and option.
-get_property(layers GLOBAL PROPERTY FLOWKEEP_LAYERS)
-list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
-add_library(FlowKeep SHARED ${layers})
+add_library(FlowKeep SHARED)
+flowkeep_link_layers(FlowKeep)
 add_library(FlowKeep::FlowKeep ALIAS FlowKeep)
-set_target_properties(FlowKeep PROPERTIES PREFIX "")
-target_link_libraries(FlowKeep PUBLIC FlowKeepHeaders
-  PRIVATE FlowKeepSanitizers ${Z3_LIBRARY} ${CMAKE_DL_LIBS})
-target_link_options(FlowKeep PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,defs)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/FlowKeep.exports)
+set_target_properties(FlowKeep PROPERTIES PREFIX "" LINK_DEPENDS ${exports})
+target_link_libraries(FlowKeep PUBLIC FlowKeepHeaders)
+target_link_options(FlowKeep PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,defs
+  "LINKER:--version-script=${exports}")
 
 # Only the `flowkeep` command needs these, so they are linked into it alone.
 add_subdirectory(Run)

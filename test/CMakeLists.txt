@@ -15,7 +15,8 @@ add_executable(flowkeep-unit-tests
   unit/SolverTest.cpp
   unit/TraceTest.cpp
 )
-target_link_libraries(flowkeep-unit-tests PRIVATE FlowKeep FlowKeepInternals GTest::gtest_main)
+flowkeep_link_layers(flowkeep-unit-tests)
+target_link_libraries(flowkeep-unit-tests PRIVATE GTest::gtest_main)
 target_compile_definitions(flowkeep-unit-tests PRIVATE
   FLOWKEEP_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/Formats/Inputs")
 set_target_properties(flowkeep-unit-tests PROPERTIES

@@ -15,9 +15,16 @@ add_library(FlowKeepVerbs STATIC
   flowkeep/Verb.cpp
 )
 target_link_libraries(FlowKeepVerbs
-  PUBLIC FlowKeep FlowKeepInternals PRIVATE FlowKeepReport FlowKeepRun)
+  PUBLIC FlowKeepInternals PRIVATE FlowKeepReport FlowKeepRun)
 target_precompile_headers(FlowKeepVerbs REUSE_FROM FlowKeepProfile)
 target_include_directories(FlowKeepVerbs PUBLIC flowkeep)
 
 add_executable(flowkeep flowkeep/Main.cpp)
 target_link_libraries(flowkeep PRIVATE FlowKeepVerbs)
+flowkeep_link_layers(flowkeep)
+
+# A user's plugin asks the loader for FlowKeep.so. The command answers to that
+# name, since a second copy would register every option again.
+set_target_properties(flowkeep PROPERTIES ENABLE_EXPORTS ON)
+target_link_options(flowkeep PRIVATE LINKER:-soname,FlowKeep.so)
+add_dependencies(flowkeep FlowKeep)

@@ -106,7 +106,7 @@ bool ConstraintSolver::fit(function_ref<bool(const Statement &)> IsKept) {
       ArcId First = Claim.Sum.front().Variable;
       if (!isOneArc(Claim.Sum) || !HasTarget[First])
         Open.addTarget(Claim.Sum, double(Claim.Value.value()),
-                       std::min(Claim.Weight, FlowConstraints::Heavy));
+                       std::min(Claim.Weight, FitTuning::EquationWeight));
       HasTarget[First] = HasTarget[First] || isOneArc(Claim.Sum);
     }
 

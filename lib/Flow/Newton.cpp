@@ -73,7 +73,7 @@ Newton::Newton(const Region &R, std::vector<double> Start)
       Own.push_back({L.To, -1});
   }
   for (const Equation &Eq : R.Equations)
-    addRow(Eq.Terms, double(Eq.Total), FlowConstraints::Heavy * 1e4);
+    addRow(Eq.Terms, double(Eq.Total), FitTuning::EquationWeight);
   for (const Target &T : R.Targets)
     addRow(T.Terms, T.Value, T.Weight);
   Solution.resize(R.Nodes.size() + Rows.size());

@@ -34,6 +34,9 @@ struct FitTuning {
   /// The fit ends when no count would move by more than this, absolutely or as
   /// a part of itself.
   static constexpr double Slack = 0.1, RelativeSlack = 1e-5;
+  /// An equation is a target of this weight. That meets it to a few parts in a
+  /// million, and is solvable even if equations repeat each other.
+  static constexpr double EquationWeight = 1e6;
   /// Flows stay above this, so that they have logarithms.
   static constexpr double LeastFlow = 1e-4;
   /// The factors of a Markov chain keep this many entries in a row. Dropping

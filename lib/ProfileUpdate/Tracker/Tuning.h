@@ -21,7 +21,7 @@ struct TargetWeights {
   static constexpr double BranchCopies = 0.1;
   /// Evidence, and evidence for an edge whose share of the measured one is a
   /// guess.
-  static constexpr double FirmEvidence = 30, LooseEvidence = 0.5;
+  static constexpr double FirmEvidence = 3000, LooseEvidence = 0.5;
   /// What is left in a callee once the inlined copies have had their part.
   static constexpr double Remainder = 3;
 };

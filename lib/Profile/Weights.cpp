@@ -117,6 +117,19 @@ void refreshProbabilities(Instruction &I, ArrayRef<Count> Ways) {
   }
 }
 
+void refreshCallProfile(CallBase &Call, Count Runs) {
+  MDNode *Prof = Call.getMetadata(LLVMContext::MD_prof);
+  uint64_t Total = 0;
+  // The two weights of an invoke are those of its edges.
+  if (!Prof || (Call.isTerminator() && !isValueProfileMD(Prof)) ||
+      !extractProfTotalWeight(Prof, Total) || !Total ||
+      !(Runs.valueOr(0) || Runs.isExact()))
+    return;
+  if (std::abs(double(Total) - double(Runs.value())) >
+      (Runs.isExact() ? 0 : 1 + (WeightTuning::Changed * double(Total))))
+    scaleProfData(Call, Runs.value(), Total);
+}
+
 /// LLVM reads the largest value as "no count".
 static uint64_t entryValue(Count Calls) {
   return std::min(Calls.valueOr(0), UINT64_MAX - 1);

@@ -6,6 +6,10 @@
 
 #include "flowkeep/ProfileUpdate/FunctionProfile.h"
 
+namespace llvm {
+class CallBase;
+} // namespace llvm
+
 namespace flowkeep {
 
 /// The branch weights of \p I. Empty unless it has one for each way to go.
@@ -32,6 +36,10 @@ bool changesProbabilities(const llvm::Instruction &I,
 /// more: updates the weights of \p I if it has some and its probabilities have
 /// changed.
 void refreshProbabilities(llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
+
+/// Scales the value profile or the call count of \p Call, if it has one, to \p
+/// Runs. An estimate of none would erase the values, and is not written.
+void refreshCallProfile(llvm::CallBase &Call, Count Runs);
 
 void writeEntryCount(llvm::Function &F, Count Calls);
 bool entryCountAgrees(const llvm::Function &F, Count Calls);

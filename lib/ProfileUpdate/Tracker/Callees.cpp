@@ -70,6 +70,28 @@ void ProfileTracker::takeCalls(Tracked &Callee, Count Calls,
   }
 }
 
+/// \p Calls of it are no longer made at all, nor is its share of what it calls.
+void ProfileTracker::dropCalls(Tracked &Callee, uint64_t Calls,
+                               unsigned Depth) {
+  if (Callee.Mode != Tracked::Followed || !Callee.function() ||
+      Callee.IsPending)
+    return;
+  SmallVector<std::pair<Tracked *, uint64_t>> Below;
+  for (Instruction &I : instructions(*Callee.function()))
+    if (auto *Call = dyn_cast<CallBase>(&I);
+        Call && Depth && Call->getCalledFunction())
+      if (Tracked *Next = find(*Call->getCalledFunction());
+          Next && Next != &Callee)
+        if (uint64_t Lost =
+                Callee.P.count(I)
+                    .share(Count::estimated(Calls), Callee.P.entryCount())
+                    .valueOr(0))
+          Below.emplace_back(Next, Lost);
+  takeCalls(Callee, Count::estimated(Calls));
+  for (auto [Next, Lost] : Below)
+    dropCalls(*Next, Lost, Depth - 1);
+}
+
 /// Its calls have changed, and with them those of all that it calls.
 void ProfileTracker::demote(Function &F) {
   if (F.isDeclaration())

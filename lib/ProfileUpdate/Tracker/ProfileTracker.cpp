@@ -10,6 +10,7 @@
 #include "ProfileUpdate/Tracker/Models/Calls.h"
 #include "ProfileUpdate/Tracker/Models/Models.h"
 #include "ProfileUpdate/Tracker/Tracked.h"
+#include "ProfileUpdate/Tracker/Tuning.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -139,15 +140,20 @@ void ProfileTracker::publish(Tracked &T) {
   bool WeightsChanged = refreshLoopHints(T.P, FAM);
   for (BasicBlock &BB : F) {
     const BlockCounts &Counts = T.P.at(BB);
-    // Code that never ran can wait for flush().
+    // Code that never ran can wait for store().
     if (Counts.Executions.isExactZero() && Counts.isSealed())
       continue;
     if (Counts.Edges.size() > 1)
       WeightsChanged |= writeWeights(*BB.getTerminator(), Counts.Edges);
-    for (SelectInst &Select : countedSelects(BB)) {
-      auto [True, False] = T.P.counts(Select);
-      writeWeights(Select, {True, False});
-    }
+    for (Instruction &I : BB)
+      if (isCountedSelect(I)) {
+        auto [True, False] = T.P.counts(cast<SelectInst>(I));
+        writeWeights(I, {True, False});
+      } else if (auto *Call = dyn_cast<CallBase>(&I);
+                 Call && Call->hasMetadata(LLVMContext::MD_prof)) {
+        refreshCallProfile(*Call, Counts.isSealed() ? Counts.Executions
+                                                    : T.P.count(I));
+      }
   }
   if (WeightsChanged)
     FAM.invalidate(F, PreservedAnalyses::all()
@@ -327,7 +333,7 @@ void ProfileTracker::update(Tracked &T,
     if (Tracked *Target = find(*Callee);
         Target && Target != &T && Pass.has(KeepsCalls) && Watched.size() == 1)
       if (uint64_t Lost = lostCalls(C, T.P, *Callee))
-        takeCalls(*Target, Count::estimated(Lost));
+        dropCalls(*Target, Lost, CalleeTuning::MaxDepth);
   }
   T.IsPending = false;
   for (auto &Entry : Callees) {
@@ -462,6 +468,12 @@ void ProfileTracker::store() {
         demoteAll(T->P);
     }
     storeProfile(T->P);
+    for (BasicBlock &BB : *F)
+      if (const BlockCounts &Counts = T->P.at(BB);
+          Counts.Executions.isExactZero() && Counts.isSealed())
+        for (Instruction &I : BB)
+          if (auto *Call = dyn_cast<CallBase>(&I))
+            refreshCallProfile(*Call, Count::zero());
     if (Options.AddsLoopHints && T->Mode == Tracked::Followed)
       addHeaderWeights(T->P, FAM);
     if (Evidence *Known = T->WasInlined ? Evidence::of(*F, FAM) : nullptr)

@@ -71,6 +71,7 @@ private:
   bool retireIfGone(Tracked &Callee);
   void takeCalls(Tracked &Callee, Count Calls,
                  Statements StateRemainder = nullptr);
+  void dropCalls(Tracked &Callee, uint64_t Calls, unsigned Depth);
   void publish(Tracked &T);
   void demote(llvm::Function &F);
   void noteDeletions();

@@ -1,5 +1,6 @@
 #include "ProfileUpdate/Tracker/Snapshot.h"
 #include "Profile/Leaks.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/ProfDataUtils.h"
@@ -154,6 +155,8 @@ static OldBranch branchOf(Instruction &I, const BlockCounts &Counts) {
   OldBranch T{decisionOf(I, Counts.Edges), {}, nullptr, {}};
   for (BasicBlock *Succ : successors(&I))
     T.Successors.push_back(Succ->getNumber());
+  if (MDNode *Loop = I.getMetadata(LLVMContext::MD_loop))
+    T.WasPeeled = findOptionMDForLoopID(Loop, "llvm.loop.peeled.count");
   if (auto *Switch = dyn_cast<SwitchInst>(&I)) {
     T.Compared = T.Condition;
     T.Constants.push_back(nullptr);

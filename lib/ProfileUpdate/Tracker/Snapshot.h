@@ -86,6 +86,9 @@ struct OldBranch : Decision {
   llvm::WeakVH Compared;
   llvm::SmallVector<llvm::ConstantInt *, 2> Constants;
   llvm::MDNode *Origin = nullptr;
+  /// It is the latch of a loop whose mean trip count an earlier peeling
+  /// guessed.
+  bool WasPeeled = false;
 };
 
 /// How far a pass must respect the number of times an instruction runs.

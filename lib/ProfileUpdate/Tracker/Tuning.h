@@ -45,6 +45,8 @@ struct TripTuning {
 struct CalleeTuning {
   /// After inlining, each sweep carries a correction one call deeper.
   static constexpr unsigned MaxSweeps = 3;
+  /// Calls that a pass removes are taken from callees down to this depth.
+  static constexpr unsigned MaxDepth = 2;
   /// A callee is scaled down if fewer than this part of its calls are left.
   /// Unless all of them are in sight, only a large gap is believed.
   static constexpr double LeftIfLocal = 0.99, LeftOtherwise = 0.5;

@@ -151,10 +151,14 @@ void Pipeline::namePasses(Module &M, MutableArrayRef<Explanation> All) const {
   Setup S(*this, M);
   S.learnNames(Text);
   S.Learned[FunctionToLoopPassAdaptor::name()] = "loop passes";
+  auto Rename = [&](std::string &Pass) {
+    if (!Pass.empty())
+      Pass = S.nameOf(Pass).str();
+  };
   for (Explanation &E : All) {
-    E.Pass = S.nameOf(E.Pass).str();
+    Rename(E.Pass);
     for (Explanation::Reason &R : E.Reasons)
-      R.Pass = S.nameOf(R.Pass).str();
+      Rename(R.Pass);
   }
 }
 

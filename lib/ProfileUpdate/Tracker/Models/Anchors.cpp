@@ -61,11 +61,15 @@ void suggestTotals(const Change &C, FlowConstraints &S) {
       Loop *L = C.loops().getLoopFor(I->getParent());
       return L && L->isLoopLatch(I->getParent());
     };
-    if (Copies.size() > 1 && !C.Pass.has(Vectorises) &&
-        none_of(Copies, IsLatch))
+    if ((Copies.size() > 1 || !C.Pass.has(Unrolls | RunsLoopPasses)) &&
+        !C.Pass.has(Vectorises) && none_of(Copies, IsLatch))
       S.target(Sum, double(Old.Runs.value()), TargetWeights::BranchCopies);
   }
-  // Wrong probabilities can make a loop go round for ever.
+  // Wrong probabilities can make a loop go round for ever. Only code from
+  // another function may run more often than all of this one did.
+  if (any_of(C.Untagged,
+             [&](Instruction *I) { return C.Tags.read(*I).Owner != NoIndex; }))
+    return;
   for (BasicBlock &BB : C.F)
     if (ArcId Arc = S.block(BB.getNumber());
         !S.known(Arc).isKnown() && BB.hasNPredecessorsOrMore(2))

@@ -90,8 +90,10 @@ void suggestPeeledTrips(const Change &C, FlowConstraints &S) {
     if (!Was.total().valueOr(0) ||
         any_of(Was.Ways, [](Count Way) { return Way.value() == 0; }))
       continue;
+    // Of a loop that has lost its last trip, nothing better is known than what
+    // the pass guessed, unless the trips were counted.
     if (std::optional<PeeledLast> Peeled = findPeeledLast(C, Old)) {
-      suggestRow(S, likelyTrips(C, Was, 1 - Peeled->Stay.Index),
+      suggestRow(S, countedTrips(C, Was, 1 - Peeled->Stay.Index),
                  {numbered(Peeled->Enter), numbered(Peeled->Stay)},
                  /*EndsInLoop=*/true);
       continue;
@@ -125,7 +127,10 @@ void suggestPeeledTrips(const Change &C, FlowConstraints &S) {
     };
     if (none_of(Exiting, Leaves) &&
         (!EndsInLoop || is_contained(Exiting, Copies.back())))
-      suggestRow(S, likelyTrips(C, Was, 1 - Lined->Stay),
+      suggestRow(S,
+                 (Was.WasPeeled && !Was.total().isExact()
+                      ? countedTrips
+                      : likelyTrips)(C, Was, 1 - Lined->Stay),
                  map_to_vector(Copies,
                                [&](BasicBlock *BB) {
                                  return StayEdge{BB->getNumber(), Lined->Stay};

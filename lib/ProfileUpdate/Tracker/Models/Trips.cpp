@@ -4,15 +4,19 @@ using namespace llvm;
 
 namespace flowkeep {
 
+SmallVector<TripBin> countedTrips(const Change &C, const OldBranch &Was,
+                                  unsigned Exit) {
+  return C.Known ? C.Known->trips(originOf(Was, Exit)) : SmallVector<TripBin>();
+}
+
 SmallVector<TripBin> likelyTrips(const Change &C, const OldBranch &Was,
                                  unsigned Exit) {
   uint64_t Trips = Was.total().valueOr(0), Entries = Was.Ways[Exit].valueOr(0);
   if (!Entries)
     return {};
-  if (C.Known)
-    if (SmallVector<TripBin> Counted = C.Known->trips(originOf(Was, Exit));
-        !Counted.empty())
-      return Counted;
+  if (SmallVector<TripBin> Counted = countedTrips(C, Was, Exit);
+      !Counted.empty())
+    return Counted;
   return tripsAround(std::clamp(double(Trips) / double(Entries), 1.0, 1e15));
 }
 

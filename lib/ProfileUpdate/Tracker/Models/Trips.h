@@ -15,6 +15,10 @@ namespace flowkeep {
 llvm::SmallVector<TripBin> likelyTrips(const Change &C, const OldBranch &Was,
                                        unsigned Exit);
 
+/// The same, but empty unless they were counted.
+llvm::SmallVector<TripBin> countedTrips(const Change &C, const OldBranch &Was,
+                                        unsigned Exit);
+
 /// The edge by which the latch of \p L stays in it, if that is an exiting
 /// branch.
 std::optional<Edge> stayEdgeOf(const llvm::Loop &L);

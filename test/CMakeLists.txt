@@ -1,13 +1,13 @@
 find_package(GTest REQUIRED)
 
 add_executable(flowkeep-unit-tests
-  unit/CodeTest.cpp
   unit/ConstraintTest.cpp
   unit/CountTest.cpp
-  unit/ModelTest.cpp
   unit/EditorTest.cpp
   unit/Interpreter.cpp
   unit/LayoutTest.cpp
+  unit/MachineGraphTest.cpp
+  unit/ModelTest.cpp
   unit/PathAnalysisTest.cpp
   unit/ProfileDataTest.cpp
   unit/RandomEditTest.cpp

@@ -27,7 +27,7 @@ STAGES: Dict[str, List[str]] = {
 
 def branches(function: Any,
              ran: Simulation) -> Iterator[Tuple[int, Dict[int, float]]]:
-    """The start of each block with several ways out, and the odds claimed for
+    """The start of each block with several successors, and the weights claimed for
     the address that each leads to."""
     blocks = {block["ID"]: (part["Base Address"] + block["Offset"], block)
               for part in function["BB Ranges"]
@@ -35,10 +35,10 @@ def branches(function: Any,
     for (start, block), facts in zip(
             blocks.values(), function["PGO analyses"]["PGO BB entries"]):
         claimed: Dict[int, float] = defaultdict(float)
-        for way in facts["Successors"]:
-            target, properties = blocks[way["ID"]]
+        for target in facts["Successors"]:
+            target, properties = blocks[target["ID"]]
             if not properties["IsEHPad"]:
-                claimed[target] += way["Probability"]
+                claimed[target] += target["Probability"]
         if len(claimed) > 1 and block["Size"] and start in ran.executions:
             yield start, claimed
 
@@ -58,14 +58,14 @@ def misdirected(p: Program, binary: Path) -> float:
     wrong = total = 0.0
     for function in functions:
         for start, claimed in branches(function, ran):
-            truth = Counter({way: jumps[start][way] for way in claimed})
+            truth = Counter({target: jumps[start][target] for target in claimed})
             following = bisect_right(starts, start)
             if following < len(starts) and starts[following] in claimed:
                 truth[starts[following]] += max(
                     ran.executions[start] - jumps[start].total(), 0)
-            runs, odds = truth.total(), sum(claimed.values()) or 1
-            wrong += sum(abs(claimed[way] / odds * runs - truth[way])
-                         for way in claimed) / 2
+            runs, whole = truth.total(), sum(claimed.values()) or 1
+            wrong += sum(abs(claimed[target] / whole * runs - truth[target])
+                         for target in claimed) / 2
             total += runs
     return 100 * wrong / total
 

@@ -63,16 +63,16 @@ json::Value excerpt(const FunctionState &State, std::optional<unsigned> Focus,
     if (C)
       Allowed = allowedProbabilities(State, *C);
     json::Array Edges;
-    for (auto [Way, Succ] : enumerate(B.Successors)) {
-      json::Object E = withCount(C ? C->Ways[Way] : Count::unknown());
+    for (auto [Successor, Succ] : enumerate(B.Successors)) {
+      json::Object E = withCount(C ? C->Counts[Successor] : Count::unknown());
       auto Target = lower_bound(Chosen, Succ);
       if (Target != Chosen.end() && *Target == Succ)
         E["to"] = Target - Chosen.begin();
       if (C && C->HasWeights)
-        E["claimed"] = C->Odds[Way];
+        E["claimed"] = C->Probabilities[Successor];
       if (C && C->Runs.floor() &&
-          (!C->HasWeights ||
-           distance(C->Odds[Way], Allowed[Way]) > UsualTolerance))
+          (!C->HasWeights || distance(C->Probabilities[Successor],
+                                      Allowed[Successor]) > UsualTolerance))
         E["wrong"] = true;
       Edges.push_back(std::move(E));
     }

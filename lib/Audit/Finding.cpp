@@ -38,7 +38,7 @@ static std::string percent(double Chance) {
 }
 
 std::string Finding::describe() const {
-  constexpr size_t MaxWays = 6;
+  constexpr size_t MaxSuccessors = 6;
   const Choice *C = choice();
   if (!C)
     return formatv("{0}, true {1}",
@@ -47,23 +47,23 @@ std::string Finding::describe() const {
                        : "has none",
                    After->Blocks.front().Runs);
 
-  // Of a large switch, the ways that are furthest off.
+  // Of a large switch, the successors that are furthest off.
   SmallVector<ProbabilityRange, 2> Allowed = allowedProbabilities(*After, *C);
-  auto Ways = to_vector(seq(Allowed.size()));
-  bool IsCut = Ways.size() > MaxWays;
+  auto BySuccessor = to_vector(seq(Allowed.size()));
+  bool IsCut = BySuccessor.size() > MaxSuccessors;
   if (IsCut) {
-    stable_sort(Ways, [&](size_t A, size_t B) {
-      return distance(C->Odds[A], Allowed[A]) >
-             distance(C->Odds[B], Allowed[B]);
+    stable_sort(BySuccessor, [&](size_t A, size_t B) {
+      return distance(C->Probabilities[A], Allowed[A]) >
+             distance(C->Probabilities[B], Allowed[B]);
     });
-    Ways.resize(MaxWays);
-    sort(Ways);
+    BySuccessor.resize(MaxSuccessors);
+    sort(BySuccessor);
   }
   SmallVector<std::string> Claims, Truths;
   bool IsDecided = true;
-  for (size_t Way : Ways) {
-    auto [Low, High] = Allowed[Way];
-    Claims.push_back(percent(C->Odds[Way]));
+  for (size_t Successor : BySuccessor) {
+    auto [Low, High] = Allowed[Successor];
+    Claims.push_back(percent(C->Probabilities[Successor]));
     Truths.push_back(Low < High ? percent(Low) + ".." + percent(High)
                                 : percent(Low));
     IsDecided &= Low >= High;
@@ -74,7 +74,7 @@ std::string Finding::describe() const {
              [](ProbabilityRange R) { return R.Low > 0 || R.High < 1; }))
     Text += (IsDecided ? ", true " : ", allowed ") + join(Truths, " : ");
   if (IsCut)
-    Text += formatv(" for successors {0}", iterator_range(Ways));
+    Text += formatv(" for successors {0}", iterator_range(BySuccessor));
   return Text +
          formatv(" ({0} runs)", C->Runs.isExact() ? C->Runs : C->Runs.demoted())
              .str();

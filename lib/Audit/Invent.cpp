@@ -1,4 +1,5 @@
 #include "Audit/Invent.h"
+#include "Audit/Tuning.h"
 #include "Load/Sources.h"
 #include "Profile/Metadata.h"
 #include "Profile/Sites.h"
@@ -32,16 +33,16 @@ public:
   /// A walk that does not end in time, or meets undefined behaviour, is left
   /// out.
   void walkFrom(Function &F) {
-    constexpr int MaxWalks = 400, StepsPerWalk = 50'000, MaxSteps = 400'000;
-    for (int Walk = 0, Spent = 0; Walk != MaxWalks && Spent < MaxSteps;
+    for (int Walk = 0, Spent = 0;
+         Walk != InventTuning::MaxWalks && Spent < InventTuning::MaxSteps;
          ++Walk) {
-      StepsLeft = StepsPerWalk;
+      StepsLeft = InventTuning::StepsPerWalk;
       Journal.clear();
       Constant *Ignored = nullptr;
       if (call(F, Values(), 0, Ignored) != End::Failed)
         for (Count *Passed : Journal)
           *Passed = Count::exact(Passed->value() + 1);
-      Spent += StepsPerWalk - StepsLeft;
+      Spent += InventTuning::StepsPerWalk - StepsLeft;
     }
   }
 
@@ -79,7 +80,7 @@ private:
 
   /// Each instruction has probabilities of its own.
   unsigned draw(const Instruction &I, unsigned NumSuccessors) {
-    SmallVector<uint64_t, 2> &Totals = Odds[&I];
+    SmallVector<uint64_t, 2> &Totals = Probabilities[&I];
     while (Totals.size() != NumSuccessors)
       Totals.push_back((Totals.empty() ? 0 : Totals.back()) + 1 +
                        (Random() % 9));
@@ -89,9 +90,8 @@ private:
   /// Settles \p Condition, and as much of what it is made from as that takes.
   bool decide(Value *Condition, Values &Known, const Instruction &User,
               unsigned Depth = 0) {
-    constexpr unsigned MaxDepth = 4;
     auto *I = dyn_cast<Instruction>(Condition);
-    if (I && !valueOf(I, Known) && Depth != MaxDepth &&
+    if (I && !valueOf(I, Known) && Depth != InventTuning::ConditionDepth &&
         isa<BinaryOperator, SelectInst, FreezeInst>(I)) {
       for (Value *Operand : I->operands())
         decide(Operand, Known, *I, Depth + 1);
@@ -112,7 +112,6 @@ private:
 
   /// Later tests of the value that is compared will agree with this one.
   void chooseOperand(ICmpInst &Compare, Values &Known) {
-    constexpr unsigned Spread = 12;
     for (unsigned Side : {0, 1}) {
       auto *Other = dyn_cast_or_null<ConstantInt>(
           valueOf(Compare.getOperand(1 - Side), Known));
@@ -122,9 +121,9 @@ private:
       // A bound that a loop counts up to lies ahead of the count.
       APInt Near = Other->getValue();
       if (draw(Compare, 2) || !isa<Constant>(Compare.getOperand(1 - Side)))
-        Near += Random() % Spread;
+        Near += Random() % InventTuning::Spread;
       else if (!Compare.isEquality())
-        Near -= Random() % Spread;
+        Near -= Random() % InventTuning::Spread;
       settle(Open, ConstantInt::get(Open->getType(), Near), Known);
       compute(Compare, Known);
       return;
@@ -151,18 +150,18 @@ private:
     Value *Operand = Switch->getCondition();
     if (auto *Case = dyn_cast_or_null<ConstantInt>(valueOf(Operand, Known)))
       return Switch->findCaseValue(Case)->getSuccessorIndex();
-    unsigned Way = draw(Last, Last.getNumSuccessors());
-    if (Way)
-      settle(Operand, (Switch->case_begin() + (Way - 1))->getCaseValue(),
+    unsigned Successor = draw(Last, Last.getNumSuccessors());
+    if (Successor)
+      settle(Operand, (Switch->case_begin() + (Successor - 1))->getCaseValue(),
              Known);
-    return Way;
+    return Successor;
   }
 
   End execute(Instruction &I, Values &Known, unsigned Depth) {
     if (isCountedSelect(I)) {
       bool Holds = decide(I.getOperand(0), Known, I);
-      SelectCounts &Ways = Profiles[I.getFunction()]->at(cast<SelectInst>(I));
-      Journal.push_back(Holds ? &Ways.True : &Ways.False);
+      SelectCounts &Arms = Profiles[I.getFunction()]->at(cast<SelectInst>(I));
+      Journal.push_back(Holds ? &Arms.True : &Arms.False);
       Known[&I] = valueOf(I.getOperand(Holds ? 1 : 2), Known);
     } else if (auto *Call = dyn_cast<CallBase>(&I); Call && isRealCall(I)) {
       Function *Callee = Call->getCalledFunction();
@@ -188,8 +187,7 @@ private:
   }
 
   End call(Function &F, Values Known, unsigned Depth, Constant *&Result) {
-    constexpr unsigned MaxDepth = 64;
-    for (BasicBlock *BB = &F.front(); Depth != MaxDepth;) {
+    for (BasicBlock *BB = &F.front(); Depth != InventTuning::CallDepth;) {
       BlockCounts &Counts = Profiles[&F]->at(*BB);
       Journal.push_back(&Counts.Executions);
       for (Instruction &I : make_range(BB->getFirstNonPHIIt(), BB->end())) {
@@ -206,22 +204,22 @@ private:
           Result = valueOf(Last.getOperand(0), Known);
         return isa<ReturnInst>(Last) ? End::Returned : End::Failed;
       }
-      unsigned Way = successorOf(Last, Known);
-      Journal.push_back(&Counts.Edges[Way]);
+      unsigned Successor = successorOf(Last, Known);
+      Journal.push_back(&Counts.Edges[Successor]);
       SmallVector<std::pair<Value *, Constant *>> Incoming;
-      for (PHINode &Phi : Last.getSuccessor(Way)->phis())
+      for (PHINode &Phi : Last.getSuccessor(Successor)->phis())
         Incoming.emplace_back(&Phi,
                               valueOf(Phi.getIncomingValueForBlock(BB), Known));
       for (auto [Phi, Arriving] : Incoming)
         Known[Phi] = Arriving;
-      BB = Last.getSuccessor(Way);
+      BB = Last.getSuccessor(Successor);
     }
     return End::Failed;
   }
 
   const DataLayout &Layout;
   std::mt19937_64 Random;
-  DenseMap<const Instruction *, SmallVector<uint64_t, 2>> Odds;
+  DenseMap<const Instruction *, SmallVector<uint64_t, 2>> Probabilities;
   DenseMap<const AllocaInst *, bool> IsVariable;
   /// The counts that the present walk will add one to.
   std::vector<Count *> Journal;

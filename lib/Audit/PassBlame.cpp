@@ -22,7 +22,7 @@ PassBlame::Verdict PassBlame::verdictOn(const FunctionState &State,
                                         const Choice &C) const {
   Verdict V;
   V.IsJudged = true;
-  V.Claim = C.HasWeights ? C.Odds.front() : -1;
+  V.Claim = C.HasWeights ? C.Probabilities.front() : -1;
   if (!C.Runs.valueOr(0)) {
     V.MayHaveRun = !C.Runs.isExact();
     return V;
@@ -32,7 +32,7 @@ PassBlame::Verdict PassBlame::verdictOn(const FunctionState &State,
   V.IsOpen = any_of(Allowed, [](ProbabilityRange R) { return R.Low < R.High; });
   // The probabilities of what may never run cannot be proved wrong.
   if (C.Runs.floor()) {
-    V.Distance = distance(C.Odds, Allowed);
+    V.Distance = distance(C.Probabilities, Allowed);
     V.DistanceByTarget = V.Distance ? distanceByTarget(State, C, Allowed) : 0;
   }
   return V;

@@ -115,8 +115,8 @@ private:
     bool IsJudged = false;
     /// It is only thought not to have run.
     bool MayHaveRun = false;
-    /// The probabilities of its first way, or -1 without weights, and the pass
-    /// that made them so.
+    /// The probabilities of its first successor, or -1 without weights, and the
+    /// pass that made them so.
     double Claim = -1;
     llvm::StringRef Author;
   };

@@ -13,11 +13,11 @@ allowedProbabilities(const FunctionState &State, const Choice &C) {
   SmallVector<ProbabilityRange, 2> Ranges;
   double AllLow = 0, AllHigh = 0;
   unsigned NumUnlimited = 0;
-  for (auto [Index, Way] : enumerate(C.Ways)) {
-    Count Limit = Way;
-    if (!Way.isExact() && !C.isSelect())
+  for (auto [Index, Successor] : enumerate(C.Counts)) {
+    Count Limit = Successor;
+    if (!Successor.isExact() && !C.isSelect())
       Limit = State.Blocks[State.Blocks[C.Block].Successors[Index]].Runs;
-    Ranges.push_back({double(Way.floor()),
+    Ranges.push_back({double(Successor.floor()),
                       Limit.isExact() ? double(Limit.value()) : Unlimited});
     AllLow += Ranges.back().Low;
     AllHigh += Limit.isExact() ? Ranges.back().High : 0;
@@ -42,9 +42,10 @@ allowedProbabilities(const FunctionState &State, const Choice &C) {
   return Ranges;
 }
 
-double distance(ArrayRef<double> Odds, ArrayRef<ProbabilityRange> Allowed) {
+double distance(ArrayRef<double> Probabilities,
+                ArrayRef<ProbabilityRange> Allowed) {
   double Excess = 0, Lack = 0;
-  for (auto [Chance, Range] : zip(Odds, Allowed)) {
+  for (auto [Chance, Range] : zip(Probabilities, Allowed)) {
     Excess += std::max(Chance - Range.High, 0.0);
     Lack += std::max(Range.Low - Chance, 0.0);
   }
@@ -54,10 +55,10 @@ double distance(ArrayRef<double> Odds, ArrayRef<ProbabilityRange> Allowed) {
 double distanceByTarget(const FunctionState &State, const Choice &C,
                         ArrayRef<ProbabilityRange> Allowed) {
   if (C.isSelect())
-    return distance(C.Odds, Allowed);
+    return distance(C.Probabilities, Allowed);
   SmallMapVector<unsigned, std::pair<double, ProbabilityRange>, 4> Targets;
   for (auto [Target, Chance, Range] :
-       zip(State.Blocks[C.Block].Successors, C.Odds, Allowed)) {
+       zip(State.Blocks[C.Block].Successors, C.Probabilities, Allowed)) {
     auto &[Total, Limits] = Targets[Target];
     Total += Chance;
     Limits = {Limits.Low + Range.Low, Limits.High + Range.High};

@@ -8,7 +8,7 @@
 
 namespace flowkeep {
 
-/// The probabilities that one way can have, both ends included.
+/// The probabilities that one successor can have, both ends included.
 struct ProbabilityRange {
   double Low;
   double High;
@@ -18,11 +18,11 @@ struct ProbabilityRange {
 llvm::SmallVector<ProbabilityRange, 2>
 allowedProbabilities(const FunctionState &State, const Choice &C);
 
-/// The least probability that must move for \p Odds to be allowed.
-double distance(llvm::ArrayRef<double> Odds,
+/// The least probability that must move for \p Probabilities to be allowed.
+double distance(llvm::ArrayRef<double> Probabilities,
                 llvm::ArrayRef<ProbabilityRange> Allowed);
 
-/// The same, if ways to one block are not told apart.
+/// The same, if edges to one block are not told apart.
 double distanceByTarget(const FunctionState &State, const Choice &C,
                         llvm::ArrayRef<ProbabilityRange> Allowed);
 

@@ -27,19 +27,20 @@ static Choice choiceOf(Instruction &I, const FunctionProfile &P) {
   Choice C;
   BlockCounts Counts = P.counts(*I.getParent());
   if (auto *Select = dyn_cast<SelectInst>(&I))
-    C.Ways = {P.counts(*Select).True, P.counts(*Select).False};
+    C.Counts = {P.counts(*Select).True, P.counts(*Select).False};
   else
-    C.Ways = Counts.Edges;
+    C.Counts = Counts.Edges;
   C.Runs = Counts.isSealed() && Counts.Executions.isExact()
                ? Counts.Executions
-               : sum(C.Ways).value_or(Count::unknown());
+               : sum(C.Counts).value_or(Count::unknown());
 
   SmallVector<uint32_t, 2> Weights = readWeights(I);
   double Total = sum_of(Weights, 0.0);
   C.HasWeights = Total > 0;
-  C.Odds.assign(C.Ways.size(), 1.0 / double(C.Ways.size()));
+  C.Probabilities.assign(C.Counts.size(), 1.0 / double(C.Counts.size()));
   if (C.HasWeights)
-    transform(Weights, C.Odds.begin(), [&](uint32_t W) { return W / Total; });
+    transform(Weights, C.Probabilities.begin(),
+              [&](uint32_t W) { return W / Total; });
   if (const DILocation *Source = sourceLocation(I)) {
     C.File = Source->getFilename();
     C.Line = Source->getLine();
@@ -58,7 +59,7 @@ static void guessMissingProbabilities(Function &F, FunctionState &State) {
   BranchProbabilityInfo Guess(F, Loops, nullptr, &Dominators);
   SmallVector<BasicBlock *> Blocks(make_pointer_range(F));
   for (Choice &C : make_filter_range(State.Choices, NeedsGuess))
-    for (auto [Index, Chance] : enumerate(C.Odds))
+    for (auto [Index, Chance] : enumerate(C.Probabilities))
       Chance = Guess.getEdgeProbability(Blocks[C.Block], Index).toDouble();
 }
 
@@ -107,14 +108,14 @@ FunctionState FunctionState::measuredBy(const MeasuredFunction *Truth) const {
   const SelectCounts *Select = Truth ? Truth->Selects.data() : nullptr;
   for (Choice &C : State.Choices) {
     if (!Truth) {
-      fill(C.Ways, Count::zero());
+      fill(C.Counts, Count::zero());
     } else if (C.isSelect()) {
-      C.Ways = {Select->True, Select->False};
+      C.Counts = {Select->True, Select->False};
       ++Select;
     } else {
-      C.Ways = Truth->Blocks[C.Block].Edges;
+      C.Counts = Truth->Blocks[C.Block].Edges;
     }
-    C.Runs = sum(C.Ways).value_or(Count::unknown());
+    C.Runs = sum(C.Counts).value_or(Count::unknown());
   }
   return State;
 }

@@ -21,10 +21,10 @@ struct Choice {
   uint32_t Id = 0;
   uint32_t Parent = 0;
   /// By successor index: from the weights, or else LLVM's static guess.
-  llvm::SmallVector<double, 2> Odds;
+  llvm::SmallVector<double, 2> Probabilities;
   bool HasWeights = false;
-  llvm::SmallVector<Count, 2> Ways;
-  /// How often it chose, which may be exact where `Ways` are not.
+  llvm::SmallVector<Count, 2> Counts;
+  /// How often it chose, which may be exact where `Counts` are not.
   Count Runs;
   /// The source, if it is known. The text lasts as long as the LLVMContext.
   llvm::StringRef File;

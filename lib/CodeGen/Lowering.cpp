@@ -1,5 +1,6 @@
 #include "CodeGen/Lowering.h"
 #include "CodeGen/Placement.h"
+#include "CodeGen/Tuning.h"
 #include "Flow/Solver.h"
 #include "Profile/Weights.h"
 #include "llvm/ADT/MapVector.h"
@@ -43,9 +44,6 @@ public:
   }
 
 private:
-  /// A table leaves few values to the default, and the range check before it
-  /// leaves all the others. LLVM gives each half of the default's flow.
-  static constexpr double HolePlausibility = 0.125;
   bool isHole(const MachineBasicBlock &From,
               const MachineBasicBlock &To) const {
     if (!isa<SwitchInst>(End) || To.getBasicBlock() != End.getSuccessor(0) ||
@@ -82,7 +80,7 @@ private:
         G.addArc(Inner[MBB], To, Count::unknown(),
                  MBB->getSuccProbability(Succ).getNumerator() + 1.0);
         if (isHole(*MBB, **Succ))
-          G.Arcs.back().Plausibility = HolePlausibility;
+          G.Arcs.back().Plausibility = LoweringTuning::HolePlausibility;
       }
     }
     return true;
@@ -112,32 +110,34 @@ private:
       return false;
     bool Any = false;
     for (auto [Link, Test] : zip(reverse(Chain), Tests)) {
-      SmallVector<uint32_t, 2> Ways = readWeights(*Link);
-      if (Ways.empty() || !(Ways[0] | Ways[1]) ||
+      SmallVector<uint32_t, 2> BySuccessor = readWeights(*Link);
+      if (BySuccessor.empty() || !(BySuccessor[0] | BySuccessor[1]) ||
           Link->getParent() != End.getParent())
         continue;
       for (auto [Offset, Succ] : enumerate(Blocks[Test]->successors()))
         if (Succ != Blocks.front() && Succ->getBasicBlock() == End.getParent())
           G.Arcs[FirstArc[Test] + Offset].Flow =
               Count::exact(Count::exact(Total)
-                               .share(Count::exact(Ways[!IsAnd]),
-                                      Count::exact(uint64_t(Ways[0]) + Ways[1]))
+                               .share(Count::exact(BySuccessor[!IsAnd]),
+                                      Count::exact(uint64_t(BySuccessor[0]) +
+                                                   BySuccessor[1]))
                                .value());
       Any = true;
     }
     return Any;
   }
 
-  static void setProbabilities(MachineBasicBlock &MBB, ArrayRef<Arc> Ways) {
+  static void setProbabilities(MachineBasicBlock &MBB,
+                               ArrayRef<Arc> BySuccessor) {
     uint64_t Runs = 0;
-    for (const Arc &Way : Ways)
-      Runs += Way.Flow.value();
-    if (!Runs || Ways.size() < 2 || !MBB.hasSuccessorProbabilities())
+    for (const Arc &Successor : BySuccessor)
+      Runs += Successor.Flow.value();
+    if (!Runs || BySuccessor.size() < 2 || !MBB.hasSuccessorProbabilities())
       return;
-    for (auto [Offset, Way] : enumerate(Ways))
-      MBB.setSuccProbability(
-          std::next(MBB.succ_begin(), long(Offset)),
-          BranchProbability::getBranchProbability(Way.Flow.value(), Runs));
+    for (auto [Offset, Successor] : enumerate(BySuccessor))
+      MBB.setSuccProbability(std::next(MBB.succ_begin(), long(Offset)),
+                             BranchProbability::getBranchProbability(
+                                 Successor.Flow.value(), Runs));
     MBB.normalizeSuccProbs();
   }
 
@@ -170,13 +170,14 @@ static bool repairSelects(MachineFunction &MF) {
       Chosen;
   for (const Instruction &I : instructions(MF.getFunction()))
     if (isa<SelectInst>(I))
-      if (SmallVector<uint32_t, 2> Ways = readWeights(I);
-          !Ways.empty() && (Ways[0] | Ways[1]))
-        for (auto [Way, Weight] : enumerate(Ways))
-          if (const auto *Load = dyn_cast<LoadInst>(I.getOperand(1 + Way)))
+      if (SmallVector<uint32_t, 2> BySuccessor = readWeights(I);
+          !BySuccessor.empty() && (BySuccessor[0] | BySuccessor[1]))
+        for (auto [Successor, Weight] : enumerate(BySuccessor))
+          if (const auto *Load =
+                  dyn_cast<LoadInst>(I.getOperand(1 + Successor)))
             Chosen[{I.getParent(), Load->getPointerOperand()}] =
                 BranchProbability::getBranchProbability(
-                    Weight, uint64_t(Ways[0]) + Ways[1]);
+                    Weight, uint64_t(BySuccessor[0]) + BySuccessor[1]);
 
   bool Changed = false;
   for (MachineBasicBlock &Side : MF) {

@@ -1,5 +1,6 @@
 #include "CodeGen/MachineCode.h"
 #include "CodeGen/Sizes.h"
+#include "CodeGen/Tuning.h"
 #include "Transforms/BlockPlacement.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/MapVector.h"
@@ -81,7 +82,6 @@ MachineCode::MachineCode(MachineFunction &MF,
                          const MachineBlockFrequencyInfo &Frequencies,
                          ProfileSummaryInfo &Summary)
     : MF(MF) {
-  constexpr unsigned MaxInstructions = 24;
   std::vector<unsigned> RunOf(MF.getNumBlockIDs());
   bool IsGlued = false;
   for (MachineBasicBlock &MBB : MF) {
@@ -97,10 +97,10 @@ MachineCode::MachineCode(MachineFunction &MF,
   TailDuplicator Rules;
   Rules.initMF(MF, /*PreRegAlloc=*/false, Frequencies.getMBPI(), &Wrapped,
                &Summary,
-               /*LayoutMode=*/true, MaxInstructions);
+               /*LayoutMode=*/true, PlacementTuning::MaxInstructions);
   for (ArrayRef<MachineBasicBlock *> Run : Runs) {
-    CodeBlock &B = Blocks.emplace_back();
-    SmallMapVector<unsigned, CodeBlock::Exit, 2> Exits;
+    MachineBlock &B = Blocks.emplace_back();
+    SmallMapVector<unsigned, MachineBlock::Exit, 2> Exits;
     for (MachineBasicBlock *MBB : Run) {
       uint64_t Count = Frequencies.getBlockProfileCount(MBB).value_or(
           NominalCalls * Frequencies.getBlockFreqRelativeToEntryBlock(MBB));
@@ -112,8 +112,9 @@ MachineCode::MachineCode(MachineFunction &MF,
         unsigned To = RunOf[(*Succ)->getNumber()];
         if (MBB != Run.back() && MBB->isLayoutSuccessor(*Succ))
           continue;
-        CodeBlock::Exit &E =
-            Exits.try_emplace(To, CodeBlock::Exit{To, 0, true}).first->second;
+        MachineBlock::Exit &E =
+            Exits.try_emplace(To, MachineBlock::Exit{To, 0, true})
+                .first->second;
         E.Count += MBB->getSuccProbability(Succ).scale(Count);
         E.CanFallThrough &=
             End.IsKnown && *Succ == Runs[To].front() && !(*Succ)->isEHPad() &&
@@ -133,7 +134,7 @@ MachineCode::MachineCode(MachineFunction &MF,
 }
 
 /// Every block has explicit jumps at this point.
-void MachineCode::copy(const CodePlan::Copy &Wanted) {
+void MachineCode::copy(const LayoutPlan::Copy &Wanted) {
   MachineBasicBlock &Original = *Runs[Wanted.Of].front();
   MachineBasicBlock &Copy =
       *MF.CreateMachineBasicBlock(Original.getBasicBlock());
@@ -152,15 +153,16 @@ void MachineCode::copy(const CodePlan::Copy &Wanted) {
   Runs.push_back({&Copy});
 }
 
-void MachineCode::mendJumps(MachineBasicBlock &MBB, const CodeBlock &Counts) {
+void MachineCode::mendJumps(MachineBasicBlock &MBB,
+                            const MachineBlock &Counts) {
   Ending End(MBB);
   if (!End.IsKnown || !End.True)
     return;
   MBB.updateTerminator(/*PreviousLayoutSuccessor=*/nullptr);
-  // With two jumps, the likelier way should take the first.
+  // With two jumps, the likelier successor should take the first.
   Ending Now(MBB);
   auto Flow = [&](MachineBasicBlock *Target) {
-    for (const CodeBlock::Exit &E : Counts.Exits)
+    for (const MachineBlock::Exit &E : Counts.Exits)
       if (Runs[E.To].front() == Target)
         return E.Count;
     return uint64_t(0);
@@ -174,13 +176,13 @@ void MachineCode::mendJumps(MachineBasicBlock &MBB, const CodeBlock &Counts) {
   Target.insertBranch(MBB, Now.False, Now.True, Now.Condition, Source);
 }
 
-void MachineCode::apply(const CodePlan &Plan) {
+void MachineCode::apply(const LayoutPlan &Plan) {
   for (ArrayRef<MachineBasicBlock *> Run : Runs)
     if (MachineBasicBlock &Last = *Run.back();
         MachineBasicBlock *Next = fallsInto(Last))
       MF.getSubtarget().getInstrInfo()->insertUnconditionalBranch(
           Last, Next, Last.findBranchDebugLoc());
-  for (const CodePlan::Copy &Wanted : Plan.Copies)
+  for (const LayoutPlan::Copy &Wanted : Plan.Copies)
     copy(Wanted);
   for (uint64_t Index : Plan.Order)
     for (MachineBasicBlock *MBB : Runs[Index])
@@ -192,15 +194,13 @@ void MachineCode::apply(const CodePlan &Plan) {
 }
 
 void MachineCode::alignLoops(ArrayRef<uint64_t> Order, uint64_t Hot) {
-  // Padding that is fallen through has to run.
-  constexpr uint64_t JumpsPerFallThrough = 4;
   const TargetLowering &Target = *MF.getSubtarget().getTargetLowering();
   std::vector<uint64_t> Position(Blocks.size()), Back(Blocks.size()),
       Fallen(Blocks.size());
   for (auto [Index, Block] : enumerate(Order))
     Position[Block] = Index;
   for (auto [From, B] : zip(Position, Blocks))
-    for (const CodeBlock::Exit &E : B.Exits)
+    for (const MachineBlock::Exit &E : B.Exits)
       if (Position[E.To] <= From)
         Back[E.To] += E.Count;
       else if (Position[E.To] == From + 1)
@@ -212,10 +212,11 @@ void MachineCode::alignLoops(ArrayRef<uint64_t> Order, uint64_t Hot) {
     MachineBasicBlock &Top = *Run.front();
     if (Top.getAlignment() > Preferred || Top.isEntryBlock())
       continue;
-    bool IsLoop = Back[Index] >= Hot &&
-                  Back[Index] / JumpsPerFallThrough > Fallen[Index] &&
-                  Back[Index] >= Blocks[Index].Count / 2 &&
-                  Back[Index] >= Blocks[0].Count / 2;
+    bool IsLoop =
+        Back[Index] >= Hot &&
+        Back[Index] / PlacementTuning::JumpsPerFallThrough > Fallen[Index] &&
+        Back[Index] >= Blocks[Index].Count / 2 &&
+        Back[Index] >= Blocks[0].Count / 2;
     Top.setAlignment(IsLoop ? Preferred : Align(1),
                      IsLoop ? Target.getMaxPermittedBytesForAlignment(&Top)
                             : 0);

@@ -4,7 +4,7 @@
 #ifndef FLOWKEEP_LIB_CODEGEN_MACHINECODE_H
 #define FLOWKEEP_LIB_CODEGEN_MACHINECODE_H
 
-#include "Layout/Code.h"
+#include "Layout/MachineGraph.h"
 #include "llvm/ADT/DenseMap.h"
 
 namespace llvm {
@@ -26,19 +26,19 @@ public:
               llvm::ProfileSummaryInfo &Summary);
 
   /// Makes the copies, moves the blocks and mends their jumps. `Blocks` must
-  /// have been through planCode().
-  void apply(const CodePlan &Plan);
+  /// have been through planLayout().
+  void apply(const LayoutPlan &Plan);
 
   /// Aligns the loops of \p Order that run at least \p Hot times, and no
   /// others.
   void alignLoops(llvm::ArrayRef<uint64_t> Order, uint64_t Hot);
 
-  Code Blocks;
+  MachineGraph Blocks;
 
 private:
   void markPrologue();
-  void copy(const CodePlan::Copy &Wanted);
-  void mendJumps(llvm::MachineBasicBlock &MBB, const CodeBlock &Counts);
+  void copy(const LayoutPlan::Copy &Wanted);
+  void mendJumps(llvm::MachineBasicBlock &MBB, const MachineBlock &Counts);
 
   llvm::MachineFunction &MF;
   /// The machine blocks of each of `Blocks`. There are several where one falls

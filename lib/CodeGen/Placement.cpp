@@ -1,5 +1,6 @@
 #include "CodeGen/Placement.h"
 #include "CodeGen/MachineCode.h"
+#include "CodeGen/Tuning.h"
 #include "Transforms/BlockPlacement.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
@@ -47,8 +48,8 @@ public:
     double Before =
         takenJumps(Machine.Blocks, to_vector(seq<uint64_t>(NumBlocks)));
 
-    CodePlan Plan = planCode(Machine.Blocks, Copying);
-    for (const CodeBlock &Copy : drop_begin(Machine.Blocks, NumBlocks))
+    LayoutPlan Plan = planLayout(Machine.Blocks, Copying);
+    for (const MachineBlock &Copy : drop_begin(Machine.Blocks, NumBlocks))
       Copying.CopyBytes -= std::min(Copying.CopyBytes, Copy.Size + 2);
     Machine.apply(Plan);
     Machine.alignLoops(
@@ -76,24 +77,25 @@ public:
 private:
   /// Copies may add a share of the module's code that ran, and go where they
   /// save a share of all that the program does.
-  CodeOptions budgetFor(const Module &M) const {
-    constexpr double BytesPerInstruction = 3, Growth = 0.02, GainPerByte = 1e-6;
-    constexpr uint64_t LeastBytes = 16;
+  CopyBudget budgetFor(const Module &M) const {
     double Size = 0;
     for (const Function &F : M)
-      Size += isPlaced(F, AllProfiled)
-                  ? BytesPerInstruction * F.getInstructionCount()
-                  : 0;
+      Size += isPlaced(F, AllProfiled) ? PlacementTuning::BytesPerInstruction *
+                                             F.getInstructionCount()
+                                       : 0;
     std::unique_ptr<ProfileSummary> Totals(
         ProfileSummary::getFromMD(M.getProfileSummary(/*IsCS=*/false)));
-    return {LeastBytes + uint64_t(Growth * Size),
-            std::max(Totals ? GainPerByte * double(Totals->getTotalCount()) : 0,
+    return {PlacementTuning::LeastBytes +
+                uint64_t(PlacementTuning::Growth * Size),
+            std::max(Totals ? PlacementTuning::GainPerByte *
+                                  double(Totals->getTotalCount())
+                            : 0,
                      1.0)};
   }
 
   bool AllProfiled;
   /// What is left for the rest of the module.
-  CodeOptions Copying;
+  CopyBudget Copying;
   bool HasBudget = false;
 };
 

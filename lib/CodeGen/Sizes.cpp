@@ -1,4 +1,5 @@
 #include "CodeGen/Sizes.h"
+#include "CodeGen/Tuning.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -43,16 +44,15 @@ Sizes::Sizes(const MachineFunction &MF) {
 Sizes::~Sizes() = default;
 
 unsigned Sizes::of(const MachineInstr &MI) const {
-  constexpr unsigned Typical = 4;
   const MachineFunction &MF = *MI.getMF();
   if (MI.isMetaInstruction())
     return 0;
   if (!Encoder) {
     unsigned Size = MF.getSubtarget().getInstrInfo()->getInstSizeInBytes(MI);
-    return Size == ~0U ? Typical : Size;
+    return Size == ~0U ? PlacementTuning::TypicalSize : Size;
   }
   if (!hasX86Encoding(MI))
-    return MI.isReturn() && !MI.isCall() ? 1 : Typical;
+    return MI.isReturn() && !MI.isCall() ? 1 : PlacementTuning::TypicalSize;
 
   MCInst Lowered = roughlyLower(MI);
   SmallVector<char, 16> Bytes;

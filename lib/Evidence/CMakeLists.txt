@@ -1,7 +1,7 @@
 flowkeep_layer(FlowKeepEvidence USES_IR
   Contexts.cpp
   Evidence.cpp
-  Fit.cpp
   Origin.cpp
+  Shares.cpp
   TripCounts.cpp
 )

@@ -1,6 +1,7 @@
 /// \file
-/// The counts of an instance are those of the contexts that begin with its
-/// chain of calls, less those for which its root has been inlined elsewhere.
+/// The counts of an inline context are those of the contexts that begin with
+/// its chain of calls, less those for which its root has been inlined
+/// elsewhere.
 
 #include "Evidence/Evidence.h"
 #include "llvm/IR/Function.h"
@@ -12,7 +13,7 @@ namespace flowkeep {
 
 using Chain = FunctionContexts::Chain;
 
-static Chain chainOf(Instance Copy) {
+static Chain chainOf(InlineContext Copy) {
   Chain Calls;
   for (; Copy.caller(); Copy = Copy.caller())
     Calls.push_back(callId(Copy.caller().function(), Copy.call()));
@@ -30,7 +31,7 @@ static void addTo(std::vector<double> &Sum, ArrayRef<double> More,
     Total += Times * Part;
 }
 
-const Evidence::Sum &Evidence::whole(Instance Copy) {
+const Evidence::Sum &Evidence::whole(InlineContext Copy) {
   auto [Entry, IsNew] = Wholes.try_emplace(Copy.node());
   Tally &Counts = Entry->second.Counts;
   const FunctionContexts *Own = IsNew ? find(Copy.function()) : nullptr;
@@ -78,7 +79,7 @@ const Evidence::Sum &Evidence::whole(Instance Copy) {
   return Entry->second;
 }
 
-const Evidence::Sum &Evidence::remainder(Instance Copy) {
+const Evidence::Sum &Evidence::remainder(InlineContext Copy) {
   auto Gone = InlinedCalls.find(Copy.root().function());
   if (Gone == InlinedCalls.end())
     return whole(Copy);
@@ -118,14 +119,14 @@ Count Evidence::exactCalls(const Origin &Call) {
              : Count::unknown();
 }
 
-Count Evidence::exactEntries(Instance Body) {
+Count Evidence::exactEntries(InlineContext Body) {
   const FunctionContexts *Own = find(Body.function());
   return Own && remainder(Body).IsExact
              ? exactAt(remainder(Body).Counts, Own->blockAt(0))
              : Count::unknown();
 }
 
-double Evidence::noteInlined(Instance Callee, const Origin &Call) {
+double Evidence::noteInlined(InlineContext Callee, const Origin &Call) {
   // In a cycle of calls the caller may have been inlined already. Its copies
   // keep their own copies of this call.
   SmallVector<Origin> Parts{Call};
@@ -148,7 +149,7 @@ double Evidence::noteInlined(Instance Callee, const Origin &Call) {
 constexpr StringRef InlinedKind = "flowkeep.inlined.by";
 
 void Evidence::store(Function &F) {
-  std::vector<Origin> Calls = InlinedCalls[Instance::of(F).function()];
+  std::vector<Origin> Calls = InlinedCalls[InlineContext::of(F).function()];
   for (Origin &Call : Calls) {
     Call.IsFirm = Call.Share >= 0;
     Call.Share = std::abs(Call.Share);
@@ -157,7 +158,7 @@ void Evidence::store(Function &F) {
 }
 
 void Evidence::restore(const Function &F) {
-  Instance Body = Instance::of(F);
+  InlineContext Body = InlineContext::of(F);
   if (!Body || !Restored.insert(Body.node()).second)
     return;
   for (Origin Call : originsOf(F.getMetadata(InlinedKind))) {
@@ -167,7 +168,7 @@ void Evidence::restore(const Function &F) {
   }
 }
 
-std::optional<double> Evidence::entries(Instance Copy) {
+std::optional<double> Evidence::entries(InlineContext Copy) {
   const Tally &Counts = whole(Copy).Counts;
   return Counts.empty()
              ? std::nullopt

@@ -2,6 +2,7 @@
 /// Reads the evidence, and answers from its paths and values.
 
 #include "Evidence/Evidence.h"
+#include "Evidence/Tuning.h"
 #include "ProfileData/Merge.h"
 
 using namespace llvm;
@@ -24,7 +25,7 @@ EvidenceAnalysis::Result EvidenceAnalysis::run(Function &F,
 }
 
 Evidence *Evidence::of(Function &F, FunctionAnalysisManager &FAM) {
-  return Instance::of(F) && FAM.isPassRegistered<EvidenceAnalysis>()
+  return InlineContext::of(F) && FAM.isPassRegistered<EvidenceAnalysis>()
              ? FAM.getResult<EvidenceAnalysis>(F).Known
              : nullptr;
 }
@@ -78,30 +79,28 @@ const FunctionContexts *Evidence::find(uint64_t Function) {
   return Found != Plain.end() ? &Found->second : Contexts.find(Function);
 }
 
-std::optional<double> Evidence::countPaths(Instance Copy,
+std::optional<double> Evidence::countPaths(InlineContext Copy,
                                            function_ref<bool(Path)> Fits) {
-  // The hottest of a function that has very many.
-  constexpr uint64_t MaxPaths = 4096;
   auto Record = PathsByFunction.find(Copy.function());
   if (Record == PathsByFunction.end())
     return std::nullopt;
-  auto [Entry, IsNew] = Walked.try_emplace(Copy.function());
+  auto [Entry, IsNew] = Decoded.try_emplace(Copy.function());
   if (IsNew) {
     const PathRecord &R = *Record->second;
     FunctionContexts Layout;
     Layout.setShape(R.Plan.CFG);
     NumberedPath Steps;
-    for (uint64_t Index : seq(std::min(R.numDistinct(), MaxPaths)))
+    for (uint64_t Index : seq(std::min(R.numDistinct(), PathTuning::MaxPaths)))
       if (auto Ran = expectedToOptional(R.at(EntryOrder::ByCount, Index))) {
         R.numbering().decode(Ran->Key, Steps);
-        WalkedPath &Own =
-            Entry->second.emplace_back(WalkedPath{{}, double(Ran->Count)});
-        for (auto [Block, Way] : zip(Steps.Blocks, Steps.Ways))
-          Own.Edges.push_back(Layout.FirstEdge[Block] + Way);
+        DecodedPath &Own =
+            Entry->second.emplace_back(DecodedPath{{}, double(Ran->Count)});
+        for (auto [Block, Successor] : zip(Steps.Blocks, Steps.Successors))
+          Own.Edges.push_back(Layout.FirstEdge[Block] + Successor);
       }
   }
   double Total = 0;
-  for (const WalkedPath &P : Entry->second)
+  for (const DecodedPath &P : Entry->second)
     if (Fits(P.Edges))
       Total += P.Runs;
   return Total;

@@ -39,12 +39,12 @@ public:
   /// How often the block of \p Call runs, and how often \p Body is entered, if
   /// that is exact.
   Count exactCalls(const Origin &Call);
-  Count exactEntries(Instance Body);
+  Count exactEntries(InlineContext Body);
   /// How often it was entered, with all that was later inlined elsewhere.
-  std::optional<double> entries(Instance Copy);
+  std::optional<double> entries(InlineContext Copy);
   /// From now on, \p Callee's body does not run for \p Call. Returns how many
   /// calls that was.
-  double noteInlined(Instance Callee, const Origin &Call);
+  double noteInlined(InlineContext Callee, const Origin &Call);
   /// Keeps those notes in \p F for a later run, such as the linker's, and takes
   /// them back.
   void store(llvm::Function &F);
@@ -67,7 +67,7 @@ public:
   /// Its edges, in order.
   using Path = llvm::ArrayRef<unsigned>;
   /// How often paths ran that \p Fits, in all contexts.
-  std::optional<double> countPaths(Instance Copy,
+  std::optional<double> countPaths(InlineContext Copy,
                                    llvm::function_ref<bool(Path)> Fits);
   /// @}
 
@@ -92,14 +92,14 @@ private:
   struct Remainder : Sum {
     size_t NumApplied = 0;
   };
-  struct WalkedPath {
+  struct DecodedPath {
     llvm::SmallVector<unsigned, 8> Edges;
     double Runs;
   };
 
   const FunctionContexts *find(uint64_t Function);
-  const Sum &whole(Instance Copy);
-  const Sum &remainder(Instance Copy);
+  const Sum &whole(InlineContext Copy);
+  const Sum &remainder(InlineContext Copy);
   std::optional<Exit> exitAt(const FunctionContexts &Own, unsigned Edge,
                              bool OrSibling);
   double inFirstTrips(const FunctionContexts &Own, const Tally &Counts,
@@ -119,7 +119,7 @@ private:
   std::map<const llvm::MDNode *, Remainder> Remainders;
   std::map<uint64_t, std::vector<Origin>> InlinedCalls;
   llvm::DenseSet<const llvm::MDNode *> Restored;
-  std::map<uint64_t, std::vector<WalkedPath>> Walked;
+  std::map<uint64_t, std::vector<DecodedPath>> Decoded;
 };
 
 /// Reads the profiles when a function with origins first asks for them.

@@ -1,4 +1,5 @@
 #include "Evidence/Origin.h"
+#include "Evidence/Tuning.h"
 #include "Profile/Sites.h"
 #include "llvm/IR/Constants.h"
 #include <cmath>
@@ -6,9 +7,6 @@
 using namespace llvm;
 
 namespace flowkeep {
-
-/// More than the inliner goes, and few enough for recursion over a chain.
-constexpr unsigned MaxDepth = 200;
 
 static Metadata *number(LLVMContext &Ctx, uint64_t N) {
   return ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(Ctx), N));
@@ -23,11 +21,11 @@ unsigned originKind(LLVMContext &Ctx) {
   return Ctx.getMDKindID("flowkeep.origin");
 }
 
-Instance Instance::of(Metadata *Start) {
+InlineContext InlineContext::of(Metadata *Start) {
   auto *Node = dyn_cast_or_null<MDTuple>(Start);
-  for (unsigned Depth = 0; Node && Depth != MaxDepth; ++Depth) {
+  for (unsigned Depth = 0; Node && Depth != OriginTuning::MaxDepth; ++Depth) {
     if (Node->getNumOperands() == 1 && numberAt(*Node, 0))
-      return Instance(cast<MDNode>(Start));
+      return InlineContext(cast<MDNode>(Start));
     if (Node->getNumOperands() != 3 || !numberAt(*Node, 0) ||
         !numberAt(*Node, 1))
       break;
@@ -36,30 +34,33 @@ Instance Instance::of(Metadata *Start) {
   return {};
 }
 
-Instance Instance::of(const Function &F) {
+InlineContext InlineContext::of(const Function &F) {
   return F.hasMetadata() ? of(F.getMetadata(originKind(F.getContext())))
-                         : Instance();
+                         : InlineContext();
 }
 
-uint64_t Instance::function() const { return numberAt(*Node, 0).value_or(0); }
-unsigned Instance::call() const { return numberAt(*Node, 1).value_or(0); }
+uint64_t InlineContext::function() const {
+  return numberAt(*Node, 0).value_or(0);
+}
+unsigned InlineContext::call() const { return numberAt(*Node, 1).value_or(0); }
 
-Instance Instance::caller() const {
-  return Instance(Node->getNumOperands() == 1
-                      ? nullptr
-                      : cast<MDNode>(Node->getOperand(2)));
+InlineContext InlineContext::caller() const {
+  return InlineContext(Node->getNumOperands() == 1
+                           ? nullptr
+                           : cast<MDNode>(Node->getOperand(2)));
 }
 
-Instance Instance::root() const {
-  Instance Outer = *this;
+InlineContext InlineContext::root() const {
+  InlineContext Outer = *this;
   while (Outer.caller())
     Outer = Outer.caller();
   return Outer;
 }
 
-Instance Instance::inlinedBy(Instance Into, unsigned Call) const {
+InlineContext InlineContext::inlinedBy(InlineContext Into,
+                                       unsigned Call) const {
   LLVMContext &Ctx = Node->getContext();
-  return Instance(
+  return InlineContext(
       caller() ? MDNode::get(Ctx, {Node->getOperand(0), Node->getOperand(1),
                                    caller().inlinedBy(Into, Call).Node})
                : MDNode::get(
@@ -67,11 +68,10 @@ Instance Instance::inlinedBy(Instance Into, unsigned Call) const {
 }
 
 void Origin::rescale(double Before, Count Now) {
-  // Rounding, and the solver's mending of it, is no change.
-  constexpr double Tolerance = 0.005;
   auto Runs = double(Now.valueOr(0));
   IsExact = false;
-  if (Now.isKnown() && std::abs(Runs - Before) <= 0.5 + (Tolerance * Before))
+  if (Now.isKnown() &&
+      std::abs(Runs - Before) <= 0.5 + (OriginTuning::Tolerance * Before))
     return;
   IsFirm = false;
   if (Now.isKnown() && Before > 0)
@@ -82,11 +82,12 @@ void assignOrigins(const FunctionProfile &P, uint64_t FunctionId) {
   if (P.entryCount().isExactZero())
     return;
   Function &F = P.function();
-  Instance Own(MDNode::get(F.getContext(), number(F.getContext(), FunctionId)));
+  InlineContext Own(
+      MDNode::get(F.getContext(), number(F.getContext(), FunctionId)));
   F.setMetadata(originKind(F.getContext()), Own.node());
   unsigned NextCall = 0, NextEdge = 0;
   auto Whole = [&](bool Ran, unsigned Index) {
-    Origin O{Ran ? Own : Instance(), Index};
+    Origin O{Ran ? Own : InlineContext(), Index};
     O.IsExact = true;
     return O;
   };
@@ -95,17 +96,17 @@ void assignOrigins(const FunctionProfile &P, uint64_t FunctionId) {
     bool Ran = !Counts.Executions.isExactZero();
     for (Instruction &Call : make_filter_range(BB, isRealCall))
       setOrigins(Call, Whole(Ran, NextCall++));
-    Origins Ways;
+    Origins BySuccessor;
     for (Count Taken : Counts.Edges)
-      Ways.push_back(Whole(!Taken.isExactZero(), NextEdge++));
-    if (Ways.size() > 1 && !isa<CallBase>(BB.getTerminator()))
-      setOrigins(*BB.getTerminator(), Ways);
+      BySuccessor.push_back(Whole(!Taken.isExactZero(), NextEdge++));
+    if (BySuccessor.size() > 1 && !isa<CallBase>(BB.getTerminator()))
+      setOrigins(*BB.getTerminator(), BySuccessor);
   }
 }
 
-// Each origin is four operands: its instance, its index, its trips, and its
-// share, whose sign says whether it is firm. The bit above says whether it is
-// exact.
+// Each origin is four operands: its inline context, its index, its trips, and
+// its share, whose sign says whether it is firm. The bit above says whether it
+// is exact.
 constexpr unsigned OriginSize = 4;
 
 Origins originsOf(const MDNode *Node) {
@@ -119,7 +120,7 @@ Origins originsOf(const MDNode *Node) {
     if (!Index || !Trips || !Bits)
       continue;
     if (auto Share = bit_cast<float>(uint32_t(*Bits)); std::isfinite(Share))
-      O = {Instance::of(Node->getOperand(At)),
+      O = {InlineContext::of(Node->getOperand(At)),
            unsigned(*Index),
            Lo_32(*Trips),
            ~Hi_32(*Trips),
@@ -171,11 +172,11 @@ void demoteOrigins(Instruction &I) {
 
 bool extendOrigins(Instruction &I, const Origin &Call) {
   Origins All = originsOf(I);
-  Instance Body = Call.In ? Call.In.root() : Instance();
+  InlineContext Body = Call.In ? Call.In.root() : InlineContext();
   bool Changed = false;
   for (Origin &O : All)
     if (O.In && !(O.In.root() == Body)) {
-      O.In = Body ? O.In.inlinedBy(Call.In, Call.Index) : Instance();
+      O.In = Body ? O.In.inlinedBy(Call.In, Call.Index) : InlineContext();
       O.Share *= Call.Share;
       O.IsFirm &= Call.IsFirm;
       O.IsExact &= Call.IsExact;

@@ -18,32 +18,32 @@ namespace flowkeep {
 
 /// One copy of a measured function: its own body, or one that was inlined by a
 /// chain of calls. It can be null, and equal ones have the same node.
-class Instance {
+class InlineContext {
 public:
   static constexpr unsigned UnknownCall = ~0U;
 
-  Instance() = default;
+  InlineContext() = default;
   /// Null unless \p Node is well formed.
-  static Instance of(llvm::Metadata *Node);
-  static Instance of(const llvm::Function &F);
+  static InlineContext of(llvm::Metadata *Node);
+  static InlineContext of(const llvm::Function &F);
 
   explicit operator bool() const { return Node; }
-  bool operator==(Instance Other) const { return Node == Other.Node; }
+  bool operator==(InlineContext Other) const { return Node == Other.Node; }
   llvm::MDNode *node() const { return Node; }
 
   /// Its functionId().
   uint64_t function() const;
   /// Null for a function's own body.
-  Instance caller() const;
+  InlineContext caller() const;
   /// Which of the caller's calls it was.
   unsigned call() const;
   /// The body that holds it.
-  Instance root() const;
+  InlineContext root() const;
   /// What it becomes when its root is inlined, by \p Call of \p Into.
-  Instance inlinedBy(Instance Into, unsigned Call) const;
+  InlineContext inlinedBy(InlineContext Into, unsigned Call) const;
 
 private:
-  explicit Instance(llvm::MDNode *Node) : Node(Node) {}
+  explicit InlineContext(llvm::MDNode *Node) : Node(Node) {}
   friend void assignOrigins(const FunctionProfile &, uint64_t);
 
   llvm::MDNode *Node = nullptr;
@@ -57,7 +57,7 @@ struct Origin {
   void rescale(double Before, Count Now);
 
   /// Null if nothing is known.
-  Instance In;
+  InlineContext In;
   /// Among the edges, or the calls, of the function.
   unsigned Index = 0;
   /// The trips of its loop that it stands for, counted from zero.

@@ -8,7 +8,8 @@ using namespace llvm;
 
 namespace flowkeep {
 
-/// With \p OrSibling, \p Edge may also be another way of an exit's test.
+/// With \p OrSibling, \p Edge may also be another successor of an exiting
+/// branch.
 std::optional<Evidence::Exit> Evidence::exitAt(const FunctionContexts &Own,
                                                unsigned Edge, bool OrSibling) {
   std::optional<Exit> Found;

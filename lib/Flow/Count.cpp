@@ -79,28 +79,28 @@ std::optional<Count> sum(ArrayRef<Count> Counts) {
   return Total;
 }
 
-SmallVector<Count, 2> apportion(Count Part, ArrayRef<Count> Ways) {
-  SmallVector<Count, 2> Shares(Ways.size(), Count::zero());
+SmallVector<Count, 2> apportion(Count Part, ArrayRef<Count> BySuccessor) {
+  SmallVector<Count, 2> Shares(BySuccessor.size(), Count::zero());
   if (Part.isExactZero())
     return Shares;
-  Count Whole = sum(Ways).value_or(Count::unknown());
+  Count Whole = sum(BySuccessor).value_or(Count::unknown());
   if (Part.isExact() && Part == Whole)
-    return SmallVector<Count, 2>(Ways);
+    return SmallVector<Count, 2>(BySuccessor);
 
   auto IsOpen = [](Count C) { return !C.isExactZero(); };
-  size_t NumOpen = count_if(Ways, IsOpen);
+  size_t NumOpen = count_if(BySuccessor, IsOpen);
   // Rounding the running total makes the shares add up.
   Product Seen = 0;
   uint64_t Given = 0;
-  for (auto [Way, Share] : zip(Ways, Shares)) {
-    if (!IsOpen(Way))
+  for (auto [Successor, Share] : zip(BySuccessor, Shares)) {
+    if (!IsOpen(Successor))
       continue;
     if (NumOpen == 1) {
       Share = Part;
     } else if (!Part.isKnown() || !Whole.isKnown()) {
       Share = Count::unknown();
     } else {
-      Seen += Whole.value() ? Way.value() : 1;
+      Seen += Whole.value() ? Successor.value() : 1;
       uint64_t Total = Whole.value() ? Whole.value() : NumOpen;
       auto Due = uint64_t(((Seen * Part.value()) + (Total / 2)) / Total);
       Share = Count::estimated(Due - Given);

@@ -55,7 +55,7 @@ std::optional<uint64_t> PathNumbering::startOf(unsigned Block) const {
 
 void PathNumbering::decode(uint64_t Number, NumberedPath &Path) const {
   Path.Blocks.clear();
-  Path.Ways.clear();
+  Path.Successors.clear();
   auto [Block, First] = *std::prev(partition_point(
       Starts, [&](auto Start) { return Start.second <= Number; }));
   for (Number -= First;;) {
@@ -66,7 +66,7 @@ void PathNumbering::decode(uint64_t Number, NumberedPath &Path) const {
     const Arc *Taken =
         partition_point(Out, [&](const Arc &A) { return A.Step <= Number; }) -
         1;
-    Path.Ways.push_back(Taken - Out.begin());
+    Path.Successors.push_back(Taken - Out.begin());
     if (Taken->IsCut)
       return;
     Number -= Taken->Step;

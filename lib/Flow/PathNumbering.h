@@ -19,10 +19,10 @@
 namespace flowkeep {
 
 struct NumberedPath {
-  /// Of `Blocks[I]`, the path takes successor `Ways[I]`. If it ends with a cut
-  /// edge it has as many ways as blocks, and else one fewer.
+  /// Of `Blocks[I]`, the path takes successor `Successors[I]`. If it ends with
+  /// a cut edge it has as many successors as blocks, and else one fewer.
   llvm::SmallVector<unsigned, 16> Blocks;
-  llvm::SmallVector<unsigned, 16> Ways;
+  llvm::SmallVector<unsigned, 16> Successors;
 };
 
 /// Stored profiles depend on the numbers, so the method may never change.

@@ -176,14 +176,14 @@ std::vector<Conflict> solveOrRepair(FlowGraph &G,
   if (Conflicts.empty())
     Conflicts.push_back(locateConflict(G, listFacts(G)));
 
-  // The values come from all the corrected facts, and the labels from those
+  // The values come from all the corrected facts, and the qualities from those
   // that were never in doubt.
   FlowGraph Values = restate(G, Facts, [](const Fact &) { return true; });
-  FlowGraph Labels =
+  FlowGraph Proved =
       restate(G, Facts, [](const Fact &F) { return !F.Invalidated; });
-  if (Repaired && solve(Values, Options) && solve(Labels, Options)) {
-    for (auto [A, Value, Label] : zip(G.Arcs, Values.Arcs, Labels.Arcs))
-      A.Flow = Label.Flow == Value.Flow ? Value.Flow : Value.Flow.demoted();
+  if (Repaired && solve(Values, Options) && solve(Proved, Options)) {
+    for (auto [A, Value, Own] : zip(G.Arcs, Values.Arcs, Proved.Arcs))
+      A.Flow = Own.Flow == Value.Flow ? Value.Flow : Value.Flow.demoted();
   } else if (!approximate(G)) {
     // With no facts left there is nothing to contradict.
     solve(Bare, Options);

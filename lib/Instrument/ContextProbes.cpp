@@ -5,6 +5,7 @@
 
 #include "Instrument/CallVariable.h"
 #include "Instrument/Probes.h"
+#include "Instrument/Tuning.h"
 #include "Profile/Sites.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -16,16 +17,9 @@ using namespace llvm;
 
 namespace flowkeep {
 
-/// An indirect call picks one by its target, so that targets seldom take turns
-/// in a slot.
-constexpr unsigned IndirectSlots = 8;
-
 static bool mayBeInlined(const Function &F) {
-  // LLVM's threshold for a hot call is worth 600 instructions, and constant
-  // arguments can prune many more.
-  constexpr unsigned MaxInstructions = 2000;
   return !F.hasFnAttribute(Attribute::NoInline) && !F.isInterposable() &&
-         (F.getInstructionCount() <= MaxInstructions ||
+         (F.getInstructionCount() <= ProbeTuning::MaxInstructions ||
           (F.hasLocalLinkage() && F.hasOneUse()));
 }
 
@@ -48,7 +42,7 @@ std::vector<ContextPlan::Call> planCalls(Function &F,
       const auto *Callee = dyn_cast<Function>(
           Call.getCalledOperand()->stripPointerCastsAndAliases());
       LibFunc Known = NotLibFunc;
-      unsigned Slots = Call.isIndirectCall() ? IndirectSlots : 0;
+      unsigned Slots = Call.isIndirectCall() ? ProbeTuning::IndirectSlots : 0;
       if (Callee && Users)
         Slots =
             Users->Inlinable.contains(Callee) && !Call.doesNotReturn() &&

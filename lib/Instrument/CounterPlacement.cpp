@@ -1,6 +1,6 @@
 #include "Instrument/CounterPlacement.h"
-#include "Profile/Labels.h"
 #include "Profile/Leaks.h"
+#include "Profile/Signatures.h"
 #include "Profile/Sites.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
@@ -59,13 +59,13 @@ CounterPlacement::CounterPlacement(Module &M, bool EveryEdge)
 CounterPlan CounterPlacement::plan(Function &F,
                                    FunctionAnalysisManager &FAM) const {
   CounterPlan Plan{
-      F.getName().str(), belongsToUnit(F), labelledShapeOf(F), {}, {}};
+      F.getName().str(), belongsToUnit(F), shapeWithSignatures(F), {}, {}};
   SmallVector<BasicBlock *> Blocks(make_pointer_range(F));
   for (BasicBlock *BB : Blocks)
     Plan.MayLeak.push_back(EveryEdge || blockMayLeak(*BB));
 
   auto &Frequencies = FAM.getResult<BlockFrequencyAnalysis>(F);
-  auto &Odds = FAM.getResult<BranchProbabilityAnalysis>(F);
+  auto &Probabilities = FAM.getResult<BranchProbabilityAnalysis>(F);
   std::vector<TreeArc> Arcs;
   for (CounterEdge P : Plan.counterEdges()) {
     BasicBlock *BB = Blocks[P.Block];
@@ -74,7 +74,8 @@ CounterPlan CounterPlacement::plan(Function &F,
       // Leaks cannot be counted. They all meet outside, so they form a tree.
       Cost = 4 * MaxCount;
     } else if (P.Kind == CounterEdge::Edge) {
-      Cost = Odds.getEdgeProbability(BB, P.Successor).scale(uint64_t(Cost));
+      Cost = Probabilities.getEdgeProbability(BB, P.Successor)
+                 .scale(uint64_t(Cost));
       // A counter on a critical edge also costs a jump.
       if (succ_size(BB) > 1 &&
           !Edge{BB, P.Successor}.target()->getSinglePredecessor())

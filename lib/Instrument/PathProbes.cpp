@@ -4,6 +4,7 @@
 /// into the block needs no addition, and is made up for where a path ends.
 
 #include "Instrument/Probes.h"
+#include "Instrument/Tuning.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/Dominators.h"
@@ -19,7 +20,8 @@ class PathProber {
 public:
   PathProber(Prober &Probe, ArrayRef<BasicBlock *> Blocks, const PathPlan &Plan)
       : Probe(Probe), Blocks(Blocks), Plan(Plan), Numbers(Plan.numbering()),
-        Bias(Blocks.size()), IsHashed(Numbers.size() > MaxInArray),
+        Bias(Blocks.size()),
+        IsHashed(Numbers.size() > ProbeTuning::MaxPathsInArray),
         First(IsHashed ? Probe.Unit.addSource(FlowKeepPathRecord, FlowKeepTable,
                                               Plan.encode())
                        : Probe.Unit.addSource(FlowKeepPathRecord, FlowKeepArray,
@@ -30,9 +32,9 @@ public:
     for (unsigned Block : Numbers.order()) {
       if (!Hottest[Block])
         Bias[Block] = Numbers.startOf(Block).value_or(0);
-      for (auto [Way, A] : enumerate(Numbers.arcsOf(Block)))
-        if (!A.IsCut && Hottest[A.Target] < Heat(Block, Way)) {
-          Hottest[A.Target] = Heat(Block, Way);
+      for (auto [Successor, A] : enumerate(Numbers.arcsOf(Block)))
+        if (!A.IsCut && Hottest[A.Target] < Heat(Block, Successor)) {
+          Hottest[A.Target] = Heat(Block, Successor);
           Bias[A.Target] = Bias[Block] + A.Step;
         }
     }
@@ -46,8 +48,8 @@ public:
     for (unsigned Block : Numbers.order())
       probeBlock(Block);
     for (unsigned Block : Numbers.order())
-      for (auto [Way, A] : enumerate(Numbers.arcsOf(Block)))
-        probeEdge({Blocks[Block], unsigned(Way)}, effectOf(Block, A));
+      for (auto [Successor, A] : enumerate(Numbers.arcsOf(Block)))
+        probeEdge({Blocks[Block], unsigned(Successor)}, effectOf(Block, A));
     for (auto &[Join, Effects] : Unsplittable)
       probeJoin(*Join, Effects);
     DominatorTree Dominators(*Blocks.front()->getParent());
@@ -55,8 +57,6 @@ public:
   }
 
 private:
-  static constexpr uint64_t MaxInArray = 1024;
-
   struct Effect {
     uint64_t Add = 0;
     /// If it is set, the path ends, and the register gets this value.

@@ -123,7 +123,7 @@ llvm::Value *insertNodeLookup(Prober &Probe, llvm::Function &F,
 void insertPathProbes(
     Prober &Probe, llvm::ArrayRef<llvm::BasicBlock *> Blocks,
     const PathPlan &Plan,
-    llvm::function_ref<uint64_t(unsigned Block, unsigned Way)> Heat);
+    llvm::function_ref<uint64_t(unsigned Block, unsigned Successor)> Heat);
 
 void insertValueProbes(Prober &Probe, llvm::ArrayRef<llvm::BasicBlock *> Blocks,
                        const FunctionName &Name, const Shape &CFG);

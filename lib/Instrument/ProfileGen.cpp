@@ -2,8 +2,8 @@
 #include "Instrument/CounterPlacement.h"
 #include "Instrument/Probes.h"
 #include "Instrument/TailCalls.h"
-#include "Profile/Labels.h"
 #include "Profile/Leaks.h"
+#include "Profile/Signatures.h"
 #include "Profile/Sites.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
@@ -63,14 +63,14 @@ struct Subject {
 static std::vector<SmallVector<uint64_t, 2>>
 guessHeat(Function &F, FunctionAnalysisManager &FAM) {
   auto &Frequencies = FAM.getResult<BlockFrequencyAnalysis>(F);
-  auto &Odds = FAM.getResult<BranchProbabilityAnalysis>(F);
+  auto &Probabilities = FAM.getResult<BranchProbabilityAnalysis>(F);
   std::vector<SmallVector<uint64_t, 2>> Heat;
   for (BasicBlock &BB : F) {
     Heat.emplace_back();
-    for (unsigned Way : seq(succ_size(&BB)))
-      Heat.back().push_back(
-          (Frequencies.getBlockFreq(&BB) * Odds.getEdgeProbability(&BB, Way))
-              .getFrequency());
+    for (unsigned Successor : seq(succ_size(&BB)))
+      Heat.back().push_back((Frequencies.getBlockFreq(&BB) *
+                             Probabilities.getEdgeProbability(&BB, Successor))
+                                .getFrequency());
   }
   return Heat;
 }
@@ -109,9 +109,10 @@ static void probeFunction(Prober &Probe, const Subject &Own,
   insertEdgeProbes(Probe, Blocks, Plan, CounterEdges,
                    FirstCounter + NumCounterEdges);
   if (Options.Paths)
-    insertPathProbes(Probe, Blocks, Paths, [&](unsigned Block, unsigned Way) {
-      return Heat[Block][Way];
-    });
+    insertPathProbes(Probe, Blocks, Paths,
+                     [&](unsigned Block, unsigned Successor) {
+                       return Heat[Block][Successor];
+                     });
   for (CallInst *Call : Own.TailCalls)
     hoistProbesAbove(*Call);
 

@@ -3,6 +3,7 @@
 /// in a bin.
 
 #include "Instrument/Probes.h"
+#include "Instrument/Tuning.h"
 #include "Profile/Sites.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/LoopIterator.h"
@@ -21,8 +22,6 @@ static std::vector<unsigned> numberEdges(Function &F) {
 }
 
 std::vector<LoopPlan> planLoops(Function &F, LoopInfo &Loops) {
-  // No pass makes much of a loop with many.
-  constexpr unsigned MaxExits = 4;
   std::vector<unsigned> First = numberEdges(F), Position(First.size());
   for (auto [Index, BB] : enumerate(F))
     Position[BB.getNumber()] = Index;
@@ -41,9 +40,9 @@ std::vector<LoopPlan> planLoops(Function &F, LoopInfo &Loops) {
     for (BasicBlock *BB : Order)
       if (isa<BranchInst, SwitchInst>(BB->getTerminator()) &&
           Loops.getLoopFor(BB) == L)
-        for (auto [Way, Succ] : enumerate(successors(BB)))
-          if (!L->contains(Succ) && Plan.Exits.size() != MaxExits)
-            Plan.Exits.push_back(First[BB->getNumber()] + Way);
+        for (auto [Successor, Succ] : enumerate(successors(BB)))
+          if (!L->contains(Succ) && Plan.Exits.size() != ProbeTuning::MaxExits)
+            Plan.Exits.push_back(First[BB->getNumber()] + Successor);
     if (!Plan.Exits.empty())
       Plans.push_back(std::move(Plan));
   }
@@ -54,8 +53,8 @@ void insertTripProbes(Prober &Probe, ArrayRef<BasicBlock *> Blocks,
                       ArrayRef<LoopPlan> Loops, Counters Bins) {
   std::vector<Edge> Edges;
   for (BasicBlock *BB : Blocks)
-    for (unsigned Way : seq(succ_size(BB)))
-      Edges.push_back({BB, Way});
+    for (unsigned Successor : seq(succ_size(BB)))
+      Edges.push_back({BB, Successor});
 
   // Every phi is complete before any edge is split.
   SmallVector<Value *> Trips;

@@ -1,5 +1,5 @@
 #include "Instrument/Probes.h"
-#include "Profile/Labels.h"
+#include "Profile/Signatures.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;

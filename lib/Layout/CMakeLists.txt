@@ -1,7 +1,7 @@
 flowkeep_layer(FlowKeepLayout
-  Code.cpp
   Layout.cpp
   LocalSearch.cpp
+  MachineGraph.cpp
   Matcher.cpp
   Partition.cpp
   PathCover.cpp

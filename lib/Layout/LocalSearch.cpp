@@ -3,6 +3,7 @@
 /// that would make it fall through, and keep the best one if the score rises.
 
 #include "Layout/Algorithms.h"
+#include "Layout/Tuning.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -41,15 +42,13 @@ public:
     for (bool Improved = true; Improved;) {
       Improved = false;
       for (const Jump &J : Hot)
-        if (Work < MaxWork && Position[J.src] + 1 != Position[J.dst])
+        if (Work < OrderTuning::MaxWork &&
+            Position[J.src] + 1 != Position[J.dst])
           Improved |= takeBest(movesFor(Position[J.src], Position[J.dst]));
     }
   }
 
 private:
-  /// In blocks and jumps scored.
-  static constexpr size_t MaxWork = 60'000;
-
   void index() {
     for (auto [Index, Block] : enumerate(Order))
       Position[Block] = Index;
@@ -81,8 +80,6 @@ private:
   }
 
   bool takeBest(ArrayRef<Move> Moves) {
-    // Far above rounding noise, so that the search cannot cycle.
-    constexpr double LeastGain = 1 + 1e-9;
     const Move *Best = nullptr;
     for (const Move &M : Moves) {
       if (M.Begin == 0 || M.Begin >= M.Middle || M.Middle >= M.End)
@@ -91,7 +88,7 @@ private:
       double New = layoutScore(G, Order);
       M.inverse().apply(Order);
       Work += G.size() + G.Jumps.size();
-      if (New > Score * LeastGain) {
+      if (New > Score * OrderTuning::LeastGain) {
         Score = New;
         Best = &M;
       }

@@ -1,4 +1,5 @@
 #include "Layout/Matcher.h"
+#include "Layout/Tuning.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include <queue>
@@ -53,7 +54,6 @@ void Matcher::solve(unsigned Group) {
 /// Each source on the path takes the next one's target. The last takes a free
 /// target, or goes without.
 void Matcher::augment(unsigned Source) {
-  constexpr unsigned MaxVisits = 256;
   struct Offer {
     double Cost;
     unsigned From;
@@ -70,7 +70,7 @@ void Matcher::augment(unsigned Source) {
     Queue.push({Cost, From, NoBlock});
     for (unsigned Edge : EdgesFrom[From])
       if (!Forbidden[Edge] && Edge != Chosen[From] &&
-          Reached.size() < MaxVisits)
+          Reached.size() < CoverTuning::MaxVisits)
         Queue.push(
             {Cost - Edges[Edge].Weight + Price[Edges[Edge].To], From, Edge});
     Work += 1 + EdgesFrom[From].size();

@@ -2,6 +2,7 @@
 /// Keeps a superlinear algorithm linear by showing it one stretch at a time.
 
 #include "Layout/Algorithms.h"
+#include "Layout/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -11,19 +12,19 @@ namespace flowkeep {
 /// Where each part begins, and where the last one ends.
 static std::vector<size_t> findSeams(const LayoutGraph &G,
                                      ArrayRef<size_t> Position) {
-  // The score ignores jumps of over a kilobyte, so parts need not be long.
-  constexpr size_t MinPart = 96, MaxPart = 192, Near = 8;
   // Each seam goes where it cuts the least flow between close neighbours.
   std::vector<double> Crossing(G.size());
   for (const Jump &J : G.Jumps) {
     auto [Low, High] = std::minmax(Position[J.src], Position[J.dst]);
-    for (size_t At = Low + 1; At <= High && High - Low <= Near; ++At)
+    for (size_t At = Low + 1; At <= High && High - Low <= OrderTuning::Near;
+         ++At)
       Crossing[At] += double(J.count) / double(High - Low);
   }
   std::vector<size_t> Seams{0};
-  while (Seams.back() + MaxPart < G.size()) {
+  while (Seams.back() + OrderTuning::MaxPart < G.size()) {
     const double *Start = &Crossing[Seams.back()];
-    Seams.push_back(std::min_element(Start + MinPart, Start + MaxPart) -
+    Seams.push_back(std::min_element(Start + OrderTuning::MinPart,
+                                     Start + OrderTuning::MaxPart) -
                     Crossing.data());
   }
   Seams.push_back(G.size());

@@ -1,5 +1,6 @@
 #include "Layout/PathCover.h"
 #include "Layout/Matcher.h"
+#include "Layout/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -12,13 +13,13 @@ class CycleBreaker {
 public:
   CycleBreaker(unsigned NumBlocks, ArrayRef<FallThrough> Edges)
       : Edges(Edges), M(NumBlocks, Edges),
-        Budget(M.Work + 20'000 + (200 * Edges.size())) {}
+        Budget(M.Work + CoverTuning::BaseWork +
+               (CoverTuning::WorkPerEdge * Edges.size())) {}
 
   std::vector<unsigned> run() {
-    constexpr size_t MaxSolvedExactly = 64;
     std::vector<unsigned> Forbidden = breakAll();
     keepIfBest();
-    if (Edges.size() <= MaxSolvedExactly) {
+    if (Edges.size() <= CoverTuning::MaxSolvedExactly) {
       for (unsigned Edge : Forbidden)
         M.setForbidden(Edge, false);
       branch();

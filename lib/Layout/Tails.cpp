@@ -1,5 +1,6 @@
 #include "Layout/Tails.h"
 #include "Layout/PathCover.h"
+#include "Layout/Tuning.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -20,23 +21,22 @@ struct Tail {
 
 } // namespace
 
-static double flowTo(const CodeBlock &B, unsigned Target) {
-  for (const CodeBlock::Exit &E : B.Exits)
+static double flowTo(const MachineBlock &B, unsigned Target) {
+  for (const MachineBlock::Exit &E : B.Exits)
     if (E.To == Target)
       return double(E.Count);
   return 0;
 }
 
-static Tail bestTail(const Code &Blocks, ArrayRef<unsigned> Next, unsigned From,
-                     const CodeBlock::Exit &Jump) {
-  constexpr uint64_t MaxSize = 96, JumpSize = 2;
+static Tail bestTail(const MachineGraph &Blocks, ArrayRef<unsigned> Next,
+                     unsigned From, const MachineBlock::Exit &Jump) {
   double Saved = double(Jump.Count) - flowTo(Blocks[From], Next[From]);
-  Tail Best{From, {}}, Longer{From, {}, 0, JumpSize};
+  Tail Best{From, {}}, Longer{From, {}, 0, TailTuning::JumpSize};
   auto Flow = double(Jump.Count);
   for (unsigned At = Jump.To; At != NoBlock && At != From && Blocks[At].CanCopy;
        At = Next[At]) {
     Longer.Size += Blocks[At].Size;
-    if (Longer.Size > MaxSize || !Blocks[At].Count)
+    if (Longer.Size > TailTuning::MaxSize || !Blocks[At].Count)
       break;
     Longer.Blocks.push_back(At);
     // What would have fallen out of the last copy must jump back.
@@ -50,10 +50,11 @@ static Tail bestTail(const Code &Blocks, ArrayRef<unsigned> Next, unsigned From,
 }
 
 /// The copy gets its share of each exit.
-static unsigned copyBlock(Code &Blocks, unsigned Of, unsigned From) {
-  CodeBlock Copy = Blocks[Of];
-  CodeBlock::Exit &Into = *find_if(
-      Blocks[From].Exits, [&](const CodeBlock::Exit &E) { return E.To == Of; });
+static unsigned copyBlock(MachineGraph &Blocks, unsigned Of, unsigned From) {
+  MachineBlock Copy = Blocks[Of];
+  MachineBlock::Exit &Into =
+      *find_if(Blocks[From].Exits,
+               [&](const MachineBlock::Exit &E) { return E.To == Of; });
   Copy.Count = std::min(Into.Count, Copy.Count);
   double Share = Copy.Count ? double(Copy.Count) / double(Blocks[Of].Count) : 0;
   Into.To = Blocks.size();
@@ -66,23 +67,20 @@ static unsigned copyBlock(Code &Blocks, unsigned Of, unsigned From) {
   return Blocks.size() - 1;
 }
 
-bool copyTails(Code &Blocks, ArrayRef<unsigned> Next, CodeOptions &Options,
-               std::vector<CodePlan::Copy> &Copies) {
-  // A copy's probabilities are only guessed to be the original's, so a gain
-  // must be clear.
-  constexpr double LeastShare = 0.2;
+bool copyTails(MachineGraph &Blocks, ArrayRef<unsigned> Next,
+               CopyBudget &Options, std::vector<LayoutPlan::Copy> &Copies) {
   BitVector IsFallenInto(Blocks.size()), IsUsed(Blocks.size());
   for (unsigned Target : Next)
     if (Target != NoBlock)
       IsFallenInto.set(Target);
   std::vector<Tail> Tails;
   for (auto [From, B] : enumerate(Blocks))
-    for (const CodeBlock::Exit &E : B.Exits)
+    for (const MachineBlock::Exit &E : B.Exits)
       if (E.CanFallThrough && E.To != Next[From] && IsFallenInto[E.To] &&
           double(E.Count) > Options.LeastGainPerByte)
         if (Tail T = bestTail(Blocks, Next, From, E);
             T.worth() >= Options.LeastGainPerByte &&
-            T.Gain > LeastShare * double(E.Count))
+            T.Gain > TailTuning::LeastShare * double(E.Count))
           Tails.push_back(std::move(T));
   stable_sort(Tails, [](const Tail &A, const Tail &B) {
     return A.worth() > B.worth();

@@ -5,14 +5,14 @@
 #ifndef FLOWKEEP_LIB_LAYOUT_TAILS_H
 #define FLOWKEEP_LIB_LAYOUT_TAILS_H
 
-#include "Layout/Code.h"
+#include "Layout/MachineGraph.h"
 
 namespace flowkeep {
 
 /// \p Next is a cover of \p Blocks. Copies the tails that are worth most, takes
 /// their size out of \p Options, and returns whether there were any.
-bool copyTails(Code &Blocks, llvm::ArrayRef<unsigned> Next,
-               CodeOptions &Options, std::vector<CodePlan::Copy> &Copies);
+bool copyTails(MachineGraph &Blocks, llvm::ArrayRef<unsigned> Next,
+               CopyBudget &Options, std::vector<LayoutPlan::Copy> &Copies);
 
 } // namespace flowkeep
 

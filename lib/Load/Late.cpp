@@ -2,10 +2,10 @@
 /// Loads counts that were measured on the optimised code.
 
 #include "Load/Sources.h"
-#include "Profile/Labels.h"
 #include "Profile/Measured.h"
 #include "Profile/Metadata.h"
 #include "Profile/Network.h"
+#include "Profile/Signatures.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 

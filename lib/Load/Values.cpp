@@ -3,7 +3,7 @@
 /// promotion and the specialisation of memory operations read.
 
 #include "Load/Sources.h"
-#include "Profile/Labels.h"
+#include "Profile/Signatures.h"
 #include "Profile/Sites.h"
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/InstrProf.h"

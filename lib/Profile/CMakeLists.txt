@@ -3,7 +3,6 @@ flowkeep_layer(FlowKeepProfile USES_IR
   Constraints.cpp
   FunctionProfile.cpp
   Import.cpp
-  Labels.cpp
   Leaks.cpp
   LoopHints.cpp
   Measured.cpp
@@ -12,6 +11,7 @@ flowkeep_layer(FlowKeepProfile USES_IR
   PathAnalysis.cpp
   ProfileAnalysis.cpp
   Remainder.cpp
+  Signatures.cpp
   Sites.cpp
   Weights.cpp
 )

@@ -69,14 +69,14 @@ std::vector<Flaw> findImbalances(const FunctionProfile &P) {
   return Flaws;
 }
 
-static void checkWeights(const Instruction &I, ArrayRef<Count> Ways,
+static void checkWeights(const Instruction &I, ArrayRef<Count> BySuccessor,
                          std::vector<Flaw> &Flaws) {
-  if (weightsAgree(I, Ways))
+  if (weightsAgree(I, BySuccessor))
     return;
   std::string Message;
   raw_string_ostream OS(Message);
   OS << "the counts of its " << I.getOpcodeName() << " are "
-     << interleaved(Ways, ":") << " but ";
+     << interleaved(BySuccessor, ":") << " but ";
   if (SmallVector<uint32_t, 2> Weights = readWeights(I); Weights.empty())
     OS << "it has no !prof weights";
   else
@@ -102,8 +102,8 @@ std::vector<Flaw> findWeightMismatches(const FunctionProfile &P) {
 }
 
 bool selectBalances(const FunctionProfile &P, const SelectInst &Select) {
-  SelectCounts Ways = P.counts(Select);
-  Count Total = add(Ways.True, Ways.False),
+  SelectCounts Arms = P.counts(Select);
+  Count Total = add(Arms.True, Arms.False),
         Block = P.count(*Select.getParent());
   if (!Total.isKnown())
     return false;

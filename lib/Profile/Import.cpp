@@ -53,10 +53,11 @@ withWeights(Function &F, Count Calls,
             function_ref<bool(const BasicBlock &, Count Total)> IsCount) {
   FunctionProfile P = withEntryCount(F, Calls);
   for (BasicBlock &BB : F)
-    if (SmallVector<Count, 2> Ways =
+    if (SmallVector<Count, 2> BySuccessor =
             weightsAsCounts(*BB.getTerminator(), Calls);
-        Ways.size() > 1 && IsCount(BB, sum(Ways).value_or(Count::unknown())))
-      P.at(BB).Edges = std::move(Ways);
+        BySuccessor.size() > 1 &&
+        IsCount(BB, sum(BySuccessor).value_or(Count::unknown())))
+      P.at(BB).Edges = std::move(BySuccessor);
   return P;
 }
 
@@ -117,9 +118,9 @@ FunctionProfile importWeights(Function &F, const SolverOptions &Options) {
 
   for (BasicBlock &BB : F)
     for (SelectInst &Select : countedSelects(BB))
-      if (SmallVector<Count, 2> Ways = weightsAsCounts(Select, P.count(BB));
-          !Ways.empty() && sum(Ways) == P.count(BB))
-        P.at(Select) = {Ways[0], Ways[1]};
+      if (SmallVector<Count, 2> Arms = weightsAsCounts(Select, P.count(BB));
+          !Arms.empty() && sum(Arms) == P.count(BB))
+        P.at(Select) = {Arms[0], Arms[1]};
   return P;
 }
 

@@ -1,5 +1,5 @@
 #include "Profile/Measured.h"
-#include "Profile/Labels.h"
+#include "Profile/Signatures.h"
 #include "Profile/Sites.h"
 #include "llvm/IR/Module.h"
 

@@ -143,8 +143,8 @@ StoredProfile readStoredProfile(Function &F) {
     P.at(BB) = std::move(*Counts);
     for (SelectInst &Select : countedSelects(BB))
       if (MDNode *Node = Select.getMetadata(Kind); Node || !Ran)
-        if (std::optional<BlockCounts> Ways = decode(Node, 2))
-          P.at(Select) = {Ways->Edges[0], Ways->Edges[1]};
+        if (std::optional<BlockCounts> Arms = decode(Node, 2))
+          P.at(Select) = {Arms->Edges[0], Arms->Edges[1]};
   }
   // A terminator that was rebuilt has lost its counts, but its block did run.
   auto Reopen = [&](BasicBlock &BB) {
@@ -185,11 +185,11 @@ void storeProfile(const FunctionProfile &P) {
     BB.getTerminator()->setMetadata(Kind, Node);
     writeWeights(*BB.getTerminator(), Counts.Edges);
     for (SelectInst &Select : countedSelects(BB)) {
-      BlockCounts Ways = asBlock(P.counts(Select));
-      MDNode *Chosen = encode(Ctx, Ways);
+      BlockCounts Arms = asBlock(P.counts(Select));
+      MDNode *Chosen = encode(Ctx, Arms);
       Select.setMetadata(Kind,
                          Node && !Chosen ? textNode(Ctx, "0 -> 0 0") : Chosen);
-      writeWeights(Select, Ways.Edges);
+      writeWeights(Select, Arms.Edges);
     }
   }
   writeEntryCount(F, P.entryCount());

@@ -18,12 +18,12 @@ using namespace llvm;
 
 namespace flowkeep {
 
-/// \p Ways if they give probabilities, or else the weights of \p I, or else
-/// nothing.
+/// \p BySuccessor if they give probabilities, or else the weights of \p I, or
+/// else nothing.
 static SmallVector<Count, 2> weightsOf(const Instruction &I,
-                                       ArrayRef<Count> Ways) {
-  if (sum(Ways).value_or(Count::unknown()).valueOr(0) != 0)
-    return SmallVector<Count, 2>(Ways);
+                                       ArrayRef<Count> BySuccessor) {
+  if (sum(BySuccessor).value_or(Count::unknown()).valueOr(0) != 0)
+    return SmallVector<Count, 2>(BySuccessor);
   SmallVector<uint32_t, 2> Weights = readWeights(I);
   if (all_of(Weights, [](uint32_t W) { return W == 0; }))
     return {};
@@ -101,11 +101,11 @@ void ProfileNetwork::spread() {
 void ProfileNetwork::addProbabilities() {
   SmallVector<BasicBlock *> Unweighted;
   for (BasicBlock &BB : P.function()) {
-    ArrayRef<Count> Ways = P.at(BB).Edges;
-    if (Ways.size() < 2 ||
-        all_of(Ways, [](Count C) { return C.isExactZero(); }))
+    ArrayRef<Count> BySuccessor = P.at(BB).Edges;
+    if (BySuccessor.size() < 2 ||
+        all_of(BySuccessor, [](Count C) { return C.isExactZero(); }))
       continue;
-    SmallVector<Count, 2> Weights = weightsOf(*BB.getTerminator(), Ways);
+    SmallVector<Count, 2> Weights = weightsOf(*BB.getTerminator(), BySuccessor);
     if (Weights.empty())
       Unweighted.push_back(&BB);
     auto Total = double(sum(Weights).value_or(Count::zero()).value());
@@ -256,26 +256,26 @@ FunctionProfile copyOf(const FunctionProfile &P) {
   return Copy;
 }
 
-void takeValues(FunctionProfile &Labels, FunctionProfile &Values) {
-  for (BasicBlock &BB : Labels.function())
-    forEachPair(Labels.at(BB), Values.at(BB), [](Count &Label, Count Value) {
-      if (!Label.isExact())
-        Label = Count::estimated(Value.value(), Label.floor());
+void takeValues(FunctionProfile &Proved, FunctionProfile &Values) {
+  for (BasicBlock &BB : Proved.function())
+    forEachPair(Proved.at(BB), Values.at(BB), [](Count &Own, Count Value) {
+      if (!Own.isExact())
+        Own = Count::estimated(Value.value(), Own.floor());
     });
 }
 
 void balanceSelect(FunctionProfile &P, SelectInst &Select) {
   if (selectBalances(P, Select))
     return;
-  SelectCounts &Ways = P.at(Select);
+  SelectCounts &Arms = P.at(Select);
   SmallVector<Count, 2> Weights =
-      weightsOf(Select, {Ways.True.demoted(), Ways.False.demoted()});
+      weightsOf(Select, {Arms.True.demoted(), Arms.False.demoted()});
   Weights.resize(2, Count::estimated(1));
   Count Runs = P.at(*Select.getParent()).isSealed()
                    ? P.count(*Select.getParent())
                    : P.count(Select);
   SmallVector<Count, 2> Shares = apportion(Runs, Weights);
-  Ways = {Shares[0], Shares[1]};
+  Arms = {Shares[0], Shares[1]};
 }
 
 void balanceSelects(FunctionProfile &P) {

@@ -86,8 +86,8 @@ bool isAllExact(FunctionProfile &P);
 
 /// Without the selects.
 FunctionProfile copyOf(const FunctionProfile &P);
-/// Gives the counts of \p Labels that are not exact the values of \p Values.
-void takeValues(FunctionProfile &Labels, FunctionProfile &Values);
+/// Gives the counts of \p Proved that are not exact the values of \p Values.
+void takeValues(FunctionProfile &Proved, FunctionProfile &Values);
 
 /// Estimates the selects that do not balance, from the probabilities that they
 /// have.

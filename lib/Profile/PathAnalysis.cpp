@@ -1,5 +1,5 @@
 #include "flowkeep/ProfileUpdate/PathAnalysis.h"
-#include "Profile/Labels.h"
+#include "Profile/Signatures.h"
 #include "Profile/Sites.h"
 #include "ProfileData/PathRecords.h"
 #include "ProfileData/ProfileFile.h"

@@ -33,8 +33,8 @@ void demoteAll(FunctionProfile &P) {
       if (!Other->isExactZero() || (Other == &Counts.Exits && isExit(BB)))
         *Other = Other->demoted();
     for (SelectInst &Select : countedSelects(BB)) {
-      SelectCounts &Ways = P.at(Select);
-      Ways = {Ways.True.demoted(), Ways.False.demoted()};
+      SelectCounts &Arms = P.at(Select);
+      Arms = {Arms.True.demoted(), Arms.False.demoted()};
     }
   }
 }

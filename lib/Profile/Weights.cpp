@@ -16,16 +16,17 @@ SmallVector<uint32_t, 2> readWeights(const Instruction &I) {
   return Weights;
 }
 
-/// Empty if \p Ways call for no weights.
-static SmallVector<uint32_t, 2> weightsFor(ArrayRef<Count> Ways) {
-  if (Ways.size() < 2 || all_of(Ways, [](Count C) { return C.isExactZero(); }))
+/// Empty if \p BySuccessor call for no weights.
+static SmallVector<uint32_t, 2> weightsFor(ArrayRef<Count> BySuccessor) {
+  if (BySuccessor.size() < 2 ||
+      all_of(BySuccessor, [](Count C) { return C.isExactZero(); }))
     return {};
   uint64_t Largest = 0;
-  for (Count C : Ways)
+  for (Count C : BySuccessor)
     Largest = std::max(Largest, C.valueOr(0));
   uint64_t Scale = calculateCountScale(Largest);
   SmallVector<uint32_t, 2> Weights;
-  for (Count C : Ways) {
+  for (Count C : BySuccessor) {
     // An edge that was taken keeps a weight, as do all that may have been if
     // the block is only thought not to have run.
     bool Live = Largest ? C.valueOr(0) != 0 : !C.isExactZero();
@@ -34,40 +35,41 @@ static SmallVector<uint32_t, 2> weightsFor(ArrayRef<Count> Ways) {
   return Weights;
 }
 
-static bool roundsTo(ArrayRef<uint32_t> Weights, ArrayRef<Count> Ways) {
-  Count Total = sum(Ways).value_or(Count::unknown());
+static bool roundsTo(ArrayRef<uint32_t> Weights, ArrayRef<Count> BySuccessor) {
+  Count Total = sum(BySuccessor).value_or(Count::unknown());
   double AllWeights = std::accumulate(Weights.begin(), Weights.end(), 0.0);
   if (Total.quality() != Quality::Estimated || AllWeights == 0)
     return false;
-  return all_of(zip(Weights, Ways), [&](auto Pair) {
-    auto [Weight, Way] = Pair;
-    if (Weight == 0 || Way.isExactZero())
-      return Weight == Way.value();
+  return all_of(zip(Weights, BySuccessor), [&](auto Pair) {
+    auto [Weight, Successor] = Pair;
+    if (Weight == 0 || Successor.isExactZero())
+      return Weight == Successor.value();
     return std::abs((Weight / AllWeights * double(Total.value())) -
-                    double(Way.value())) < 1;
+                    double(Successor.value())) < 1;
   });
 }
 
-bool weightsAgree(const Instruction &I, ArrayRef<Count> Ways) {
+bool weightsAgree(const Instruction &I, ArrayRef<Count> BySuccessor) {
   MDNode *Prof = I.getMetadata(LLVMContext::MD_prof);
   // An indirect invoke has one `!prof`, and its targets are worth more. A
   // catchswitch may have none.
   if (isValueProfileMD(Prof) || isa<CatchSwitchInst>(I))
     return true;
-  SmallVector<uint32_t, 2> Wanted = weightsFor(Ways), Present = readWeights(I);
+  SmallVector<uint32_t, 2> Wanted = weightsFor(BySuccessor),
+                           Present = readWeights(I);
   if (isBranchWeightMD(Prof) && Present.empty())
     return false;
   if (hasBranchWeightOrigin(Prof))
-    return Wanted.empty() || roundsTo(Present, Ways);
+    return Wanted.empty() || roundsTo(Present, BySuccessor);
   // A branch that is only thought not to have run says nothing of its
   // probabilities.
   if (!Wanted.empty() && Present.empty() &&
-      all_of(Ways, [](Count C) { return C.valueOr(0) == 0; }))
+      all_of(BySuccessor, [](Count C) { return C.valueOr(0) == 0; }))
     return true;
   if (Wanted.empty())
-    return Ways.size() < 2 ||
+    return BySuccessor.size() < 2 ||
            all_of(Present, [](uint32_t W) { return W == 0; });
-  return Present == Wanted || roundsTo(Present, Ways);
+  return Present == Wanted || roundsTo(Present, BySuccessor);
 }
 
 void writeProbabilities(Instruction &I, double True, double False) {
@@ -76,10 +78,11 @@ void writeProbabilities(Instruction &I, double True, double False) {
   setBranchWeights(I, {Weight, uint32_t(Scale) - Weight}, /*IsExpected=*/false);
 }
 
-bool writeWeights(Instruction &I, ArrayRef<Count> Ways) {
-  if (weightsAgree(I, Ways))
+bool writeWeights(Instruction &I, ArrayRef<Count> BySuccessor) {
+  if (weightsAgree(I, BySuccessor))
     return false;
-  if (SmallVector<uint32_t, 2> Weights = weightsFor(Ways); !Weights.empty())
+  if (SmallVector<uint32_t, 2> Weights = weightsFor(BySuccessor);
+      !Weights.empty())
     setBranchWeights(I, Weights, /*IsExpected=*/false);
   else
     I.setMetadata(LLVMContext::MD_prof, nullptr);
@@ -97,19 +100,20 @@ static bool sameProbabilities(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B,
          });
 }
 
-bool changesProbabilities(const Instruction &I, ArrayRef<Count> Ways) {
+bool changesProbabilities(const Instruction &I, ArrayRef<Count> BySuccessor) {
   SmallVector<uint32_t, 2> Present = readWeights(I);
-  return Present.size() > 1 && !weightsAgree(I, Ways) &&
-         !sameProbabilities(Present, weightsFor(Ways), WeightTuning::Changed);
+  return Present.size() > 1 && !weightsAgree(I, BySuccessor) &&
+         !sameProbabilities(Present, weightsFor(BySuccessor),
+                            WeightTuning::Changed);
 }
 
-void refreshProbabilities(Instruction &I, ArrayRef<Count> Ways) {
+void refreshProbabilities(Instruction &I, ArrayRef<Count> BySuccessor) {
   if (!hasBranchWeightMD(I))
     return;
   SmallVector<uint32_t, 2> Present = readWeights(I);
-  if (any_of(Ways, [](Count C) { return C.valueOr(0) != 0; }) &&
-      Ways.size() >= 2) {
-    if (SmallVector<uint32_t, 2> Weights = weightsFor(Ways);
+  if (any_of(BySuccessor, [](Count C) { return C.valueOr(0) != 0; }) &&
+      BySuccessor.size() >= 2) {
+    if (SmallVector<uint32_t, 2> Weights = weightsFor(BySuccessor);
         !sameProbabilities(Present, Weights, WeightTuning::Unchanged))
       setBranchWeights(I, Weights, hasBranchWeightOrigin(I));
   } else if (Present.size() < 2) {

@@ -46,8 +46,8 @@ private:
       const Shape::Block &B = CFG.Blocks[Block];
       if (How == Likeness::Successors)
         return (2 * B.Successors.size()) + B.Exits;
-      return How == Likeness::Test ? CFG.Labels[Block].Test
-                                   : CFG.Labels[Block].Contents;
+      return How == Likeness::Test ? CFG.Signatures[Block].Test
+                                   : CFG.Signatures[Block].Contents;
     }
 
     const Shape &CFG;

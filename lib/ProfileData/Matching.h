@@ -15,7 +15,7 @@ namespace flowkeep {
 /// For each new block, the old one that it was, if there is one.
 using BlockMatch = std::vector<std::optional<unsigned>>;
 
-/// Both shapes must have labels.
+/// Both shapes must have signatures.
 BlockMatch matchBlocks(const Shape &Old, const Shape &New);
 
 } // namespace flowkeep

@@ -183,9 +183,9 @@ Error MeasuredProfile::addPaths(const Record &R) {
     if (Path.Blocks.front() == 0)
       Arcs.front().Value += Ran->Count;
     if (CFG.Blocks[Path.Blocks.back()].Exits)
-      Path.Ways.push_back(0);
-    for (auto [Block, Way] : zip(Path.Blocks, Path.Ways))
-      Arcs[FirstArc[Block] + Way].Value += Ran->Count;
+      Path.Successors.push_back(0);
+    for (auto [Block, Successor] : zip(Path.Blocks, Path.Successors))
+      Arcs[FirstArc[Block] + Successor].Value += Ran->Count;
     Lost -= Ran->Count;
   }
   Expected<MeasuredFunction> F = fromCounterEdges(

@@ -28,7 +28,7 @@ uint64_t Shape::digest() const {
 void Shape::encode(Encoder &Out) const {
   encodeStructure(*this, Out);
   Out.text(File);
-  for (const Label &L : Labels) {
+  for (const Signature &L : Signatures) {
     Out.text(L.Name);
     for (uint32_t N : {L.Line, L.Contents, L.Test, L.NumSelects})
       Out.number(N);
@@ -50,8 +50,8 @@ Shape Shape::decode(Decoder &In) {
       B.Successors.push_back(In.number(NumBlocks - 1));
   }
   CFG.File = In.text();
-  CFG.Labels.resize(CFG.Blocks.size());
-  for (Label &L : CFG.Labels) {
+  CFG.Signatures.resize(CFG.Blocks.size());
+  for (Signature &L : CFG.Signatures) {
     L.Name = In.text();
     for (uint32_t *Field : {&L.Line, &L.Contents, &L.Test, &L.NumSelects})
       *Field = In.number(UINT32_MAX);
@@ -62,8 +62,8 @@ Shape Shape::decode(Decoder &In) {
 }
 
 std::string Shape::nameOf(unsigned Block) const {
-  return Labels[Block].Name.empty() ? "#" + std::to_string(Block)
-                                    : Labels[Block].Name;
+  return Signatures[Block].Name.empty() ? "#" + std::to_string(Block)
+                                        : Signatures[Block].Name;
 }
 
 void FunctionName::encode(Encoder &Out) const {

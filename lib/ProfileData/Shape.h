@@ -26,7 +26,7 @@ struct Shape {
   };
 
   /// What people, and the matching of an edited function, know a block by.
-  struct Label {
+  struct Signature {
     std::string Name;
     uint32_t Line = 0;
     /// Hashes of all its instructions, and of the test that ends it.
@@ -39,7 +39,7 @@ struct Shape {
   static Shape decode(Decoder &In);
   /// Its name, or else `#` and its position.
   std::string nameOf(unsigned Block) const;
-  /// A hash of what operator== compares, which leaves the labels out.
+  /// A hash of what operator== compares, which leaves the signatures out.
   uint64_t digest() const;
 
   bool operator==(const Shape &Other) const {
@@ -52,8 +52,8 @@ struct Shape {
   /// Of the tests that the branches make.
   uint64_t Checksum = 0;
   /// By block. A shape that is only compared need not have them.
-  std::vector<Label> Labels;
-  /// Where the labels' lines are.
+  std::vector<Signature> Signatures;
+  /// Where the signatures' lines are.
   std::string File;
 };
 

@@ -60,7 +60,7 @@ static Error addFindings(Page &Out, ArrayRef<Fields> Findings, Scratch &Files) {
   }
   Out.table("findings",
             {"rank", "pass", "verdict", "decisions", "function", "source",
-             "odds (%)"},
+             "probabilities (%)"},
             Rows);
 
   if (any_of(Findings, [](Fields F) { return F.has("after"); })) {

@@ -86,8 +86,9 @@ void Summary::print(raw_ostream &OS, unsigned Top) const {
   for (auto [Index, F] : enumerate(ArrayRef(Findings).take_front(
            std::min<size_t>(Top, NumFaults + MaxGuesses)))) {
     if (Index == 0 && NumFaults)
-      OS << formatv("\nThe worst of {0} findings, with odds in percent:\n",
-                    NumFaults);
+      OS << formatv(
+          "\nThe worst of {0} findings, with probabilities in percent:\n",
+          NumFaults);
     if (Index == NumFaults)
       OS << "\nThe hottest guesses, which may well be right:\n";
     OS << formatv("\n{0,3}. {1}: {2}\n     {3}\n     {4}\n", Index + 1, F->Pass,
@@ -128,12 +129,14 @@ static json::Object findingToJSON(const Finding &F, bool WithExcerpts) {
     Result["site"] = asText(C->isSelect() ? "%" + C->SelectName
                                           : F.After->Blocks[C->Block].Name);
     Result["claimed"] =
-        C->HasWeights ? json::Value(json::Array(C->Odds)) : nullptr;
+        C->HasWeights ? json::Value(json::Array(C->Probabilities)) : nullptr;
     Result["runs"] = C->Runs.valueOr(0);
     json::Array Allowed, Counts;
-    for (auto [Range, Way] : zip(allowedProbabilities(*F.After, *C), C->Ways)) {
+    for (auto [Range, Successor] :
+         zip(allowedProbabilities(*F.After, *C), C->Counts)) {
       Allowed.push_back(json::Array{Range.Low, Range.High});
-      Counts.push_back(Way.isExact() ? json::Value(Way.value()) : nullptr);
+      Counts.push_back(Successor.isExact() ? json::Value(Successor.value())
+                                           : nullptr);
     }
     Result["allowed"] = std::move(Allowed);
     Result["counts"] = std::move(Counts);

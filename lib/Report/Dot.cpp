@@ -83,14 +83,14 @@ static void drawExcerpt(raw_ostream &OS, Fields Excerpt, size_t Number) {
     unsigned NumElsewhere = 0;
     for (Fields E : Edges)
       Total += E.number("count");
-    for (auto [Way, E] : enumerate(Edges)) {
+    for (auto [Successor, E] : enumerate(Edges)) {
       constexpr unsigned MaxElsewhere = 3;
       std::string Target =
           formatv("n{0}_{1:f0}", Number, std::abs(E.number("to")));
       if (!E.has("to")) {
         if (++NumElsewhere > MaxElsewhere && !E.flag("wrong"))
           continue;
-        Target = formatv("{0}_{1}", Node, Way);
+        Target = formatv("{0}_{1}", Node, Successor);
         OS << "  " << Target
            << " [label=\"\u2026\", shape=plain, style=\"\"];\n";
       }

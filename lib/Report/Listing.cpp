@@ -37,7 +37,7 @@ void printObject(raw_ostream &OS,
 }
 
 std::string describeBlock(const Shape &CFG, unsigned Block) {
-  unsigned Line = CFG.Labels[Block].Line;
+  unsigned Line = CFG.Signatures[Block].Line;
   return asText(CFG.nameOf(Block)) + (Line ? ":" + utostr(Line) : "");
 }
 
@@ -45,11 +45,12 @@ std::string describePath(const Shape &CFG, const NumberedPath &Path) {
   SmallVector<std::string> Names;
   for (unsigned Block : Path.Blocks)
     Names.push_back(describeBlock(CFG, Block));
-  if (Path.Ways.size() == Path.Blocks.size())
+  if (Path.Successors.size() == Path.Blocks.size())
     Names.push_back(
         "(" +
         describeBlock(
-            CFG, CFG.Blocks[Path.Blocks.back()].Successors[Path.Ways.back()]) +
+            CFG,
+            CFG.Blocks[Path.Blocks.back()].Successors[Path.Successors.back()]) +
         ")");
   return join(Names, " ");
 }

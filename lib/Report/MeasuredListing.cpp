@@ -20,15 +20,16 @@ static void printJSON(json::OStream &JSON, const MeasuredFunction &F) {
     for (unsigned Block : seq(F.Blocks.size()))
       JSON.object([&] {
         JSON.attribute("name", asText(F.CFG.nameOf(Block)));
-        if (unsigned Line = F.CFG.Labels[Block].Line)
+        if (unsigned Line = F.CFG.Signatures[Block].Line)
           JSON.attribute("line", Line);
         AddCount(F.Blocks[Block].Executions);
         JSON.attributeArray("edges", [&] {
-          for (unsigned Way : seq(F.Blocks[Block].Edges.size()))
+          for (unsigned Successor : seq(F.Blocks[Block].Edges.size()))
             JSON.object([&] {
-              JSON.attribute("to", asText(F.CFG.nameOf(
-                                       F.CFG.Blocks[Block].Successors[Way])));
-              AddCount(F.Blocks[Block].Edges[Way]);
+              JSON.attribute("to",
+                             asText(F.CFG.nameOf(
+                                 F.CFG.Blocks[Block].Successors[Successor])));
+              AddCount(F.Blocks[Block].Edges[Successor]);
             });
         });
       });

@@ -17,7 +17,8 @@ namespace flowkeep {
 /// Says how to read a drawing.
 constexpr llvm::StringRef Legend =
     "Hotter blocks are darker. Dashes and ~ mark estimates. An edge shows its "
-    "count and the odds that its weights claim, in red if they are wrong.";
+    "count and the probability that its weights claim, in red if they are "
+    "wrong.";
 
 /// A finding's function before and after its pass.
 std::string drawFinding(Fields Finding);

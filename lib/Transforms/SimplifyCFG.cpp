@@ -84,14 +84,14 @@ ProfileSimplifyCFGPass::keepProbabilities(FunctionProfile MadeUp,
   if (Kept.areAllPreserved() || !P)
     return Kept;
 
-  auto Correct = [&](Instruction &I, ArrayRef<Count> Ways) {
-    Count Runs = sum(Ways).value_or(Count::unknown());
-    if (Ways.size() < 2 || !Runs.isExact() || Runs.value() < FewestRuns)
+  auto Correct = [&](Instruction &I, ArrayRef<Count> BySuccessor) {
+    Count Runs = sum(BySuccessor).value_or(Count::unknown());
+    if (BySuccessor.size() < 2 || !Runs.isExact() || Runs.value() < FewestRuns)
       return;
     if (hasBranchWeightMD(I))
-      refreshProbabilities(I, Ways);
+      refreshProbabilities(I, BySuccessor);
     else if (!HasExpected) // New weights must not pass a hint off as measured.
-      writeWeights(I, Ways);
+      writeWeights(I, BySuccessor);
   };
   for (BasicBlock &BB : F) {
     Correct(*BB.getTerminator(), P->counts(BB).Edges);

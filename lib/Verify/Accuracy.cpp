@@ -27,8 +27,8 @@ public:
     DominatorTree Dominators(F);
     LoopInfo Loops(Dominators);
     TargetLibraryInfo TLI(Libraries, &F);
-    BranchProbabilityInfo Odds(F, Loops, &TLI, &Dominators);
-    BlockFrequencyInfo Frequencies(F, Odds, Loops);
+    BranchProbabilityInfo Probabilities(F, Loops, &TLI, &Dominators);
+    BlockFrequencyInfo Frequencies(F, Probabilities, Loops);
     for (BasicBlock &BB : F) {
       BlockCounts True = Truth.counts(BB);
       Blocks.emplace_back(Frequencies.getBlockProfileCount(&BB).value_or(0),
@@ -36,7 +36,7 @@ public:
       checkLabels(BB, Claim, Truth);
       if (isa<BranchInst, SwitchInst>(BB.getTerminator()) &&
           True.Edges.size() > 1 && True.outflow().valueOr(0) != 0)
-        addBranch(BB, Claim.counts(BB), True, Odds);
+        addBranch(BB, Claim.counts(BB), True, Probabilities);
     }
   }
 
@@ -68,12 +68,13 @@ public:
 
 private:
   void addBranch(BasicBlock &BB, const BlockCounts &Claim,
-                 const BlockCounts &True, const BranchProbabilityInfo &Odds) {
+                 const BlockCounts &True,
+                 const BranchProbabilityInfo &Probabilities) {
     constexpr double OffBeyond = 0.10;
     auto Runs = double(True.outflow().value());
     SmallMapVector<BasicBlock *, double, 4> Errors;
     for (auto [Index, Succ] : enumerate(successors(&BB)))
-      Errors[Succ] += Odds.getEdgeProbability(&BB, Index).toDouble() -
+      Errors[Succ] += Probabilities.getEdgeProbability(&BB, Index).toDouble() -
                       (double(True.Edges[Index].value()) / Runs);
     double Distance = 0;
     for (auto [Succ, Error] : Errors)
@@ -81,7 +82,7 @@ private:
 
     if (Distance > OffBeyond)
       Misses.push_back({Runs * Distance, &BB,
-                        Odds.getEdgeProbability(&BB, 0U).toDouble(),
+                        Probabilities.getEdgeProbability(&BB, 0U).toDouble(),
                         double(True.Edges[0].value()) / Runs});
     Decisions += Runs;
     Wrong += Runs * Distance;

@@ -12,7 +12,7 @@
 ; BOUNDS: screen near -> 100..500 0..400
 ; BOUNDS: screen far -> 0..400 100..500
 ; The test in %test is folded into one of its two predecessors, and both copies
-; assume the old odds 400:500. Its outcome depends on the predecessor; @mix = 1
+; assume the old probabilities 400:500. Its outcome depends on the predecessor; @mix = 1
 ; changes that but not the input profile.
 
 @trace = global i32 1

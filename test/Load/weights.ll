@@ -18,7 +18,7 @@ d:
   ret void
 }
 
-; The first weights have been multiplied, so they give only odds.
+; The first weights have been multiplied, so they give only probabilities.
 ; CHECK-LABEL: function multiplied: 100 calls
 ; CHECK-NEXT: entry: 100 -> a ~25 [0, 100], join ~75 [0, 100]
 ; CHECK: join: 100 -> b 90, c 10

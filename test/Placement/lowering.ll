@@ -1,4 +1,4 @@
-; The odds of machine branches add up to the counts of the IR.
+; The probabilities of machine branches add up to the counts of the IR.
 ; DEFINE: %{llc} = llc -load %plugin -verify-machineinstrs -print-before=machine-cse -o %t.s %s
 ; RUN: %{llc} -flowkeep-repair-lowering 2>&1 | FileCheck %s
 ; RUN: %{llc} 2>&1 | FileCheck %s --check-prefix=STOCK

@@ -84,16 +84,17 @@ TEST(Editor, InliningTheOnlyCallIsExactAndExtendsOrigins) {
   auto &Call = cast<CallBase>(T.block("right").front());
   assignOrigins(T.Run.Counts.at(&T.F), 1 << 24);
   assignOrigins(T.Run.Counts.at(&G), 2 << 24);
-  Instance Expected =
-      Instance::of(G).inlinedBy(Instance::of(T.F), originsOf(Call)[0].Index);
+  InlineContext Expected = InlineContext::of(G).inlinedBy(
+      InlineContext::of(T.F), originsOf(Call)[0].Index);
 
   ASSERT_TRUE(T.Editor.inlineCall(Call, T.Run.Counts.at(&G)));
   EXPECT_EQ(T.check(), 0U);
   EXPECT_EQ(T.Run.Counts.at(&G).entryCount(), Count::zero());
   EXPECT_EQ(count_if(T.F,
                      [&](BasicBlock &BB) {
-                       Origins Ways = originsOf(*BB.getTerminator());
-                       return !Ways.empty() && Ways[0].In == Expected;
+                       Origins BySuccessor = originsOf(*BB.getTerminator());
+                       return !BySuccessor.empty() &&
+                              BySuccessor[0].In == Expected;
                      }),
             1);
 }

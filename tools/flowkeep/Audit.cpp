@@ -39,7 +39,8 @@ struct AuditOptions {
       cl::desc("Fail if a pass misdirects more than this (default 0.1)")};
   cl::opt<bool> Strict{
       "strict", Own,
-      cl::desc("Fail on any missing weight, or odds that are off by 1e-6")};
+      cl::desc(
+          "Fail on any missing weight, or probability that is off by 1e-6")};
   cl::opt<bool> AsJSON{"json", Own,
                        cl::desc("Print JSON, which `report` reads")};
   TopOption Top{"top", Own, cl::init(10),

@@ -43,7 +43,7 @@ static std::optional<unsigned> findBlock(const Shape &CFG, StringRef Name) {
   Name = Name.trim();
   Name.consume_front("%");
   for (unsigned Block : seq(CFG.Blocks.size()))
-    if (CFG.Labels[Block].Name == Name)
+    if (CFG.Signatures[Block].Name == Name)
       return Block;
   Name.consume_front("#");
   unsigned Block = 0;
@@ -64,11 +64,10 @@ static void printJSON(json::OStream &JSON, const PathRecords &All,
     JSON.attribute("function_share", double(Ran.Count) / double(F.Total));
     JSON.attribute("program_share", double(Ran.Count) / All.Total);
     JSON.attribute("blocks", json::Array(Path.Blocks));
-    JSON.attribute("successors", json::Array(Path.Ways));
-    if (Path.Ways.size() == Path.Blocks.size())
-      JSON.attribute(
-          "next",
-          F.Plan.CFG.Blocks[Path.Blocks.back()].Successors[Path.Ways.back()]);
+    JSON.attribute("successors", json::Array(Path.Successors));
+    if (Path.Successors.size() == Path.Blocks.size())
+      JSON.attribute("next", F.Plan.CFG.Blocks[Path.Blocks.back()]
+                                 .Successors[Path.Successors.back()]);
     JSON.attributeArray("names", [&] {
       for (unsigned Block : Path.Blocks)
         JSON.value(asText(F.Plan.CFG.nameOf(Block)));

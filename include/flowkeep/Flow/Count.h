@@ -91,9 +91,11 @@ llvm::raw_ostream &operator<<(llvm::raw_ostream &OS, Count C);
 /// The sum of \p Counts, or nothing if it overflows.
 std::optional<Count> sum(llvm::ArrayRef<Count> Counts);
 
-/// Some executions divided as \p Ways. Returns how \p Part of them divided:
-/// in proportion, adding up to \p Part, and exact only where that is forced.
-llvm::SmallVector<Count, 2> apportion(Count Part, llvm::ArrayRef<Count> Ways);
+/// Some executions divided as \p BySuccessor. Returns how \p Part of them
+/// divided: in proportion, adding up to \p Part, and exact only where that is
+/// forced.
+llvm::SmallVector<Count, 2> apportion(Count Part,
+                                      llvm::ArrayRef<Count> BySuccessor);
 
 /// The values that a count can take, both ends included.
 struct Bounds {

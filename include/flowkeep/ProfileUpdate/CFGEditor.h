@@ -205,7 +205,7 @@ public:
 private:
   class Edit;
 
-  void updateWeights(llvm::Instruction &I, llvm::ArrayRef<Count> Ways);
+  void updateWeights(llvm::Instruction &I, llvm::ArrayRef<Count> BySuccessor);
   void forgetBetween(llvm::BasicBlock &Start, llvm::BasicBlock *Rejoin,
                      llvm::BasicBlock &Source);
   void divideFlow(llvm::ArrayRef<llvm::BasicBlock *> Blocks,

@@ -61,7 +61,7 @@ selectIncoming(BasicBlock &Join, BasicBlock &True, BasicBlock &False,
 void CFGEditor::branchToSelect(BranchInst &Branch) {
   Edit Scope(*this, "branchToSelect");
   BasicBlock &Head = *Branch.getParent(), &Join = *joinOf(Branch);
-  SelectCounts Ways{P.count(Edge{&Head, 0}), P.count(Edge{&Head, 1})};
+  SelectCounts Arms{P.count(Edge{&Head, 0}), P.count(Edge{&Head, 1})};
   Sources Arriving;
   for (unsigned Index : {0, 1}) {
     BasicBlock *Arm = Branch.getSuccessor(Index);
@@ -74,7 +74,7 @@ void CFGEditor::branchToSelect(BranchInst &Branch) {
   }
   for (SelectInst *Select : selectIncoming(Join, *Arriving[0].From,
                                            *Arriving[1].From, Branch, Branch))
-    P.at(*Select) = Ways;
+    P.at(*Select) = Arms;
   replaceTerminator(Head, *BranchInst::Create(&Join), Arriving);
   for (Edge E : Arriving)
     if (E.From != &Head)
@@ -84,7 +84,7 @@ void CFGEditor::branchToSelect(BranchInst &Branch) {
 BranchInst &CFGEditor::selectToBranch(SelectInst &Select) {
   assert(isCountedSelect(Select));
   Edit Scope(*this, "selectToBranch");
-  SelectCounts Ways = P.counts(Select);
+  SelectCounts Arms = P.counts(Select);
   BasicBlock &Head = *Select.getParent();
   // A select on poison is poison, but a branch on it is undefined.
   Value *Condition = Select.getCondition();
@@ -93,9 +93,9 @@ BranchInst &CFGEditor::selectToBranch(SelectInst &Select) {
 
   BasicBlock &Tail = splitBlock(Select);
   Edge True =
-      addEdge(cast<BranchInst>(*Head.getTerminator()), *Condition, Ways.True);
-  if (Ways.True.isKnown() && Ways.False.isKnown())
-    P.at(Head).Edges = {Ways.True, Ways.False};
+      addEdge(cast<BranchInst>(*Head.getTerminator()), *Condition, Arms.True);
+  if (Arms.True.isKnown() && Arms.False.isKnown())
+    P.at(Head).Edges = {Arms.True, Arms.False};
   auto &Branch = cast<BranchInst>(*Head.getTerminator());
   Branch.copyMetadata(Select, {LLVMContext::MD_dbg, LLVMContext::MD_prof,
                                LLVMContext::MD_unpredictable});
@@ -159,8 +159,8 @@ void CFGEditor::mergeArms(BranchInst &Branch) {
   for (auto [A, B] : zip(Kept, Twin)) {
     if (isCountedSelect(A)) {
       SelectCounts More = P.counts(cast<SelectInst>(B)),
-                   &Ways = P.at(cast<SelectInst>(A));
-      Ways = {add(Ways.True, More.True), add(Ways.False, More.False)};
+                   &Arms = P.at(cast<SelectInst>(A));
+      Arms = {add(Arms.True, More.True), add(Arms.False, More.False)};
     }
     MDNode *Weights = A.getMetadata(LLVMContext::MD_prof);
     combineMetadataForCSE(&A, &B, /*DoesKMove=*/true);
@@ -178,14 +178,14 @@ void CFGEditor::mergeArms(BranchInst &Branch) {
 
   // The selects come after the arm's calls, which may not all return.
   BlockCounts &Merged = P.at(Kept);
-  SelectCounts Ways{P.count(Edge{&Head, 0}), P.count(Edge{&Head, 1})};
+  SelectCounts Arms{P.count(Edge{&Head, 0}), P.count(Edge{&Head, 1})};
   if (!Merged.isSealed())
-    Ways = {Ways.True.demoted(), Ways.False.demoted()};
+    Arms = {Arms.True.demoted(), Arms.False.demoted()};
   for (BasicBlock *Succ :
        SmallSetVector<BasicBlock *, 4>(from_range, successors(&Kept)))
     for (SelectInst *Select :
          selectIncoming(*Succ, Kept, Twin, Branch, *Kept.getTerminator()))
-      P.at(*Select) = Ways;
+      P.at(*Select) = Arms;
 
   foldBranch({&Head, 0});
   deleteBlock(Twin);

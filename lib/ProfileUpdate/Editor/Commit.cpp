@@ -43,11 +43,11 @@ CFGEditor::Edit::~Edit() {
     Editor.Options.AfterEdit(Editor.P.function(), Name, Editor.commit());
 }
 
-void CFGEditor::updateWeights(Instruction &I, ArrayRef<Count> Ways) {
+void CFGEditor::updateWeights(Instruction &I, ArrayRef<Count> BySuccessor) {
   if (Scratch)
-    refreshProbabilities(I, Ways);
-  else if (all_of(Ways, [](Count C) { return C.isKnown(); }))
-    writeWeights(I, Ways);
+    refreshProbabilities(I, BySuccessor);
+  else if (all_of(BySuccessor, [](Count C) { return C.isKnown(); }))
+    writeWeights(I, BySuccessor);
   else
     clearCounts(I);
 }

@@ -9,8 +9,8 @@ namespace flowkeep {
 
 void demoteSelects(FunctionProfile &P, BasicBlock &BB) {
   for (SelectInst &Select : countedSelects(BB)) {
-    SelectCounts &Ways = P.at(Select);
-    Ways = {Ways.True.demoted(), Ways.False.demoted()};
+    SelectCounts &Arms = P.at(Select);
+    Arms = {Arms.True.demoted(), Arms.False.demoted()};
   }
 }
 

@@ -46,7 +46,7 @@ public:
   SmallVector<Count, 2> take(Instruction &I) const {
     MDNode *Tag = I.getMetadata(Kind);
     I.setMetadata(Kind, nullptr);
-    return Ways.lookup(Tag);
+    return Arms.lookup(Tag);
   }
 
   bool Leaks = false;
@@ -56,14 +56,14 @@ private:
   void tag(Instruction &I, SmallVector<Count, 2> Counts) {
     LLVMContext &Ctx = I.getContext();
     MDNode *Tag = MDNode::get(Ctx, ConstantAsMetadata::get(ConstantInt::get(
-                                       Type::getInt64Ty(Ctx), Ways.size())));
+                                       Type::getInt64Ty(Ctx), Arms.size())));
     I.setMetadata(Kind, Tag);
-    Ways[Tag] = std::move(Counts);
+    Arms[Tag] = std::move(Counts);
   }
 
   Function &Callee;
   unsigned Kind;
-  DenseMap<MDNode *, SmallVector<Count, 2>> Ways;
+  DenseMap<MDNode *, SmallVector<Count, 2>> Arms;
 };
 
 } // namespace
@@ -119,11 +119,11 @@ bool CFGEditor::inlineCall(CallBase &Call, FunctionProfile &Callee) {
     }
     for (Instruction &I : *BB) {
       extendOrigins(I, CallOrigin.front());
-      SmallVector<Count, 2> Ways = Inlined.take(I);
-      if (isCountedSelect(I) && !Ways.empty())
-        P.at(cast<SelectInst>(I)) = {Ways[0], Ways[1]};
-      else if (I.isTerminator() && Ways.size() == Counts.Edges.size())
-        Counts.Edges = Ways;
+      SmallVector<Count, 2> Arms = Inlined.take(I);
+      if (isCountedSelect(I) && !Arms.empty())
+        P.at(cast<SelectInst>(I)) = {Arms[0], Arms[1]};
+      else if (I.isTerminator() && Arms.size() == Counts.Edges.size())
+        Counts.Edges = Arms;
     }
   }
   if (DTU)

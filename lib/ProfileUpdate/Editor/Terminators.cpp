@@ -171,9 +171,9 @@ bool CFGEditor::foldToCommonDestination(BranchInst &Branch,
     setOrigins(Merged, {});
     // A logical and or or tests the first condition alone.
     if (auto *Select = dyn_cast<SelectInst>(Merged.getCondition())) {
-      SelectCounts Ways{IsOr ? Direct : Through, IsOr ? Through : Direct};
-      P.at(*Select) = Ways;
-      updateWeights(*Select, {Ways.True, Ways.False});
+      SelectCounts Arms{IsOr ? Direct : Through, IsOr ? Through : Direct};
+      P.at(*Select) = Arms;
+      updateWeights(*Select, {Arms.True, Arms.False});
     }
   }
   return true;

@@ -2,7 +2,7 @@
 /// The part of the tracker that carries a change in one function over to the
 /// functions that it calls.
 
-#include "Evidence/Fit.h"
+#include "Evidence/Shares.h"
 #include "Profile/Arithmetic.h"
 #include "Profile/Import.h"
 #include "Profile/Network.h"

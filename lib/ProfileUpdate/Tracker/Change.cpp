@@ -46,7 +46,7 @@ Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags,
         const Intact &T = intactBranch(BB);
         return !isConditionalBranch(*BB.getTerminator()) ||
                (T.Was && T.Was->Block == BB.getNumber() &&
-                T.OldIndex.size() == T.Was->Ways.size() &&
+                T.OldIndex.size() == T.Was->Counts.size() &&
                 all_of(zip(successors(&BB), T.OldIndex), [&](auto Pair) {
                   auto [Succ, Index] = Pair;
                   return Index != NoIndex &&
@@ -89,7 +89,7 @@ const OldBranch *Change::oldBranchOf(const BasicBlock &BB) const {
 
 ArrayRef<Count> Change::oldCounts(const BasicBlock &BB) const {
   const OldBranch *Was = oldBranchOf(BB);
-  return Was ? Was->Ways : ArrayRef<Count>();
+  return Was ? Was->Counts : ArrayRef<Count>();
 }
 
 const Site *Change::siteOf(const Instruction &I) const {
@@ -129,7 +129,7 @@ static Change::Intact matchCases(SwitchInst &Switch, const OldBranch &Was) {
   for (auto [Index, Constant] : drop_begin(enumerate(Was.Constants)))
     IndexOf[Constant] = Index;
   Change::Intact Result{
-      &Was, {Switch.getNumSuccessors() == Was.Ways.size() ? 0 : NoIndex}};
+      &Was, {Switch.getNumSuccessors() == Was.Counts.size() ? 0 : NoIndex}};
   for (auto Case : Switch.cases())
     Result.OldIndex.push_back(IndexOf.lookup_or(Case.getCaseValue(), NoIndex));
   return is_contained(drop_begin(Result.OldIndex), NoIndex) ? Change::Intact()
@@ -147,7 +147,7 @@ Change::Intact Change::match(Instruction &Terminator,
                [](BasicBlock *BB, unsigned N) { return BB->getNumber() == N; });
   };
   auto Straight = [&] {
-    return Intact{&Was, to_vector<2>(seq<unsigned>(Was.Ways.size()))};
+    return Intact{&Was, to_vector<2>(seq<unsigned>(Was.Counts.size()))};
   };
   // Unswitching hoists a branch out of code that may never have run, and gives
   // it new targets.
@@ -160,7 +160,7 @@ Change::Intact Change::match(Instruction &Terminator,
   auto *Switch = dyn_cast<SwitchInst>(&Terminator);
   if (Switch && Polarity)
     return matchCases(*Switch, Was);
-  if (Terminator.getNumSuccessors() != Was.Ways.size())
+  if (Terminator.getNumSuccessors() != Was.Counts.size())
     return {};
   if (isa<IndirectBrInst>(Terminator))
     return Leads(Was.Successors) ? Straight() : Intact();
@@ -183,7 +183,7 @@ Change::Intact Change::match(Instruction &Terminator,
   Intact Result = Same ? Straight() : Intact{&Was, {1, 0}};
   if (std::optional<unsigned> Only = constantSuccessor(Terminator))
     for (auto [Index, OldIndex] : enumerate(Result.OldIndex))
-      if (Index != *Only && !Was.Ways[OldIndex].isExactZero())
+      if (Index != *Only && !Was.Counts[OldIndex].isExactZero())
         return {};
   return Result;
 }
@@ -191,7 +191,7 @@ Change::Intact Change::match(Instruction &Terminator,
 SmallVector<Count, 2> Change::Intact::counts() const {
   SmallVector<Count, 2> Counts;
   for (unsigned Index : OldIndex)
-    Counts.push_back(Index == NoIndex ? Count::unknown() : Was->Ways[Index]);
+    Counts.push_back(Index == NoIndex ? Count::unknown() : Was->Counts[Index]);
   return Counts;
 }
 

@@ -1,5 +1,5 @@
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
-#include "Evidence/Fit.h"
+#include "Evidence/Shares.h"
 #include "Profile/Arithmetic.h"
 #include "Profile/Consistency.h"
 #include "Profile/Import.h"
@@ -200,7 +200,7 @@ void ProfileTracker::extendOrigins(Function *Callee, BasicBlock &Block) {
           *Source = Callee ? find(*Callee) : nullptr;
   if (!T || !T->Inlining)
     return;
-  Instance Body = Callee ? Instance::of(*Callee) : Instance();
+  InlineContext Body = Callee ? InlineContext::of(*Callee) : InlineContext();
   bool IsKnown = Source && Source->IsRemembered;
   T->Inlining->extend(Block, IsKnown ? &Source->Before : nullptr,
                       (Source ? Source : T)->Tags,

@@ -141,14 +141,14 @@ std::optional<bool> Decision::polarityOf(const Value *V) const {
                                                      : std::nullopt;
 }
 
-static Decision decisionOf(Instruction &I, SmallVector<Count, 2> Ways) {
+static Decision decisionOf(Instruction &I, SmallVector<Count, 2> BySuccessor) {
   Value *Condition = conditionOf(I);
   auto *Definition = dyn_cast_or_null<Instruction>(Condition);
   auto *Compare = dyn_cast_or_null<CmpInst>(Condition);
   return {isa_and_present<Constant>(Condition) ? nullptr : Condition,
           Compare ? Compare->getPredicate() : CmpInst::BAD_ICMP_PREDICATE,
           Definition && Definition->getParent() == I.getParent(),
-          I.getParent()->getNumber(), std::move(Ways)};
+          I.getParent()->getNumber(), std::move(BySuccessor)};
 }
 
 static OldBranch branchOf(Instruction &I, const BlockCounts &Counts) {
@@ -228,7 +228,7 @@ Snapshot::Snapshot(FunctionProfile &P, TagPool &Tags) : Calls(P.entryCount()) {
   Function &F = P.function();
   Fingerprint = fingerprintOf(F);
   IsCoroutine = F.isPresplitCoroutine();
-  Body = Instance::of(F);
+  Body = InlineContext::of(F);
   unsigned OriginKind = Body ? originKind(F.getContext()) : 0;
   Epoch = F.getBlockNumberEpoch();
   EntryBlock = F.getEntryBlock().getNumber();

@@ -64,11 +64,11 @@ llvm::Value *conditionOf(const llvm::Instruction &I);
 std::vector<unsigned> findNextBranches(const llvm::Function &F);
 constexpr unsigned ToExit = NoIndex - 1, Nowhere = NoIndex - 2;
 
-/// A choice between ways, and how often each was taken.
+/// A branch or select, and how often it took each successor or operand.
 struct Decision {
   /// Whether \p V means what the condition did (true) or its opposite (false).
   std::optional<bool> polarityOf(const llvm::Value *V) const;
-  Count total() const { return sum(Ways).value_or(Count::unknown()); }
+  Count total() const { return sum(Counts).value_or(Count::unknown()); }
 
   llvm::WeakVH Condition;
   /// A compare can be inverted in place.
@@ -76,7 +76,7 @@ struct Decision {
   /// The condition is computed in the same block.
   bool IsLocal;
   unsigned Block;
-  llvm::SmallVector<Count, 2> Ways;
+  llvm::SmallVector<Count, 2> Counts;
 };
 
 struct OldBranch : Decision {
@@ -143,7 +143,7 @@ struct Snapshot {
   /// Flow ends in a block where no instruction accounts for that.
   bool LoopsForEver = false;
   bool IsCoroutine = false;
-  Instance Body;
+  InlineContext Body;
   /// Block numbers mean nothing once this changes.
   unsigned Epoch = 0;
   unsigned EntryBlock = 0;

@@ -190,7 +190,8 @@ private:
            llvm::equal(State->Choices, Wanted.After->Choices,
                        [](const Choice &A, const Choice &B) {
                          return A.HasWeights == B.HasWeights &&
-                                (!A.HasWeights || A.Odds == B.Odds);
+                                (!A.HasWeights ||
+                                 A.Probabilities == B.Probabilities);
                        });
   }
 
@@ -260,9 +261,9 @@ private:
     printEscapedString(F.place(), OS);
     OS << "\n; " << F.describe() << ".\n";
     if (const Choice *C = F.choice();
-        C && all_of(C->Ways, std::mem_fn(&Count::isExact)))
+        C && all_of(C->Counts, std::mem_fn(&Count::isExact)))
       OS << formatv("; Expected: branch_weights {0}\n",
-                    iterator_range(C->Ways));
+                    iterator_range(C->Counts));
     OS << "; " << Note << "\n\n";
     M.setModuleIdentifier("");
     M.setSourceFileName("");

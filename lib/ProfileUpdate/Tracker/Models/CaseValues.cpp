@@ -37,22 +37,22 @@ static void addOperands(const OldBranch &T, Evidence &Known, Spread &Values) {
   if (Whole == 0 || !Values.Rest.isKnown() || Ty->getBitWidth() > 64)
     return;
   SmallVector<ConstantInt *> Others;
-  SmallVector<Count> Ways;
+  SmallVector<Count> BySuccessor;
   double Unseen = Whole;
   for (auto [Key, Runs] : Seen->Top)
     if (auto *Value = ConstantInt::get(Ty, Key, /*IsSigned=*/true,
                                        /*ImplicitTrunc=*/true);
         !Values.Cases.contains(Value)) {
       Others.push_back(Value);
-      Ways.push_back(Count::estimated(Runs));
+      BySuccessor.push_back(Count::estimated(Runs));
       Unseen -= double(Runs);
     }
   // Otherwise the operand or the cases have been rewritten since.
   if (Unseen < 0 ||
       (Seen->IsExact && Seen->Top.size() < Evidence::MaxValues && Unseen > 0))
     return;
-  Ways.push_back(Count::estimated(uint64_t(Unseen)));
-  SmallVector<Count, 2> Shares = apportion(Values.Rest, Ways);
+  BySuccessor.push_back(Count::estimated(uint64_t(Unseen)));
+  SmallVector<Count, 2> Shares = apportion(Values.Rest, BySuccessor);
   for (auto [Value, Share] : zip(Others, Shares))
     Values.Cases[Value] = Share.demoted();
   Values.Rest = Shares.back().demoted();
@@ -73,7 +73,7 @@ static Spread gather(const Change &C, const OldBranch &First, Quality Sure) {
        AsKnown(T->total()) == AsKnown(Values.Rest) && Seen.insert(T).second;) {
     unsigned Next = Nowhere;
     for (auto [Constant, Taken, Succ] :
-         zip(T->Constants, T->Ways, T->Successors)) {
+         zip(T->Constants, T->Counts, T->Successors)) {
       if (Constant) {
         Values.Cases.try_emplace(Constant, AsKnown(Taken));
       } else {

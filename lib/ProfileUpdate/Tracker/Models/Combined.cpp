@@ -14,7 +14,7 @@ namespace flowkeep {
 
 namespace {
 
-/// A condition in terms of the measured edges of one instance.
+/// A condition in terms of the measured edges of one inline context.
 class Formula {
 public:
   Formula(const DenseMap<Value *, const OldBranch *> &Branches, Evidence &Known)
@@ -58,17 +58,17 @@ private:
 
   bool addLeaf(const OldBranch &Was, std::optional<bool> IsSame) {
     Term Leaf{Term::Leaf};
-    for (unsigned Way : {0, 1}) {
-      Origin From = originOf(Was, Way);
-      if (!Was.Ways[Way].valueOr(0))
+    for (unsigned Successor : {0, 1}) {
+      Origin From = originOf(Was, Successor);
+      if (!Was.Counts[Successor].valueOr(0))
         continue;
       // Paths are not kept apart by context, so the branch must have all its
       // flow.
       if (!IsSame || !From.In || (In && !(In == From.In)) ||
-          Known.wholeCount(From) != double(Was.Ways[Way].value()))
+          Known.wholeCount(From) != double(Was.Counts[Successor].value()))
         return false;
       In = From.In;
-      Leaf.Edges[(Way == 0) == *IsSame] = From.Index;
+      Leaf.Edges[(Successor == 0) == *IsSame] = From.Index;
     }
     Terms.push_back(Leaf);
     return true;
@@ -94,7 +94,7 @@ private:
   Evidence &Known;
   /// Each operator comes before its operands.
   SmallVector<Term> Terms;
-  Instance In;
+  InlineContext In;
 };
 
 } // namespace
@@ -106,7 +106,7 @@ void suggestFromPaths(const Change &C, FlowConstraints &S) {
   DenseMap<Value *, const OldBranch *> Branches;
   for (const OldBranch &T : C.Old.Branches)
     if (T.Origin && T.Condition && T.Condition->getType()->isIntegerTy(1) &&
-        T.Ways.size() == 2)
+        T.Counts.size() == 2)
       Branches[T.Condition] = &T;
   for (BasicBlock &BB : C.F) {
     auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());

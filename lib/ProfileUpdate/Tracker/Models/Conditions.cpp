@@ -13,7 +13,7 @@ namespace flowkeep {
 Conditions::Conditions(const Change &C) : C(C) {
   for (const OldBranch &T : C.Old.Branches)
     if (T.Condition && T.Condition->getType()->isIntegerTy(1) &&
-        T.Ways.size() == 2 && T.total().valueOr(0))
+        T.Counts.size() == 2 && T.total().valueOr(0))
       ByCondition[T.Condition].emplace_back(&T, nullptr);
   for (const auto &[Select, Choice] : C.Old.Selects)
     if (Choice.Condition)
@@ -38,7 +38,7 @@ SmallVector<SelectCounts, 1> Conditions::countsFor(Value *Condition,
                    Definition->getParent() == I.getParent()) ||
                   (Select == &I && C.Pass.has(Inlines));
     if (std::optional<bool> Same = Old->polarityOf(Condition); Same && IsHere)
-      Candidates.push_back({Old->Ways[!*Same], Old->Ways[*Same]});
+      Candidates.push_back({Old->Counts[!*Same], Old->Counts[*Same]});
   }
   return Candidates;
 }
@@ -73,7 +73,8 @@ std::optional<double> Conditions::chanceOf(Value *Condition,
     for (const Decision *Old : make_first_range(Found->second))
       if (std::optional<bool> Same = Old->polarityOf(Condition);
           Same && Old->total().valueOr(0))
-        return double(Old->Ways[!*Same].value()) / double(Old->total().value());
+        return double(Old->Counts[!*Same].value()) /
+               double(Old->total().value());
 
   Value *Left = nullptr, *Right = nullptr;
   if (Depth == 0)
@@ -109,15 +110,15 @@ void Conditions::countSelects(FunctionProfile &P) const {
   for (BasicBlock &BB : C.F)
     for (SelectInst &Select : countedSelects(BB)) {
       Count Runs = P.at(BB).isSealed() ? P.count(BB) : P.count(Select);
-      SelectCounts Ways;
+      SelectCounts Arms;
       for (SelectCounts Old : countsFor(Select.getCondition(), Select))
         if (Count Total = add(Old.True, Old.False);
             Total.isKnown() && Total.value() == Runs.value() &&
-            !Ways.True.isKnown())
-          Ways = Old;
-      P.at(Select) = Runs.isExact() ? Ways
-                                    : SelectCounts{Ways.True.demoted(),
-                                                   Ways.False.demoted()};
+            !Arms.True.isKnown())
+          Arms = Old;
+      P.at(Select) = Runs.isExact() ? Arms
+                                    : SelectCounts{Arms.True.demoted(),
+                                                   Arms.False.demoted()};
       balanceSelect(P, Select);
     }
 }

@@ -29,7 +29,7 @@ static uint64_t runsFrom(BasicBlock *BB, const Change &Split) {
   if (auto *Compare = dyn_cast<ICmpInst>(Result))
     Result = Compare->getOperand(0);
   Result = Incoming.lookup_or(Result, Result);
-  for (auto [Case, Taken] : zip(Suspend->Constants, Suspend->Ways))
+  for (auto [Case, Taken] : zip(Suspend->Constants, Suspend->Counts))
     if (Case == Result)
       return Taken.valueOr(0);
   return 0;

@@ -14,7 +14,7 @@ void stateEvidence(Function &F, Evidence &Known, Count Calls,
                    FlowConstraints &S) {
   // Otherwise its calls are no longer those that were measured.
   bool MayProve =
-      Calls.isExact() && Calls == Known.exactEntries(Instance::of(F));
+      Calls.isExact() && Calls == Known.exactEntries(InlineContext::of(F));
   S.setSource({"evidence"});
   SmallVector<Measured, 2> Edges;
   for (BasicBlock &BB : F) {

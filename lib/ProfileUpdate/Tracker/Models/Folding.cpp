@@ -16,7 +16,7 @@ void FoldedCopies::adopt(Snapshot &Body, Originals &Own) {
   for (Site &S : Body.Sites)
     if (S.BranchIndex != NoIndex && !S.IsCall) {
       if (!Own[S.Block] && !S.Runs.isExactZero())
-        Own[S.Block] = Balance.add(Body.Branches[S.BranchIndex].Ways.size());
+        Own[S.Block] = Balance.add(Body.Branches[S.BranchIndex].Counts.size());
       S.Original = Own[S.Block];
     }
 }
@@ -66,7 +66,7 @@ public:
 
   /// From the counts of the copies of the branch.
   Flows ofCopies(ArrayRef<Instruction *> Copies, const OldBranch &Was) const {
-    Flows Taken(Was.Ways.size());
+    Flows Taken(Was.Counts.size());
     for (Instruction *I : Copies) {
       if (!I->isTerminator() || I->getNumSuccessors() != Taken.size())
         return {};
@@ -84,7 +84,7 @@ public:
   Flows ofSuccessors(const OldBranch &Was) const {
     if (Arrivals[Was.Block].NumMissing)
       return {};
-    Flows Taken = flowsOf(Was.Ways);
+    Flows Taken = flowsOf(Was.Counts);
     double Rest = Arrivals[Was.Block].Flow, Open = 0;
     SmallVector<double *> Silent;
     for (auto [Succ, Flow] : zip(Was.Successors, Taken))
@@ -163,11 +163,11 @@ void FoldedCopies::noteFolds(const Snapshot &Old, Count Calls, size_t NumBodies,
                       ? Flow.ofCopies(CopiesOf(Index), Was)
                       : Flow.ofSuccessors(Was);
     if (S.Runs.isExactZero())
-      Taken.assign(Was.Ways.size(), 0);
+      Taken.assign(Was.Counts.size(), 0);
     for (auto [Succ, Part] : zip(Was.Successors, Taken))
       Flow.arrive(Succ, Part);
     if (!Taken.empty() && IsFolded(Index))
-      Balance.noteShift(S.Original, flowsOf(Was.Ways), Taken);
+      Balance.noteShift(S.Original, flowsOf(Was.Counts), Taken);
   }
 }
 

@@ -89,7 +89,7 @@ static const OldBranch *branchOf(const Snapshot &Body, const Site &S,
                                  const Instruction &Copy) {
   return S.BranchIndex != NoIndex && isConditionalBranch(Copy) &&
                  Copy.getNumSuccessors() ==
-                     Body.Branches[S.BranchIndex].Ways.size()
+                     Body.Branches[S.BranchIndex].Counts.size()
              ? &Body.Branches[S.BranchIndex]
              : nullptr;
 }
@@ -105,7 +105,7 @@ void InlinedCallee::state(FlowConstraints &S) const {
   for (auto [Index, Found] : enumerate(Copies))
     for (Instruction *I : Found)
       if (const OldBranch *Was = branchOf(Body, Body.Sites[Index], *I))
-        stateInlinedBranch(S, blockOf(*I), Was->Ways, IsAll);
+        stateInlinedBranch(S, blockOf(*I), Was->Counts, IsAll);
 }
 
 Count InlinedCallee::calls(const FunctionProfile &Caller) const {
@@ -126,9 +126,9 @@ void keepRemainder(Snapshot &Callee, Count Calls) {
   for (Site &S : Callee.Sites)
     Reduce(S.Runs);
   for (OldBranch &T : Callee.Branches)
-    for_each(T.Ways, Reduce);
+    for_each(T.Counts, Reduce);
   for (Decision &Choice : make_second_range(Callee.Selects))
-    for_each(Choice.Ways, Reduce);
+    for_each(Choice.Counts, Reduce);
 }
 
 bool InlinedCallee::isPruned() const {
@@ -163,7 +163,8 @@ void InlinedCallee::stateRemainder(const FunctionProfile &Caller,
           return branchOf(Body, Old, *I);
         }))
       continue;
-    for (auto [Succ, Taken] : enumerate(Body.Branches[Old.BranchIndex].Ways)) {
+    for (auto [Succ, Taken] :
+         enumerate(Body.Branches[Old.BranchIndex].Counts)) {
       Count Left = Taken;
       for (Instruction *I : Found)
         Left =

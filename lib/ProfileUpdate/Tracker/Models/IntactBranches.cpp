@@ -58,7 +58,7 @@ public:
         compareEdgesOf(BB);
     for (auto [Was, Home] : zip(C.Old.Branches, HomeOfBranch))
       if (Home == NoIndex)
-        for (auto [Succ, Taken] : zip(Was.Successors, Was.Ways))
+        for (auto [Succ, Taken] : zip(Was.Successors, Was.Counts))
           if (!Taken.isExactZero())
             markOldEdge(Succ);
   }
@@ -165,7 +165,7 @@ private:
         markNewEdge(*Succ);
       else if (T.OldIndex[Index] == NoIndex)
         compare(&BB, T.Was->Successors[0], *Succ);
-      else if (!T.Was->Ways[T.OldIndex[Index]].isExactZero())
+      else if (!T.Was->Counts[T.OldIndex[Index]].isExactZero())
         compare(&BB, T.Was->Successors[T.OldIndex[Index]], *Succ);
     }
     // Cases that a switch has lost now go where its default does.
@@ -175,7 +175,7 @@ private:
         if (Index != NoIndex)
           Kept.set(Index);
       for (auto [Index, Succ, Taken] :
-           enumerate(T.Was->Successors, T.Was->Ways))
+           enumerate(T.Was->Successors, T.Was->Counts))
         if (!Kept[Index] && !Taken.isExactZero())
           compare(&BB, Succ, *BB.getTerminator()->getSuccessor(0));
     }

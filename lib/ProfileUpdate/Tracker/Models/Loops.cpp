@@ -28,7 +28,7 @@ static SmallVector<TripBin> tripsAfter(const Change &C, BasicBlock &Guard) {
     if (!Stay)
       continue;
     if (const OldBranch *Was = C.branchCopiedTo(*Stay->From);
-        Was && Was->Ways.size() == 2)
+        Was && Was->Counts.size() == 2)
       return likelyTrips(C, *Was, 1 - Stay->Index);
     Ahead.insert(Edge{Stay->From, 1 - Stay->Index}.target());
   }

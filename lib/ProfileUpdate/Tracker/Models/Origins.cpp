@@ -1,5 +1,5 @@
 #include "ProfileUpdate/Tracker/Models/Origins.h"
-#include "Evidence/Fit.h"
+#include "Evidence/Shares.h"
 #include "Profile/Arithmetic.h"
 #include "ProfileUpdate/Tracker/Models/Trips.h"
 #include "ProfileUpdate/Tracker/Tuning.h"
@@ -14,9 +14,9 @@ static bool isBranching(const Instruction &I) {
   return isConditionalBranch(I) && !isa<CallBase>(I);
 }
 
-Origin originOf(const OldBranch &Was, unsigned Way) {
+Origin originOf(const OldBranch &Was, unsigned Successor) {
   Origins All = originsOf(Was.Origin);
-  Origin Own = All.size() == Was.Ways.size() ? All[Way] : Origin();
+  Origin Own = All.size() == Was.Counts.size() ? All[Successor] : Origin();
   Own.IsExact = false;
   return Own;
 }
@@ -66,10 +66,10 @@ public:
       Refit();
     }
     for (Guessed &Each : Guesses) {
-      for (auto [Way, Was, Now] :
-           zip(Each.Ways, Each.Before, P.at(*Each.Block).Edges))
-        Way.rescale(double(Was.valueOr(0)), Now);
-      setOrigins(*Each.Block->getTerminator(), Each.Ways);
+      for (auto [Successor, Was, Now] :
+           zip(Each.BySuccessor, Each.Before, P.at(*Each.Block).Edges))
+        Successor.rescale(double(Was.valueOr(0)), Now);
+      setOrigins(*Each.Block->getTerminator(), Each.BySuccessor);
     }
     carryCalls();
   }
@@ -79,7 +79,7 @@ private:
   /// has.
   struct Guessed {
     BasicBlock *Block;
-    Origins Ways;
+    Origins BySuccessor;
     SmallVector<Count, 2> Before;
   };
 
@@ -93,26 +93,27 @@ private:
       carryIntact(*Copies.front(), Was);
       return;
     }
-    Origins Ways = originsOf(S.Origin);
-    for (Origin &Way : Ways)
-      Way.IsExact = false;
+    Origins BySuccessor = originsOf(S.Origin);
+    for (Origin &Successor : BySuccessor)
+      Successor.IsExact = false;
     if (std::optional<PeeledLast> Peeled = findPeeledLast(C, S);
-        Peeled && Ways.size() == 2 && hasExit(Ways)) {
-      shiftTrips(*Peeled, Ways);
+        Peeled && BySuccessor.size() == 2 && hasExit(BySuccessor)) {
+      shiftTrips(*Peeled, BySuccessor);
       return;
     }
-    bool AreClones = Copies.size() > 1 && Ways.size() == Was.Ways.size() &&
+    bool AreClones = Copies.size() > 1 &&
+                     BySuccessor.size() == Was.Counts.size() &&
                      all_of(Copies, [&](BasicBlock *BB) {
-                       return succ_size(BB) == Ways.size();
+                       return succ_size(BB) == BySuccessor.size();
                      });
-    if (AreClones &&
-        (divideTrips(Copies, Ways) || dividePaths(Copies, Was, Ways)))
+    if (AreClones && (divideTrips(Copies, BySuccessor) ||
+                      dividePaths(Copies, Was, BySuccessor)))
       return;
     for (BasicBlock *BB : Copies)
       if (!AreClones || isCombined(*BB, Was))
         inheritByCount(*BB);
       else
-        Guesses.push_back({BB, Ways, Was.Ways});
+        Guesses.push_back({BB, BySuccessor, Was.Counts});
   }
 
   /// The guard stands for the exit of the first trip, and the latch for the
@@ -176,31 +177,31 @@ private:
     bool IsRotated = isNewLatch(BB, Was), IsSame = T.counts() == P.at(BB).Edges;
     bool IsProved = !IsRotated && IsSame && Was.total().isExact();
     if (!IsRotated && IsSame &&
-        equal(T.OldIndex, seq<unsigned>(Was.Ways.size()))) {
+        equal(T.OldIndex, seq<unsigned>(Was.Counts.size()))) {
       if (!IsProved)
         demoteOrigins(BB.back());
       return;
     }
-    Origins Old = originsOf(Was.Origin), Ways;
+    Origins Old = originsOf(Was.Origin), BySuccessor;
     for (unsigned Index : T.OldIndex)
-      Ways.push_back(Index < Old.size() ? Old[Index] : Origin());
-    for (Origin &Way : Ways)
-      Way.IsExact &= IsProved;
+      BySuccessor.push_back(Index < Old.size() ? Old[Index] : Origin());
+    for (Origin &Successor : BySuccessor)
+      Successor.IsExact &= IsProved;
     // The guard in front was known to pass, and has been folded.
-    if (IsRotated && hasExit(Ways)) {
-      for (Origin &Way : Ways)
-        ++Way.FirstTrip;
+    if (IsRotated && hasExit(BySuccessor)) {
+      for (Origin &Successor : BySuccessor)
+        ++Successor.FirstTrip;
       HasNews = true;
     } else if (!all_of(zip(T.counts(), P.at(BB).Edges), [](auto Pair) {
                  return std::get<0>(Pair).valueOr(0) ==
                         std::get<1>(Pair).value();
                })) {
-      if (canUsePaths() && narrowByPaths(BB, P.at(BB), Ways, Known))
+      if (canUsePaths() && narrowByPaths(BB, P.at(BB), BySuccessor, Known))
         HasNews = true;
       else
-        Guesses.push_back({&BB, Ways, T.counts()});
+        Guesses.push_back({&BB, BySuccessor, T.counts()});
     }
-    setOrigins(*BB.getTerminator(), Ways);
+    setOrigins(*BB.getTerminator(), BySuccessor);
   }
 
   /// Whether \p BB now closes a loop whose header used to be its body.
@@ -214,63 +215,68 @@ private:
            });
   }
 
-  bool hasExit(ArrayRef<Origin> Ways) const {
-    return any_of(Ways, [&](const Origin &Way) { return Known.isExit(Way); });
+  bool hasExit(ArrayRef<Origin> BySuccessor) const {
+    return any_of(BySuccessor, [&](const Origin &Successor) {
+      return Known.isExit(Successor);
+    });
   }
 
   /// Rotating, peeling and unrolling in full put an exiting branch's copies in
   /// a row, each for one trip, and the last perhaps for all the others.
-  bool divideTrips(SmallVectorImpl<BasicBlock *> &Copies, const Origins &Ways) {
-    if (!C.Pass.has(RunsLoopPasses | Unrolls) || !hasExit(Ways) ||
-        Ways.size() != 2)
+  bool divideTrips(SmallVectorImpl<BasicBlock *> &Copies,
+                   const Origins &BySuccessor) {
+    if (!C.Pass.has(RunsLoopPasses | Unrolls) || !hasExit(BySuccessor) ||
+        BySuccessor.size() != 2)
       return false;
     std::optional<Row> Found = findRow(C, Copies);
-    if (!Found || !Known.isExit(Ways[1 - Found->Stay]))
+    if (!Found || !Known.isExit(BySuccessor[1 - Found->Stay]))
       return false;
     // In a loop that is unrolled in part, the copies take the trips in turn.
     Loop *Around = C.loops().getLoopFor(Copies.back());
     if (!Found->EndsInLoop && Around && Around->isLoopExiting(Copies.back()))
       return false;
     for (auto [Index, BB] : enumerate(Copies)) {
-      Origins Own = Ways;
-      for (Origin &Way : Own) {
-        Way.FirstTrip += Index;
+      Origins Own = BySuccessor;
+      for (Origin &Successor : Own) {
+        Successor.FirstTrip += Index;
         if (!Found->EndsInLoop || BB != Copies.back())
-          Way.EndTrip = std::min(Way.EndTrip, Way.FirstTrip + 1);
+          Successor.EndTrip =
+              std::min(Successor.EndTrip, Successor.FirstTrip + 1);
       }
       setOrigins(*BB->getTerminator(), Own);
     }
     return HasNews = true;
   }
 
-  /// When branches are merged, some ways still carry just what an old one did.
+  /// When branches are merged, some edges still carry just what an old one did.
   void inheritByCount(BasicBlock &BB) {
     if (!std::exchange(HasOrphans, true))
       for (const Site &S : C.Old.Sites)
         if (S.Origin && !S.IsCall && S.BranchIndex != NoIndex &&
             !(C.copiesOf(S).size() == 1 &&
               C.intactBranch(*C.copiesOf(S).front()->getParent()).Was))
-          for (auto [Way, Taken] :
-               enumerate(C.Old.Branches[S.BranchIndex].Ways))
+          for (auto [Successor, Taken] :
+               enumerate(C.Old.Branches[S.BranchIndex].Counts))
             if (Taken.valueOr(0))
               Orphans.insert(
-                  {Taken.value(), {&C.Old.Branches[S.BranchIndex], Way}});
+                  {Taken.value(), {&C.Old.Branches[S.BranchIndex], Successor}});
 
-    Origins Ways;
+    Origins BySuccessor;
     for (auto [Taken, Succ] : zip(P.at(BB).Edges, successors(&BB))) {
       auto Equal =
           make_second_range(make_range(Orphans.equal_range(Taken.value())));
-      auto Found = find_if(Equal, [&, Number = Succ->getNumber()](auto Way) {
-        return Way.first->Successors[Way.second] == Number;
-      });
+      auto Found =
+          find_if(Equal, [&, Number = Succ->getNumber()](auto Successor) {
+            return Successor.first->Successors[Successor.second] == Number;
+          });
       if (Found == Equal.end() &&
           Taken.value() >= MatchTuning::LeastTellingCount)
         Found = Equal.begin();
-      Ways.push_back(Found == Equal.end()
-                         ? Origin()
-                         : originOf(*(*Found).first, (*Found).second));
+      BySuccessor.push_back(Found == Equal.end()
+                                ? Origin()
+                                : originOf(*(*Found).first, (*Found).second));
     }
-    setOrigins(*BB.getTerminator(), Ways);
+    setOrigins(*BB.getTerminator(), BySuccessor);
   }
 
   bool runsAsBefore(const Site &Call) const {
@@ -309,7 +315,7 @@ private:
   /// New branches that have been given origins.
   SmallPtrSet<BasicBlock *, 2> Guards;
   bool HasNews = false;
-  /// By count: the ways of the old branches that are not intact.
+  /// By count: the edges of the old branches that are not intact.
   std::multimap<uint64_t, std::pair<const OldBranch *, unsigned>> Orphans;
   bool HasOrphans = false;
 };
@@ -349,22 +355,23 @@ InlinedOrigins::InlinedOrigins(Function &Caller, const Snapshot &Before,
 }
 
 void InlinedOrigins::extend(BasicBlock &Block, const Snapshot *Callee,
-                            const TagPool &CalleeTags, Instance CalleeBody) {
+                            const TagPool &CalleeTags,
+                            InlineContext CalleeBody) {
   const WatchedCall *Erased = std::exchange(LastErased, nullptr);
   Origin Call = Erased ? Erased->From : Origin();
   if (!Call.In)
-    Call = {Instance::of(Caller), Instance::UnknownCall};
+    Call = {InlineContext::of(Caller), InlineContext::UnknownCall};
   if (CalleeBody && Call.In && Known.hasContexts()) {
     // With no context of its own, a copy has a share of some larger one.
     Count Runs = Erased ? Erased->Runs : Count::unknown();
-    if (Call.Index == Instance::UnknownCall)
+    if (Call.Index == InlineContext::UnknownCall)
       Call.rescale(
           Known.entries(CalleeBody.inlinedBy(Call.In, Call.Index)).value_or(0),
           Runs);
     Count &Total =
         Taken.try_emplace(CalleeBody.node(), Count::zero()).first->second;
     Total =
-        add(Total, Runs.isKnown() || Call.Index != Instance::UnknownCall
+        add(Total, Runs.isKnown() || Call.Index != InlineContext::UnknownCall
                        ? Count::estimated(uint64_t(std::min(
                              Known.noteInlined(CalleeBody, Call) + 0.5, 1e18)))
                        : Count::unknown());

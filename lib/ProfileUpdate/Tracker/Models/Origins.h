@@ -10,8 +10,8 @@
 
 namespace flowkeep {
 
-/// The origin of one way of an old branch, or none. It is never exact.
-Origin originOf(const OldBranch &Was, unsigned Way);
+/// The origin of one edge of an old branch, or none. It is never exact.
+Origin originOf(const OldBranch &Was, unsigned Successor);
 
 /// \p P has been followed. \p Refit is called if the evidence now says
 /// more than the tracker did.
@@ -29,10 +29,12 @@ public:
 
   /// A call in \p Block has just been inlined. \p Callee may be null.
   void extend(llvm::BasicBlock &Block, const Snapshot *Callee,
-              const TagPool &CalleeTags, Instance CalleeBody);
+              const TagPool &CalleeTags, InlineContext CalleeBody);
 
   /// How often the inlined calls of \p Callee ran, by the evidence.
-  Count callsOf(Instance Callee) const { return Taken.lookup(Callee.node()); }
+  Count callsOf(InlineContext Callee) const {
+    return Taken.lookup(Callee.node());
+  }
 
 private:
   /// The inliner erases a call just before it tells of it.

@@ -87,8 +87,9 @@ void suggestPeeledTrips(const Change &C, FlowConstraints &S) {
         }))
       continue;
     const OldBranch &Was = C.Old.Branches[Old.BranchIndex];
-    if (!Was.total().valueOr(0) ||
-        any_of(Was.Ways, [](Count Way) { return Way.value() == 0; }))
+    if (!Was.total().valueOr(0) || any_of(Was.Counts, [](Count Successor) {
+          return Successor.value() == 0;
+        }))
       continue;
     // Of a loop that has lost its last trip, nothing better is known than what
     // the pass guessed, unless the trips were counted.
@@ -119,10 +120,10 @@ void suggestPeeledTrips(const Change &C, FlowConstraints &S) {
     auto Leaves = [&](BasicBlock *BB) {
       const OldBranch *Other = C.branchCopiedTo(*BB);
       return Other != &Was &&
-             (!Other || Other->Ways.size() != succ_size(BB) ||
-              any_of(zip(successors(BB), Other->Ways), [&](auto Way) {
-                return !Last->contains(std::get<0>(Way)) &&
-                       std::get<1>(Way).value() != 0;
+             (!Other || Other->Counts.size() != succ_size(BB) ||
+              any_of(zip(successors(BB), Other->Counts), [&](auto Successor) {
+                return !Last->contains(std::get<0>(Successor)) &&
+                       std::get<1>(Successor).value() != 0;
               }));
     };
     if (none_of(Exiting, Leaves) &&

@@ -11,7 +11,8 @@ SmallVector<TripBin> countedTrips(const Change &C, const OldBranch &Was,
 
 SmallVector<TripBin> likelyTrips(const Change &C, const OldBranch &Was,
                                  unsigned Exit) {
-  uint64_t Trips = Was.total().valueOr(0), Entries = Was.Ways[Exit].valueOr(0);
+  uint64_t Trips = Was.total().valueOr(0),
+           Entries = Was.Counts[Exit].valueOr(0);
   if (!Entries)
     return {};
   if (SmallVector<TripBin> Counted = countedTrips(C, Was, Exit);

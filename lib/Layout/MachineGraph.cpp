@@ -1,6 +1,7 @@
-#include "Layout/Code.h"
+#include "Layout/MachineGraph.h"
 #include "Layout/PathCover.h"
 #include "Layout/Tails.h"
+#include "Layout/Tuning.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
@@ -11,13 +12,14 @@ namespace flowkeep {
 
 /// A block that falls into neither successor also runs an added jump, whose
 /// cost is \p JumpCost more than that of a taken branch that was there anyway.
-static std::vector<FallThrough> fallsOf(const Code &Blocks, double JumpCost) {
+static std::vector<FallThrough> fallsOf(const MachineGraph &Blocks,
+                                        double JumpCost) {
   std::vector<FallThrough> Edges;
   for (auto [From, B] : enumerate(Blocks)) {
     uint64_t Added = UINT64_MAX;
-    for (const CodeBlock::Exit &E : B.Exits)
+    for (const MachineBlock::Exit &E : B.Exits)
       Added = E.CanFallThrough ? std::min(Added, E.Count) : Added;
-    for (const CodeBlock::Exit &E : B.Exits)
+    for (const MachineBlock::Exit &E : B.Exits)
       if (E.CanFallThrough && E.Count && E.To != 0 && E.To != From)
         Edges.push_back({unsigned(From), E.To,
                          double(E.Count) + (JumpCost * double(Added))});
@@ -25,9 +27,8 @@ static std::vector<FallThrough> fallsOf(const Code &Blocks, double JumpCost) {
   return Edges;
 }
 
-static BlockOrder orderPaths(const Code &Blocks, ArrayRef<unsigned> Next) {
-  // Past this, LLVM's ext-TSP would be much of the compile time.
-  constexpr size_t MaxForExtTsp = 400;
+static BlockOrder orderPaths(const MachineGraph &Blocks,
+                             ArrayRef<unsigned> Next) {
   BitVector IsHead(Blocks.size(), true);
   for (unsigned Target : Next)
     if (Target != NoBlock)
@@ -48,16 +49,17 @@ static BlockOrder orderPaths(const Code &Blocks, ArrayRef<unsigned> Next) {
   }
   MapVector<std::pair<unsigned, unsigned>, uint64_t> Between;
   for (auto [From, B] : zip(PathOf, Blocks))
-    for (const CodeBlock::Exit &E : B.Exits)
+    for (const MachineBlock::Exit &E : B.Exits)
       if (From != NoBlock && PathOf[E.To] != NoBlock && From != PathOf[E.To])
         Between[{From, PathOf[E.To]}] += E.Count;
   for (auto [Ends, Count] : Between)
     Paths.Jumps.push_back({Ends.first, Ends.second, Count});
 
   BlockOrder Order;
-  for (uint64_t Path : computeLayout(Paths, Heads.size() > MaxForExtTsp
-                                                ? LayoutAlgorithm::PettisHansen
-                                                : LayoutAlgorithm::ExtTsp))
+  for (uint64_t Path :
+       computeLayout(Paths, Heads.size() > CoverTuning::MaxForExtTsp
+                                ? LayoutAlgorithm::PettisHansen
+                                : LayoutAlgorithm::ExtTsp))
     for (unsigned At = Heads[Path]; At != NoBlock; At = Next[At])
       Order.push_back(At);
   for (auto [Block, Path] : enumerate(PathOf))
@@ -67,7 +69,7 @@ static BlockOrder orderPaths(const Code &Blocks, ArrayRef<unsigned> Next) {
 }
 
 /// Moves the prologue's path up, to before the first block that needs it.
-static void hoistPrologue(const Code &Blocks, ArrayRef<unsigned> Next,
+static void hoistPrologue(const MachineGraph &Blocks, ArrayRef<unsigned> Next,
                           BlockOrder &Order) {
   auto Needs = [&](uint64_t Block) { return Blocks[Block].NeedsPrologue; };
   auto First = find_if(Order, Needs);
@@ -84,31 +86,31 @@ static void hoistPrologue(const Code &Blocks, ArrayRef<unsigned> Next,
   std::rotate(First, Begin, End);
 }
 
-double takenJumps(const Code &Blocks, ArrayRef<uint64_t> Order) {
+double takenJumps(const MachineGraph &Blocks, ArrayRef<uint64_t> Order) {
   double Taken = 0;
   for (auto [Index, Block] : enumerate(Order))
-    for (const CodeBlock::Exit &E : Blocks[Block].Exits)
+    for (const MachineBlock::Exit &E : Blocks[Block].Exits)
       if (!E.CanFallThrough || Index + 1 == Order.size() ||
           Order[Index + 1] != E.To)
         Taken += double(E.Count);
   return Taken;
 }
 
-CodePlan planCode(Code &Blocks, const CodeOptions &Options) {
-  constexpr double JumpCost = 0.25;
-  constexpr unsigned MaxRounds = 3;
-  CodePlan Plan;
-  CodeOptions Left = Options;
+LayoutPlan planLayout(MachineGraph &Blocks, const CopyBudget &Options) {
+  LayoutPlan Plan;
+  CopyBudget Left = Options;
   std::vector<unsigned> Next;
   unsigned Round = 0;
   do
-    Next = coverWithPaths(Blocks.size(), fallsOf(Blocks, JumpCost));
-  while (Round++ != MaxRounds && copyTails(Blocks, Next, Left, Plan.Copies));
+    Next =
+        coverWithPaths(Blocks.size(), fallsOf(Blocks, CoverTuning::JumpCost));
+  while (Round++ != TailTuning::MaxRounds &&
+         copyTails(Blocks, Next, Left, Plan.Copies));
   Plan.Order = orderPaths(Blocks, Next);
   hoistPrologue(Blocks, Next, Plan.Order);
 
-  for (const CodeBlock &B : Blocks)
-    for (const CodeBlock::Exit &E : B.Exits)
+  for (const MachineBlock &B : Blocks)
+    for (const MachineBlock::Exit &E : B.Exits)
       Plan.LeastTaken += double(E.Count);
   Plan.LeastTaken -= heaviestMatching(Blocks.size(), fallsOf(Blocks, 0));
   return Plan;

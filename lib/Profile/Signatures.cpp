@@ -1,4 +1,4 @@
-#include "Profile/Labels.h"
+#include "Profile/Signatures.h"
 #include "Profile/Sites.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -84,12 +84,12 @@ unsigned lineOf(const Instruction &I) {
   return Source ? Source->getLine() : 0;
 }
 
-Shape labelledShapeOf(Function &F) {
+Shape shapeWithSignatures(Function &F) {
   Shape CFG = shapeOf(F);
   if (const DISubprogram *Source = F.getSubprogram())
     CFG.File = Source->getFilename();
   for (BasicBlock &BB : F) {
-    Shape::Label &Own = CFG.Labels.emplace_back();
+    Shape::Signature &Own = CFG.Signatures.emplace_back();
     Own.Name = BB.getName();
     SmallString<256> Contents, Test;
     raw_svector_ostream OS(Contents), TestOS(Test);

@@ -1,4 +1,4 @@
-; Without an entry count there are no counts, but the odds stay true.
+; Without an entry count there are no counts, but the probabilities stay true.
 ; RUN: flowkeep opt -passes='simplifycfg-pu<hoist-common-insts>' -S %s | FileCheck %s --implicit-check-not='!flowkeep'
 
 declare void @note(i32)

@@ -1,4 +1,4 @@
-#include "Layout/Code.h"
+#include "Layout/MachineGraph.h"
 #include "Layout/PathCover.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -44,15 +44,15 @@ TEST(PathCover, EqualsTheBestOfAllOrders) {
   }
 }
 
-TEST(Code, PlacesEveryBlockOnceAndKeepsItsBound) {
+TEST(MachineGraph, PlacesEveryBlockOnceAndKeepsItsBound) {
   std::mt19937 Random(2);
   for (unsigned NumBlocks : {3, 30, 300, 30000}) {
-    Code Blocks(NumBlocks, {8, 0, {}, true});
+    MachineGraph Blocks(NumBlocks, {8, 0, {}, true});
     for (const FallThrough &E : randomEdges(NumBlocks, Random)) {
       Blocks[E.From].Exits.push_back({E.To, uint64_t(E.Weight), true});
       Blocks[E.To].Count += uint64_t(E.Weight);
     }
-    CodePlan Plan = planCode(Blocks, {200, 1});
+    LayoutPlan Plan = planLayout(Blocks, {200, 1});
     EXPECT_EQ(Blocks.size(), NumBlocks + Plan.Copies.size());
     EXPECT_LE(8 * Plan.Copies.size(), 200U);
     EXPECT_GE(takenJumps(Blocks, Plan.Order), Plan.LeastTaken);
@@ -62,14 +62,14 @@ TEST(Code, PlacesEveryBlockOnceAndKeepsItsBound) {
   }
 }
 
-TEST(Code, CopiesAReturnThatTwoArmsShare) {
-  const Code Diamond{{4, 100, {{1, 60, true}, {2, 40, true}}, false},
-                     {4, 60, {{3, 60, true}}, true},
-                     {4, 40, {{3, 40, true}}, true},
-                     {4, 100, {}, true}};
+TEST(MachineGraph, CopiesAReturnThatTwoArmsShare) {
+  const MachineGraph Diamond{{4, 100, {{1, 60, true}, {2, 40, true}}, false},
+                             {4, 60, {{3, 60, true}}, true},
+                             {4, 40, {{3, 40, true}}, true},
+                             {4, 100, {}, true}};
   for (auto [Bytes, Taken] : {std::pair(0U, 80), {16U, 40}}) {
-    Code Blocks = Diamond;
-    CodePlan Plan = planCode(Blocks, {Bytes, 1});
+    MachineGraph Blocks = Diamond;
+    LayoutPlan Plan = planLayout(Blocks, {Bytes, 1});
     EXPECT_EQ(takenJumps(Blocks, Plan.Order), Taken);
   }
 }

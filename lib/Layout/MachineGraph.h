@@ -6,15 +6,15 @@
 /// heaviest cover of the CFG by paths. Short hot tails are then copied, where
 /// that frees a jump, and the paths are put in order by the ext-TSP score.
 
-#ifndef FLOWKEEP_LIB_LAYOUT_CODE_H
-#define FLOWKEEP_LIB_LAYOUT_CODE_H
+#ifndef FLOWKEEP_LIB_LAYOUT_MACHINEGRAPH_H
+#define FLOWKEEP_LIB_LAYOUT_MACHINEGRAPH_H
 
 #include "Layout/Layout.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace flowkeep {
 
-struct CodeBlock {
+struct MachineBlock {
   struct Exit {
     unsigned To;
     uint64_t Count;
@@ -33,15 +33,15 @@ struct CodeBlock {
 };
 
 /// Block 0 is the entry.
-using Code = std::vector<CodeBlock>;
+using MachineGraph = std::vector<MachineBlock>;
 
-struct CodeOptions {
+struct CopyBudget {
   /// Copies may add this many bytes, if each byte saves this many jumps.
   uint64_t CopyBytes = 0;
   double LeastGainPerByte = 1;
 };
 
-struct CodePlan {
+struct LayoutPlan {
   /// A new block, which takes over the edge from `From` to `Of`. It gets the
   /// next free number, and the exits that `Of` has at that time.
   struct Copy {
@@ -57,9 +57,9 @@ struct CodePlan {
 };
 
 /// Adds the copies to \p Blocks. The work is bounded, and near linear.
-CodePlan planCode(Code &Blocks, const CodeOptions &Options);
+LayoutPlan planLayout(MachineGraph &Blocks, const CopyBudget &Options);
 
-double takenJumps(const Code &Blocks, llvm::ArrayRef<uint64_t> Order);
+double takenJumps(const MachineGraph &Blocks, llvm::ArrayRef<uint64_t> Order);
 
 } // namespace flowkeep
 

@@ -1,8 +1,8 @@
 /// \file
 /// What a profile knows a module, a function and its blocks by.
 
-#ifndef FLOWKEEP_LIB_PROFILE_LABELS_H
-#define FLOWKEEP_LIB_PROFILE_LABELS_H
+#ifndef FLOWKEEP_LIB_PROFILE_SIGNATURES_H
+#define FLOWKEEP_LIB_PROFILE_SIGNATURES_H
 
 #include "ProfileData/ValueRecords.h"
 
@@ -20,10 +20,10 @@ namespace flowkeep {
 bool belongsToUnit(const llvm::Function &F);
 UnitName unitNameOf(const llvm::Module &M);
 
-/// Without labels.
+/// Without signatures.
 Shape shapeOf(llvm::Function &F);
-/// The shape of \p F, with labels.
-Shape labelledShapeOf(llvm::Function &F);
+/// The shape of \p F, with signatures.
+Shape shapeWithSignatures(llvm::Function &F);
 
 FunctionName functionNameOf(const llvm::Function &F, const UnitName &Unit);
 

@@ -27,8 +27,8 @@ STAGES: Dict[str, List[str]] = {
 
 def branches(function: Any,
              ran: Simulation) -> Iterator[Tuple[int, Dict[int, float]]]:
-    """The start of each block with several successors, and the weights claimed for
-    the address that each leads to."""
+    """The start of each block with several successors, and the weight claimed
+    for the address that each leads to."""
     blocks = {block["ID"]: (part["Base Address"] + block["Offset"], block)
               for part in function["BB Ranges"]
               for block in part["BB Entries"]}

@@ -1,11 +1,17 @@
 // Trip counts decide guards, vector bodies, unrolled copies and remainders.
 // RUN: %recount --kinds=trips %s %t 'default<O2>' -flowkeep-keep > /dev/null
 // RUN: flowkeep diff %t/out.ll %t/out.counted.fkprof | FileCheck %s
-// RUN: grep -q 'vector.body' %t/out.ll && grep -q 'epil' %t/out.ll
+// RUN: flowkeep show %t/out.ll | FileCheck %s --check-prefix=COUNTS
 // RUN: %recount %s %t 'default<O2>' -flowkeep-keep > /dev/null
 // RUN: flowkeep diff %t/out.ll %t/out.counted.fkprof | FileCheck %s --check-prefix=EDGES
 
-// CHECK: misdirected 0.0
+// CHECK: misdirected 0.000%
+// COUNTS-LABEL: function vectorised
+// COUNTS: vector.body: ~3600 -> middle.block ~500, vector.body ~3100
+// COUNTS-LABEL: function unrolled
+// COUNTS: for.body.epil: ~1600 -> for.end ~600, for.body.epil ~1000
+// COUNTS-LABEL: function peeled
+// COUNTS: for.body.peel: ~600 -> for.body.peel{{[0-9]+}} ~200, for.end ~400
 // EDGES: misdirected {{[1-9]}}
 
 int Numbers[100];
@@ -24,6 +30,7 @@ __attribute__((noinline)) static void unrolled(int Length) {
 }
 
 __attribute__((noinline)) static void peeled(int Length) {
+#pragma clang loop unroll(enable)
   for (; Length > 1; Length /= 5)
     Sink = Length;
 }

@@ -1,7 +1,13 @@
 ; Control height reduction joins biased tests into one, and clones the slow way.
 ; RUN: %recount %s %t 'require<profile-summary>,function(chr)' -flowkeep-keep | FileCheck %s
 ; CHECK: function check: 1000 calls
-; CHECK: first.nonchr: {{~?}}{{[0-9]+}}
+; Two calls take the slow way. The counts cannot say that they are different ones.
+; CHECK-NEXT: entry: 1000 -> entry.split ~99{{[7-9]}}, entry.split.nonchr ~{{[1-3]$}}
+; CHECK-NEXT: select {{.*}}: true ~1000, false ~0
+; CHECK-NEXT: select {{.*}}: true ~999, false ~1
+; CHECK-NEXT: entry.split: ~99{{.}} -> first ~99{{.}}, middle 0
+; CHECK: first.nonchr: ~{{[12]}} ->
+; CHECK: done: 1000
 ; RUN: flowkeep audit --passes='require<profile-summary>,function(chr)' --run --keep --threshold=0.5 %s
 
 @sink = global i32 0

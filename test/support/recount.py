@@ -1,8 +1,9 @@
-"""recount.py [--kinds=KINDS] SOURCE FOLDER PASSES [OPT-FLAGS]
+"""recount.py [--kinds=KINDS] [--exact=PERCENT] SOURCE FOLDER PASSES [OPT-FLAGS]
 
 Profiles SOURCE (IR, C or C++), runs PASSES on it, and runs the result with a
 counter on every edge. Fails unless it behaves the same and every exact count
-is true. Prints the counts, and leaves FOLDER/out.ll and FOLDER/app.ll.
+is true, and at least PERCENT of the branches that ran are exact. Prints the
+counts, and leaves FOLDER/out.ll and FOLDER/app.ll.
 """
 
 import os
@@ -34,7 +35,7 @@ def prepare(source, folder):
                      folder / "app.ll", "-S")
 
 
-def recount(module, passes, *flags, kinds="edges"):
+def recount(module, passes, *flags, kinds="edges", exact=0):
     expected, _ = observe(tools.link(module))
     before, counts = observe(tools.instrument(module, f"profile-gen<{kinds}>"))
     result = tools.opt(f"profile-load,{passes},profile-verify", module,
@@ -46,14 +47,15 @@ def recount(module, passes, *flags, kinds="edges"):
     assert expected == before == after, (expected, before, after)
     found = tools.judge(result, truth)
     assert not found.false_exact and not found.without_weights, found
+    assert 100 * found.exact >= int(exact) * found.branches, found
     return result, truth
 
 
 if __name__ == "__main__":
-    kinds = "edges"
-    if sys.argv[1].startswith("--kinds="):
-        kinds = sys.argv.pop(1).split("=")[1]
+    options = {}
+    while sys.argv[1].startswith("--"):
+        name, value = sys.argv.pop(1)[2:].split("=")
+        options[name] = value
     source, folder, *rest = sys.argv[1:]
-    result, _ = recount(prepare(Path(source), Path(folder)), *rest,
-                        kinds=kinds)
+    result, _ = recount(prepare(Path(source), Path(folder)), *rest, **options)
     print(run(tools.flowkeep, "show", result))

@@ -13,7 +13,7 @@ namespace flowkeep {
 /// The weights of targets, as `FlowConstraints` measures them.
 struct TargetWeights {
   /// An intact branch, and one that flow may have been diverted from.
-  static constexpr double KeptBranch = 1, DoubtedBranch = 0.3;
+  static constexpr double KeptBranch = 100, DoubtedBranch = 30;
   /// The copies of an anchor. Where a branch above it is folded, a single copy
   /// must give way.
   static constexpr double AnchorCopies = 3, SingleAnchor = 0.1;

@@ -4,6 +4,7 @@
 #include "ProfileUpdate/Tracker/Models/Models.h"
 #include "ProfileUpdate/Tracker/Tuning.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/BranchProbability.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -76,6 +77,8 @@ std::optional<double> Conditions::chanceOf(Value *Condition,
         return double(Old->Counts[!*Same].value()) /
                double(Old->total().value());
 
+  if (auto *Constant = dyn_cast<ConstantInt>(Condition))
+    return Constant->isOne();
   Value *Left = nullptr, *Right = nullptr;
   if (Depth == 0)
     return std::nullopt;
@@ -116,6 +119,15 @@ void Conditions::countSelects(FunctionProfile &P) const {
             Total.isKnown() && Total.value() == Runs.value() &&
             !Arms.True.isKnown())
           Arms = Old;
+      if (!Arms.True.isKnown() && readWeights(Select).empty())
+        if (std::optional<double> Chance =
+                chanceOf(Select.getCondition(), SearchLimits::ConditionDepth)) {
+          Arms.True = Count::estimated(
+              BranchProbability::getRaw(
+                  uint32_t(*Chance * BranchProbability::getDenominator()))
+                  .scale(Runs.value()));
+          Arms.False = subtract(Runs, Arms.True);
+        }
       P.at(Select) = Runs.isExact() ? Arms
                                     : SelectCounts{Arms.True.demoted(),
                                                    Arms.False.demoted()};

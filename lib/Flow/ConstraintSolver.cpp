@@ -125,8 +125,10 @@ bool ConstraintSolver::fit(function_ref<bool(const Statement &)> IsKept) {
       double Total = 0, Limit = double(Claim.Value.value());
       for (Term T : Claim.Sum)
         Total += double(T.Factor) * double(S.Known[T.Variable].value());
-      if (Total > 1 + (Limit * (1 + FitTuning::CeilingTolerance)))
-        Open.addTarget(Claim.Sum, Limit, Claim.Weight);
+      double Slack =
+          Claim.Value.isExact() ? 0 : 1 + (Limit * FitTuning::CeilingTolerance);
+      if (Total > Limit + Slack)
+        Open.addTarget(Claim.Sum, Limit, FitTuning::CeilingWeight);
     }
     if (Open.G.Targets.size() == NumTargets ||
         Round == FitTuning::MaxCeilingRounds)

@@ -82,7 +82,7 @@ void FlowConstraints::atLeast(ArcId Arc, uint64_t Value) {
 
 void FlowConstraints::atMost(ArrayRef<Term> Sum, Count Value) {
   if (Value.isKnown())
-    add(Statement::Ceiling, Sum, Value).Weight = Heavy;
+    add(Statement::Ceiling, Sum, Value);
 }
 
 void FlowConstraints::target(ArrayRef<Term> Sum, double Value, double Weight) {

@@ -1,6 +1,6 @@
 ; Stock passes lower the callee's entry count, and rebuild its `ret`. The counts
 ; that they leave behind then need repair, but repair must not make them exact.
-; RUN: flowkeep opt -passes=profile-load %s | opt -passes='cgscc(inline),deadargelim' \
+; RUN: flowkeep opt -passes=profile-load %s | opt -passes='require<profile-summary>,cgscc(inline),deadargelim' \
 ; RUN:   | flowkeep show --function=callee - 2>&1 | FileCheck %s
 ; CHECK: warning: {{.*}}its !prof has changed
 ; CHECK: function callee: ~100 calls

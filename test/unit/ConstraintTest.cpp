@@ -49,14 +49,18 @@ TEST(Constraints, TheFitMeetsEquationsOverSeveralLoops) {
       40'000, 5);
 }
 
+/// The example of docs/solver.md.
 TEST(Constraints, ACeilingBoundsALoop) {
-  FlowConstraints S = loop(Count::exact(10));
+  FlowConstraints S = graph(Count::exact(100), {{2, 3}, {1, 4}, {1}, {1}, {}});
+  S.equal(S.block(2), Count::exact(80));
   S.prior(1, {1, 0});
   S.atMost(Term{S.block(1), 1}, Count::exact(500));
   solve(S);
-  EXPECT_NEAR(double(S.known(S.block(1)).value()), 500, 5);
+  EXPECT_EQ(S.known(S.block(3)), Count::exact(20));
+  EXPECT_EQ(S.known(S.block(4)), Count::exact(100));
+  EXPECT_EQ(S.known(S.block(1)), Count::estimated(500));
   Bounds Range = boundsOf(S, {})[S.block(1)];
-  EXPECT_EQ(Range.Min, 10U);
+  EXPECT_EQ(Range.Min, 100U);
   EXPECT_EQ(Range.Max, 500U);
 }
 

@@ -14,9 +14,8 @@ namespace flowkeep {
 struct TargetWeights {
   /// An intact branch, and one that flow may have been diverted from.
   static constexpr double KeptBranch = 100, DoubtedBranch = 30;
-  /// The copies of an anchor. Where a branch above it is folded, a single copy
-  /// must give way.
-  static constexpr double AnchorCopies = 3, SingleAnchor = 0.1;
+  /// The copies of an anchor, together.
+  static constexpr double Anchor = 100;
   /// The copies of a branch. Some may have been folded away.
   static constexpr double BranchCopies = 0.1;
   /// Evidence, and evidence for an edge whose share of the measured one is a

@@ -4,7 +4,7 @@
 #include "ProfileUpdate/Tracker/Models/Models.h"
 #include "ProfileUpdate/Tracker/Tuning.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Support/BranchProbability.h"
+#include <cmath>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -122,10 +122,8 @@ void Conditions::countSelects(FunctionProfile &P) const {
       if (!Arms.True.isKnown() && readWeights(Select).empty())
         if (std::optional<double> Chance =
                 chanceOf(Select.getCondition(), SearchLimits::ConditionDepth)) {
-          Arms.True = Count::estimated(
-              BranchProbability::getRaw(
-                  uint32_t(*Chance * BranchProbability::getDenominator()))
-                  .scale(Runs.value()));
+          Arms.True = Count::estimated(uint64_t(
+              std::round(*Chance * static_cast<long double>(Runs.value()))));
           Arms.False = subtract(Runs, Arms.True);
         }
       P.at(Select) = Runs.isExact() ? Arms

@@ -22,9 +22,7 @@ void stateAnchor(FlowConstraints &S, ArrayRef<BlockId> Blocks, Count Runs) {
       ++Sum.back().Factor;
     else
       Sum.push_back({S.block(Block), 1});
-  S.equal(Sum, Runs,
-          Blocks.size() > 1 ? TargetWeights::AnchorCopies
-                            : TargetWeights::SingleAnchor);
+  S.equal(Sum, Runs, TargetWeights::Anchor);
 }
 
 void stateIntactBranch(FlowConstraints &S, const IntactBranch &Branch) {

@@ -128,7 +128,9 @@ bool ConstraintSolver::fit(function_ref<bool(const Statement &)> IsKept) {
       double Slack =
           Claim.Value.isExact() ? 0 : 1 + (Limit * FitTuning::CeilingTolerance);
       if (Total > Limit + Slack)
-        Open.addTarget(Claim.Sum, Limit, FitTuning::CeilingWeight);
+        Open.addTarget(Claim.Sum, Limit,
+                       Claim.Value.isExact() ? FitTuning::CeilingWeight
+                                             : FlowConstraints::Heavy);
     }
     if (Open.G.Targets.size() == NumTargets ||
         Round == FitTuning::MaxCeilingRounds)

@@ -47,7 +47,7 @@ struct FitTuning {
   static constexpr size_t MaxWorkPerUnknown = 400;
   /// Ceilings enter the fit only once they are broken, in up to so many rounds.
   static constexpr unsigned MaxCeilingRounds = 2;
-  /// It then outweighs all other targets, but gives way to facts.
+  /// An exact one then outweighs all other targets, but gives way to facts.
   static constexpr double CeilingWeight = 1e4;
   /// The part by which a ceiling that is itself an estimate may be exceeded.
   static constexpr double CeilingTolerance = 0.01;

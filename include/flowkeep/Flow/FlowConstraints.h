@@ -77,7 +77,8 @@ public:
   void equalEdges(BlockId From, llvm::ArrayRef<Count> Counts);
   /// A fact: \p Arc has no less than \p Value.
   void atLeast(ArcId Arc, uint64_t Value);
-  /// No estimate of \p Sum exceeds \p Value, if the facts allow that.
+  /// No estimate of \p Sum exceeds \p Value, if the facts allow that. A value
+  /// that is itself an estimate is a heavy target once it is exceeded.
   void atMost(llvm::ArrayRef<Term> Sum, Count Value);
   /// The estimates should bring \p Sum near to \p Value.
   void target(llvm::ArrayRef<Term> Sum, double Value, double Weight);

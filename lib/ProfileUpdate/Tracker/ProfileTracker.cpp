@@ -305,7 +305,7 @@ void ProfileTracker::update(Tracked &T,
              << ": its branches and side effects cannot all have kept "
                 "their counts";
     });
-  T.Branches = FoldedCopies::carry(C);
+  T.Branches = FoldedCopies::carry(C, T.P);
   if (!Pass.has(Inlines))
     Folds.noteFolds(
         T.Before, T.P.entryCount(), /*NumBodies=*/1,

@@ -12,8 +12,10 @@ namespace flowkeep {
 
 /// The weights of targets, as `FlowConstraints` measures them.
 struct TargetWeights {
-  /// An intact branch, and one that flow may have been diverted from.
-  static constexpr double KeptBranch = 100, DoubtedBranch = 30;
+  /// An intact branch that has all of its original's flow, and one that has
+  /// only been given a share. If flow may have been diverted, it has a part of
+  /// that.
+  static constexpr double WholeBranch = 3000, CopiedBranch = 100, InDoubt = 0.3;
   /// The copies of an anchor, together.
   static constexpr double Anchor = 100;
   /// The copies of a branch. Some may have been folded away.

@@ -15,11 +15,15 @@ struct OriginalBranch {
   unsigned edge(unsigned Successor) const {
     return FirstEdge + (Successor ^ IsSwapped);
   }
-  OriginalBranch swapped() const { return {FirstEdge, NumEdges, !IsSwapped}; }
+  OriginalBranch swapped() const {
+    return {FirstEdge, NumEdges, !IsSwapped, IsShare};
+  }
 
   unsigned FirstEdge = 0;
   unsigned NumEdges = 0;
   bool IsSwapped = false;
+  /// This copy has only a share of the original's flow.
+  bool IsShare = false;
 };
 
 class CopyBalance {

@@ -12,16 +12,20 @@ static Flows flowsOf(ArrayRef<Count> Counts) {
 }
 
 void FoldedCopies::adopt(Snapshot &Body, Originals &Own) {
+  bool IsAsLoaded = Own.empty();
   Own.resize(Body.Jumps.size());
   for (Site &S : Body.Sites)
     if (S.BranchIndex != NoIndex && !S.IsCall) {
-      if (!Own[S.Block] && !S.Runs.isExactZero())
+      if (!Own[S.Block] && !S.Runs.isExactZero()) {
         Own[S.Block] = Balance.add(Body.Branches[S.BranchIndex].Counts.size());
+        // A branch that a pass has made since has had its counts guessed.
+        Own[S.Block].IsShare = !IsAsLoaded;
+      }
       S.Original = Own[S.Block];
     }
 }
 
-Originals FoldedCopies::carry(const Change &C) {
+Originals FoldedCopies::carry(const Change &C, const FunctionProfile &Now) {
   Originals Own(C.F.getMaxBlockNumber());
   for (const Site &Old : C.Old.Sites) {
     if (!Old.Original || C.copiesOf(Old).size() != 1)
@@ -35,8 +39,11 @@ Originals FoldedCopies::carry(const Change &C) {
   }
   for (Instruction *I : C.Untagged)
     if (const Site *Source = I->isTerminator() ? C.inlinedSiteOf(*I) : nullptr;
-        Source && Source->Original.NumEdges == I->getNumSuccessors())
-      Own[blockOf(*I)] = Source->Original;
+        Source && Source->Original.NumEdges == I->getNumSuccessors()) {
+      OriginalBranch &Copy = Own[blockOf(*I)] = Source->Original;
+      Copy.IsShare |=
+          Now.count(*I->getParent()).value() != Source->Runs.valueOr(0);
+    }
   return Own;
 }
 

@@ -21,7 +21,7 @@ public:
   /// Makes an original of each branch in \p Body that ran and has none.
   void adopt(Snapshot &Body, Originals &Own);
   /// The originals of the branches after \p C.
-  static Originals carry(const Change &C);
+  static Originals carry(const Change &C, const FunctionProfile &Now);
 
   using CopiesFn = llvm::function_ref<llvm::ArrayRef<llvm::Instruction *>(
       unsigned SiteIndex)>;

@@ -232,8 +232,11 @@ std::vector<IntactBranch> findIntactBranches(const Change &C) {
   std::vector<IntactBranch> Branches;
   Branches.reserve(C.Old.Branches.size());
   for (BasicBlock &BB : C.F)
-    if (const Change::Intact &T = C.intactBranch(BB); T.Was)
+    if (const Change::Intact &T = C.intactBranch(BB); T.Was) {
+      OriginalBranch From = C.siteOf(BB.back())->Original;
       Branches.push_back({BB.getNumber(), T.counts(), T.Was->total()});
+      Branches.back().IsShare = !From || From.IsShare;
+    }
   // Inlining puts code into the caller's blocks, and diverts nothing.
   if (!C.Pass.has(Inlines))
     markDiversions(C, Branches);

@@ -26,16 +26,18 @@ void stateAnchor(FlowConstraints &S, ArrayRef<BlockId> Blocks, Count Runs) {
 }
 
 void stateIntactBranch(FlowConstraints &S, const IntactBranch &Branch) {
+  double Weight =
+      Branch.IsShare ? TargetWeights::CopiedBranch : TargetWeights::WholeBranch;
   for (auto [Index, Taken] : enumerate(Branch.Counts)) {
     ArcId Arc = S.edge(Branch.Block, Index);
     bool IsSpared = Branch.OnlyLoses && !Branch.ThreadedTo.empty() &&
                     !is_contained(Branch.ThreadedTo, Index);
     if (Branch.Diversion == IntactBranch::None ||
         (Branch.OnlyLoses && Taken.isExactZero()))
-      S.equal(Arc, Taken, TargetWeights::KeptBranch);
+      S.equal(Arc, Taken, Weight);
     else if (Branch.Diversion == IntactBranch::Possible || IsSpared ||
              (Branch.OnlyLoses && Taken.valueOr(1) == 0))
-      S.equal(Arc, Taken.demoted(), TargetWeights::DoubtedBranch);
+      S.equal(Arc, Taken.demoted(), Weight * TargetWeights::InDoubt);
   }
 }
 

@@ -31,6 +31,8 @@ struct IntactBranch {
   bool OnlyLoses = false;
   /// If it has only lost flow to these successors, the others keep theirs.
   llvm::SmallVector<unsigned, 0> ThreadedTo = {};
+  /// It is one of several copies, so its estimates are not measured ones.
+  bool IsShare = false;
 };
 void stateIntactBranch(FlowConstraints &S, const IntactBranch &Branch);
 

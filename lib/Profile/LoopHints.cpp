@@ -1,4 +1,5 @@
 #include "Profile/LoopHints.h"
+#include "Profile/Weights.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/CFG.h"
@@ -33,6 +34,24 @@ void addHeaderWeights(const FunctionProfile &P, FunctionAnalysisManager &FAM) {
     if (Frequencies.isIrrLoopHeader(&BB) || BB.hasAddressTaken())
       writeHeaderWeight(BB, P.count(BB).value());
   FAM.invalidate(F, PreservedAnalyses::all().abandon<BlockFrequencyAnalysis>());
+}
+
+void openColdLoops(const FunctionProfile &P, FunctionAnalysisManager &FAM) {
+  for (BasicBlock &BB : P.function()) {
+    if (succ_size(&BB) < 2 || P.count(BB).valueOr(1) ||
+        hasBranchWeightOrigin(BB.back()))
+      continue;
+    SmallVector<uint32_t, 2> Weights = readWeights(BB.back());
+    const Loop *L =
+        is_contained(Weights, 0U)
+            ? FAM.getResult<LoopAnalysis>(P.function()).getLoopFor(&BB)
+            : nullptr;
+    if (L && P.counts(BB).outflow().valueOr(1) == 0 &&
+        any_of(zip(Weights, successors(&BB)), [&](auto Pair) {
+          return std::get<0>(Pair) == 0 && !L->contains(std::get<1>(Pair));
+        }))
+      BB.back().setMetadata(LLVMContext::MD_prof, nullptr);
+  }
 }
 
 static void refreshTripCount(BasicBlock &Latch, const FunctionProfile &P,

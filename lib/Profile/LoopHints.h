@@ -14,6 +14,12 @@ namespace flowkeep {
 void addHeaderWeights(const FunctionProfile &P,
                       llvm::FunctionAnalysisManager &FAM);
 
+/// Drops the weights that give a loop no way out, where that loop is only
+/// thought not to have run. `BlockFrequencyInfo` would make it the hottest of
+/// all.
+void openColdLoops(const FunctionProfile &P,
+                   llvm::FunctionAnalysisManager &FAM);
+
 /// Corrects the `!irr_loop` weights and the `llvm.loop.estimated_trip_count`
 /// properties that are there. Returns whether a weight changed.
 bool refreshLoopHints(const FunctionProfile &P,

@@ -11,6 +11,7 @@ flowkeep_layer(FlowKeepProfileUpdate USES_IR
   Tracker/Callees.cpp
   Tracker/Change.cpp
   Tracker/Follow.cpp
+  Tracker/InlinedCalls.cpp
   Tracker/Models/Anchors.cpp
   Tracker/Models/CallTargets.cpp
   Tracker/Models/Calls.cpp

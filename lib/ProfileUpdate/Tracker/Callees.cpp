@@ -7,8 +7,10 @@
 #include "Profile/Import.h"
 #include "Profile/Network.h"
 #include "Profile/Remainder.h"
+#include "ProfileUpdate/Tracker/Models/Calls.h"
 #include "ProfileUpdate/Tracker/Tracked.h"
 #include "ProfileUpdate/Tracker/Tuning.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
@@ -92,6 +94,18 @@ void ProfileTracker::dropCalls(Tracked &Callee, uint64_t Calls,
     dropCalls(*Next, Lost, Depth - 1);
 }
 
+void ProfileTracker::noteDisturbedCallees(Tracked &T, const Change &C) {
+  for (Function *Callee : SmallSetVector<Function *, 4>(
+           from_range, findDisturbedCallees(C, T.P))) {
+    Disturbed.emplace_back(Callee);
+    // Other passes may have moved the calls to another function.
+    if (Tracked *Target = find(*Callee);
+        Target && Target != &T && Pass.has(KeepsCalls) && Watched.size() == 1)
+      if (uint64_t Lost = lostCalls(C, T.P, *Callee))
+        dropCalls(*Target, Lost, CalleeTuning::MaxDepth);
+  }
+}
+
 /// Its calls have changed, and with them those of all that it calls.
 void ProfileTracker::demote(Function &F) {
   if (F.isDeclaration())
@@ -149,6 +163,16 @@ void ProfileTracker::followReplacement(const Tracked &Gone) {
       if (Tracked &Caller = track(*Call->getFunction());
           Caller.Mode != Tracked::Unprofiled)
         publish(Caller);
+}
+
+void ProfileTracker::adoptCoroutineParts(const Change &Split) {
+  for (StringRef Suffix : {".resume", ".destroy", ".cleanup"})
+    if (Function *Part = M->getFunction((Split.F.getName() + Suffix).str());
+        Part && !Part->isDeclaration() && !find(*Part))
+      publish(adopt(followNewFunction(
+          *Part, Pass.Name,
+          [&](FlowConstraints &S) { stateCoroutinePart(*Part, Split, S); },
+          Options)));
 }
 
 void ProfileTracker::adoptNewFunctions(Module &M) {

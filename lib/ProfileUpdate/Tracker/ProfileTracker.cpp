@@ -1,19 +1,14 @@
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
 #include "Evidence/Shares.h"
-#include "Profile/Arithmetic.h"
 #include "Profile/Consistency.h"
 #include "Profile/Import.h"
 #include "Profile/LoopHints.h"
 #include "Profile/Metadata.h"
 #include "Profile/Remainder.h"
 #include "Profile/Weights.h"
-#include "ProfileUpdate/Tracker/Models/Calls.h"
+#include "ProfileUpdate/Tracker/InlinedCalls.h"
 #include "ProfileUpdate/Tracker/Models/Models.h"
-#include "ProfileUpdate/Tracker/Tracked.h"
-#include "ProfileUpdate/Tracker/Tuning.h"
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
-#include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
@@ -115,6 +110,11 @@ const FunctionProfile *ProfileTracker::countsOf(Function &F) {
   return T.Mode == Tracked::Followed ? &T.P : nullptr;
 }
 
+void ProfileTracker::touch(Tracked &T) {
+  if (!std::exchange(T.IsTouched, true))
+    Touched.push_back(&T);
+}
+
 void ProfileTracker::remember(Tracked &T) {
   if (T.Mode != Tracked::Followed || (T.IsRemembered && T.IsTagged))
     return;
@@ -123,16 +123,14 @@ void ProfileTracker::remember(Tracked &T) {
   T.Before = Snapshot(T.P, T.Tags);
   Folds.adopt(T.Before, T.Branches);
   T.IsRemembered = T.IsTagged = true;
-  if (!std::exchange(T.IsTouched, true))
-    Touched.push_back(&T);
+  touch(T);
 }
 
 /// Writes `!prof` for the next pass to read.
 void ProfileTracker::publish(Tracked &T) {
   T.IsUnstored = !Options.OnlyWatch;
   T.IsRemembered = false;
-  if (!std::exchange(T.IsTouched, true))
-    Touched.push_back(&T);
+  touch(T);
   if (T.Mode != Tracked::Followed || Options.OnlyWatch)
     return;
   Function &F = T.P.function();
@@ -169,7 +167,7 @@ static uint64_t statedCallsOf(const Function &F) {
 void ProfileTracker::before(ArrayRef<Function *> Functions, PassInfo Traits) {
   Pass = std::move(Traits);
   Watched.clear();
-  InlinedCalls.clear();
+  Inlined.clear();
   for (Function *F : Functions) {
     if (F->isDeclaration())
       continue;
@@ -195,58 +193,13 @@ void ProfileTracker::before(ArrayRef<Function *> Functions, PassInfo Traits) {
         });
 }
 
-void ProfileTracker::extendOrigins(Function *Callee, BasicBlock &Block) {
-  Tracked *T = find(*Block.getParent()),
-          *Source = Callee ? find(*Callee) : nullptr;
-  if (!T || !T->Inlining)
-    return;
-  InlineContext Body = Callee ? InlineContext::of(*Callee) : InlineContext();
-  bool IsKnown = Source && Source->IsRemembered;
-  T->Inlining->extend(Block, IsKnown ? &Source->Before : nullptr,
-                      (Source ? Source : T)->Tags,
-                      Body || !Source ? Body : Source->Before.Body);
-}
-
 void ProfileTracker::update(Tracked &T,
-                            ArrayRef<InlineListener::Event> Inlined) {
+                            ArrayRef<InlineListener::Event> Events) {
   Function &F = *T.function();
   TimeTraceScope Scope("FlowKeep: follow a pass", F.getName());
-  MapVector<Function *, SmallVector<BasicBlock *, 2>> CallBlocks;
-  for (const InlineListener::Event &E : Inlined)
-    if (auto *Callee = cast_or_null<Function>(E.Callee); Callee)
-      CallBlocks[Callee].push_back(cast_or_null<BasicBlock>(E.Block));
-  for (Function *Callee : make_first_range(CallBlocks))
-    InlinedCalls.emplace_back(&F, Callee->getName());
-  bool IsGone =
-      T.Mode == Tracked::Followed && Pass.has(Inlines) && isEmptied(F);
-  if (IsGone || T.Mode == Tracked::Unprofiled ||
-      (T.Mode == Tracked::NeverRan && T.MayHaveRun))
-    for (Function *Callee : make_first_range(CallBlocks)) {
-      // There is no body to count the inlined calls in.
-      Count Calls = Count::estimated(0);
-      for (const Site &S : T.Before.Sites)
-        if (S.Callee == Callee)
-          Calls = add(Calls, S.Runs).demoted();
-      if (Tracked *Source = find(*Callee))
-        takeCalls(*Source, Calls);
-      else
-        Disturbed.emplace_back(Callee);
-    }
-  if (IsGone) {
-    T.Mode = Tracked::NeverRan;
-    T.MayHaveRun = false;
-  }
-  if (T.Mode != Tracked::Followed) {
-    if (T.Mode == Tracked::NeverRan) {
-      publish(T);
-      for (Function *Callee : make_first_range(CallBlocks))
-        if (Tracked *Source = find(*Callee))
-          retireIfGone(*Source);
-    }
-    // What it inlined has brought tags along.
-    T.IsTagged |= !CallBlocks.empty();
-    if (T.IsTagged && !std::exchange(T.IsTouched, true))
-      Touched.push_back(&T);
+  InlinedCalls Calls(*this, T, Events);
+  if (T.Mode != Tracked::Followed || (Pass.has(Inlines) && isEmptied(F))) {
+    Calls.settleUnfollowed();
     return;
   }
 
@@ -263,40 +216,10 @@ void ProfileTracker::update(Tracked &T,
   ++NumFollowed;
   Change C(F, T.Before, T.Tags, Pass, FAM);
   findRecountedLoops(C);
-  SmallVector<std::pair<Tracked *, InlinedCallee>, 2> Callees;
-  // In a cycle of calls, a callee may have been inlined into as well. Its tags
-  // then no longer all mean what its snapshot says.
-  auto IsSteady = [&](const Tracked &Source) {
-    return Source.IsRemembered && Source.IsTagged &&
-           !Listener->Events.contains(&Source.P.function());
-  };
-  bool TagsHold = all_of(make_first_range(CallBlocks), [&](Function *Callee) {
-    return !Listener->Events.contains(Callee);
-  });
-  for (auto &[Callee, Blocks] : CallBlocks) {
-    Tracked *Source = find(*Callee);
-    if (!Source)
-      Disturbed.emplace_back(Callee);
-    else if (Source->Mode == Tracked::Followed)
-      Callees.emplace_back(Source, InlinedCallee(C, *Callee, Source->Before,
-                                                 TagsHold && IsSteady(*Source)
-                                                     ? Source->Tags.owner()
-                                                     : NoIndex,
-                                                 Blocks));
-  }
-  if (Pass.has(Inlines))
-    C.FindInlinedSite = [&](TagPool::Tag Tag) -> const Site * {
-      Tracked *Owner = Tag.Owner < All.size() ? All[Tag.Owner].get() : nullptr;
-      return Owner && IsSteady(*Owner) && Tag.Site < Owner->Before.Sites.size()
-                 ? &Owner->Before.Sites[Tag.Site]
-                 : nullptr;
-    };
-
-  auto StateInlined = [&](FlowConstraints &S) {
-    for (const InlinedCallee &Body : make_second_range(Callees))
-      Body.state(S);
-  };
-  if (!follow(C, StateInlined, T.P, Options) && !Options.OnlyWatch)
+  Calls.findCopies(C);
+  if (!follow(
+          C, [&](FlowConstraints &S) { Calls.state(S); }, T.P, Options) &&
+      !Options.OnlyWatch)
     OptimizationRemarkEmitter(&F).emit([&] {
       return OptimizationRemarkMissed(DEBUG_TYPE, "NotFollowed",
                                       F.getSubprogram(), &F.front())
@@ -319,57 +242,10 @@ void ProfileTracker::update(Tracked &T,
         Options);
   });
   if (Pass.has(SplitsCoroutines))
-    for (StringRef Suffix : {".resume", ".destroy", ".cleanup"})
-      if (Function *Part = M->getFunction((F.getName() + Suffix).str());
-          Part && !Part->isDeclaration() && !find(*Part))
-        publish(adopt(followNewFunction(
-            *Part, Pass.Name,
-            [&](FlowConstraints &S) { stateCoroutinePart(*Part, C, S); },
-            Options)));
-  for (Function *Callee : SmallSetVector<Function *, 4>(
-           from_range, findDisturbedCallees(C, T.P))) {
-    Disturbed.emplace_back(Callee);
-    // Other passes may have moved the calls to another function.
-    if (Tracked *Target = find(*Callee);
-        Target && Target != &T && Pass.has(KeepsCalls) && Watched.size() == 1)
-      if (uint64_t Lost = lostCalls(C, T.P, *Callee))
-        dropCalls(*Target, Lost, CalleeTuning::MaxDepth);
-  }
+    adoptCoroutineParts(C);
+  noteDisturbedCallees(T, C);
   T.IsPending = false;
-  for (auto &Entry : Callees) {
-    Tracked &Source = *Entry.first;
-    Count Gone = Entry.second.calls(T.P);
-    if (Count Seen = T.Inlining ? T.Inlining->callsOf(Source.Before.Body)
-                                : Count::unknown();
-        Seen.isKnown() && !Gone.isExact())
-      Gone = Seen;
-    if (TagsHold && IsSteady(Source))
-      Folds.noteFolds(
-          Source.Before, Gone, Entry.second.numCalls(),
-          [&](unsigned Index) { return Entry.second.copiesOf(Index); }, T.P);
-    auto StateRemainder = [&](FlowConstraints &S) {
-      Entry.second.stateRemainder(
-          T.P,
-          any_of(Source.Before.Sites,
-                 [&](const Site &Old) {
-                   return CallBlocks.contains(
-                       cast_or_null<Function>(Old.Callee));
-                 }),
-          S);
-    };
-    takeCalls(Source, &Source == &T ? Gone.demoted() : Gone,
-              TagsHold && IsSteady(Source) && Entry.second.isPruned()
-                  ? Statements(StateRemainder)
-                  : nullptr);
-  }
-  // A body that never ran here, such as an available_externally one, runs now.
-  for (auto &[Callee, Blocks] : CallBlocks)
-    if (Tracked *Source = find(*Callee);
-        Source && Source->Mode == Tracked::NeverRan && !isEmptied(*Callee) &&
-        any_of(Blocks, [&](BasicBlock *BB) {
-          return BB && T.P.count(*BB).isExact() && T.P.count(*BB).value();
-        }))
-      Disturbed.emplace_back(Callee);
+  Calls.settle();
   publish(T);
 }
 
@@ -474,8 +350,10 @@ void ProfileTracker::store() {
         for (Instruction &I : BB)
           if (auto *Call = dyn_cast<CallBase>(&I))
             refreshCallProfile(*Call, Count::zero());
-    if (Options.AddsLoopHints && T->Mode == Tracked::Followed)
+    if (Options.AddsLoopHints && T->Mode == Tracked::Followed) {
+      openColdLoops(T->P, FAM);
       addHeaderWeights(T->P, FAM);
+    }
     if (Evidence *Known = T->WasInlined ? Evidence::of(*F, FAM) : nullptr)
       Known->store(*F);
     if (T->Mode == Tracked::NeverRan)
@@ -488,7 +366,7 @@ void ProfileTracker::release() {
   flush();
   ByFunction.clear();
   All.clear();
-  InlinedCalls.clear();
+  Inlined.clear();
   HasAdopted = false;
 }
 

@@ -37,7 +37,7 @@ public:
   const FunctionProfile *countsOf(llvm::Function &F);
   /// Each caller, and the name of a callee, that the last pass inlined.
   llvm::ArrayRef<std::pair<llvm::Function *, std::string>> inlined() const {
-    return InlinedCalls;
+    return Inlined;
   }
 
   /// Checks that flow balances in the functions that have just been updated.
@@ -60,18 +60,22 @@ public:
 
 private:
   struct Tracked;
+  class InlinedCalls;
 
   Tracked *find(llvm::Function &F) const;
   Tracked &track(llvm::Function &F);
   Tracked &adopt(FunctionProfile P);
   void remember(Tracked &T);
   bool isAsRemembered(const Tracked &T) const;
-  void update(Tracked &T, llvm::ArrayRef<InlineListener::Event> Inlined);
+  void update(Tracked &T, llvm::ArrayRef<InlineListener::Event> Events);
+  void adoptCoroutineParts(const Change &Split);
+  void noteDisturbedCallees(Tracked &T, const Change &C);
   void extendOrigins(llvm::Function *Callee, llvm::BasicBlock &Block);
   bool retireIfGone(Tracked &Callee);
   void takeCalls(Tracked &Callee, Count Calls,
                  Statements StateRemainder = nullptr);
   void dropCalls(Tracked &Callee, uint64_t Calls, unsigned Depth);
+  void touch(Tracked &T);
   void publish(Tracked &T);
   void demote(llvm::Function &F);
   void noteDeletions();
@@ -96,7 +100,7 @@ private:
   std::vector<Tracked *> Watched;
   PassInfo Pass;
   std::unique_ptr<InlineListener> Listener;
-  std::vector<std::pair<llvm::Function *, std::string>> InlinedCalls;
+  std::vector<std::pair<llvm::Function *, std::string>> Inlined;
   llvm::SmallVector<llvm::WeakVH, 0> Disturbed;
 };
 

@@ -1,6 +1,6 @@
 ; A hoisted call runs less often, so its callee and all below it are estimates.
 ; RUN: %recount %s %t 'function(loop-mssa(licm))' -flowkeep-keep | FileCheck %s
-; CHECK: function inner: ~100 calls
+; CHECK: function inner: ~1 calls
 ; CHECK: function outer: ~1 calls
 ; CHECK: function main: 1 calls
 

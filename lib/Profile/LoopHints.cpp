@@ -4,6 +4,7 @@
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -36,21 +37,21 @@ void addHeaderWeights(const FunctionProfile &P, FunctionAnalysisManager &FAM) {
   FAM.invalidate(F, PreservedAnalyses::all().abandon<BlockFrequencyAnalysis>());
 }
 
-void openColdLoops(const FunctionProfile &P, FunctionAnalysisManager &FAM) {
+void openColdLoops(const FunctionProfile &P) {
+  std::optional<LoopInfo> Loops;
   for (BasicBlock &BB : P.function()) {
     if (succ_size(&BB) < 2 || P.count(BB).valueOr(1) ||
         hasBranchWeightOrigin(BB.back()))
       continue;
     SmallVector<uint32_t, 2> Weights = readWeights(BB.back());
-    const Loop *L =
-        is_contained(Weights, 0U)
-            ? FAM.getResult<LoopAnalysis>(P.function()).getLoopFor(&BB)
-            : nullptr;
-    if (L && P.counts(BB).outflow().valueOr(1) == 0 &&
-        any_of(zip(Weights, successors(&BB)), [&](auto Pair) {
-          return std::get<0>(Pair) == 0 && !L->contains(std::get<1>(Pair));
-        }))
-      BB.back().setMetadata(LLVMContext::MD_prof, nullptr);
+    if (!is_contained(Weights, 0U) || P.counts(BB).outflow().valueOr(1))
+      continue;
+    if (!Loops)
+      Loops.emplace(DominatorTree(P.function()));
+    const Loop *L = Loops->getLoopFor(&BB);
+    for (auto [Weight, Succ] : zip(Weights, successors(&BB)))
+      if (L && Weight == 0 && !L->contains(Succ))
+        BB.back().setMetadata(LLVMContext::MD_prof, nullptr);
   }
 }
 

@@ -17,8 +17,7 @@ void addHeaderWeights(const FunctionProfile &P,
 /// Drops the weights that give a loop no way out, where that loop is only
 /// thought not to have run. `BlockFrequencyInfo` would make it the hottest of
 /// all.
-void openColdLoops(const FunctionProfile &P,
-                   llvm::FunctionAnalysisManager &FAM);
+void openColdLoops(const FunctionProfile &P);
 
 /// Corrects the `!irr_loop` weights and the `llvm.loop.estimated_trip_count`
 /// properties that are there. Returns whether a weight changed.

@@ -351,7 +351,7 @@ void ProfileTracker::store() {
           if (auto *Call = dyn_cast<CallBase>(&I))
             refreshCallProfile(*Call, Count::zero());
     if (Options.AddsLoopHints && T->Mode == Tracked::Followed) {
-      openColdLoops(T->P, FAM);
+      openColdLoops(T->P);
       addHeaderWeights(T->P, FAM);
     }
     if (Evidence *Known = T->WasInlined ? Evidence::of(*F, FAM) : nullptr)

@@ -71,8 +71,9 @@ void FlowConstraints::equal(ArcId Arc, Count Value, double Weight) {
 }
 
 void FlowConstraints::equalEdges(BlockId From, ArrayRef<Count> Counts) {
-  for (auto [Index, Taken] : enumerate(Counts))
-    equal(edge(From, Index), Taken);
+  if (Counts.size() == numSuccessors(From))
+    for (auto [Index, Taken] : enumerate(Counts))
+      equal(edge(From, Index), Taken);
 }
 
 void FlowConstraints::atLeast(ArcId Arc, uint64_t Value) {

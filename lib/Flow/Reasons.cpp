@@ -71,8 +71,8 @@ Reasons reasonsFor(const FlowConstraints &S, ArcId Arc) {
   return Found;
 }
 
-std::vector<Bounds> boundsOf(const FlowConstraints &S,
-                             const SolverOptions &Options) {
+Bounds boundsOf(const FlowConstraints &S, ArcId Arc,
+                const SolverOptions &Options) {
   Problem Own(S, factsOf(S));
   // A ceiling is an equation with a slack, which a loop on one node carries.
   for (const Statement &Claim : S.statements())
@@ -84,14 +84,11 @@ std::vector<Bounds> boundsOf(const FlowConstraints &S,
       Own.Floors.resize(Own.G.Arcs.size());
       Own.assume(Fact);
     }
-  std::vector<Bounds> Ranges = computeBounds(Own.G, Options);
-  Ranges.resize(S.arcs().size());
-  for (auto [Range, Floor] : zip(Ranges, Own.Floors)) {
-    Range.Min = SaturatingAdd(Range.Min, Floor);
-    if (Range.Max)
-      Range.Max = SaturatingAdd(*Range.Max, Floor);
-  }
-  return Ranges;
+  Bounds Range = computeBounds(Own.G, Options, Arc)[Arc];
+  Range.Min = SaturatingAdd(Range.Min, Own.Floors[Arc]);
+  if (Range.Max)
+    Range.Max = SaturatingAdd(*Range.Max, Own.Floors[Arc]);
+  return Range;
 }
 
 } // namespace flowkeep

@@ -19,9 +19,9 @@ struct Reasons {
 };
 Reasons reasonsFor(const FlowConstraints &S, ArcId Arc);
 
-/// For each arc, the range that the facts and the exact ceilings allow.
-std::vector<Bounds> boundsOf(const FlowConstraints &S,
-                             const SolverOptions &Options);
+/// The range that the facts and the exact ceilings allow.
+Bounds boundsOf(const FlowConstraints &S, ArcId Arc,
+                const SolverOptions &Options);
 
 } // namespace flowkeep
 

@@ -102,7 +102,8 @@ bool solve(FlowGraph &G, const SolverOptions &Options) {
 }
 
 std::vector<Bounds> computeBounds(const FlowGraph &G,
-                                  const SolverOptions &Options) {
+                                  const SolverOptions &Options,
+                                  std::optional<ArcId> Only) {
   std::vector<Bounds> Ranges(G.Arcs.size());
   Propagation P(G);
   if (P.foundContradiction())
@@ -113,11 +114,12 @@ std::vector<Bounds> computeBounds(const FlowGraph &G,
 
   Prover Z3(Options.Budget);
   for (const Region &R : findRegions(P)) {
-    if (!RegionProgram::canAfford(Z3, R))
+    if (!RegionProgram::canAfford(Z3, R) || (Only && !R.linkOf(*Only)))
       continue;
     RegionProgram Program(Z3, P, R);
     for (auto [Index, L] : enumerate(R.Links))
-      Ranges[L.Id] = Program.bounds(Index);
+      if (!Only || L.Id == Only)
+        Ranges[L.Id] = Program.bounds(Index);
   }
   return Ranges;
 }

@@ -53,9 +53,10 @@ std::vector<Conflict> solveOrRepair(FlowGraph &G,
                                     const SolverOptions &Options = {});
 
 /// The range that the facts allow for each arc. A range always holds the truth,
-/// and is tight unless the budget ran out.
+/// and is tight unless the budget ran out, or \p Only names another arc.
 std::vector<Bounds> computeBounds(const FlowGraph &G,
-                                  const SolverOptions &Options = {});
+                                  const SolverOptions &Options = {},
+                                  std::optional<ArcId> Only = std::nullopt);
 
 } // namespace flowkeep
 

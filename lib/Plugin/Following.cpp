@@ -55,6 +55,16 @@ private:
 
 } // namespace
 
+/// Only a .fkprof says how many modules the program has.
+static bool isOfOneModule(ArrayRef<ProfileSource> Profiles) {
+  std::optional<RecordFile> File =
+      Profiles.size() == 1 ? expectedToOptional(Profiles.front().records())
+                           : std::nullopt;
+  return File && count_if(File->records(), [](const Record &R) {
+                   return R.Header.Kind == FlowKeepEdgeRecord;
+                 }) == 1;
+}
+
 void registerFollowing(PassBuilder &Builder, const FollowingOptions &Options) {
   PassInstrumentationCallbacks *Callbacks =
       Builder.getPassInstrumentationCallbacks();
@@ -85,6 +95,14 @@ void registerFollowing(PassBuilder &Builder, const FollowingOptions &Options) {
          ThinOrFullLTOPhase Phase) {
         if (Phase == ThinOrFullLTOPhase::ThinLTOPostLink)
           Passes.addPass(DemoteExportedPass());
+      });
+  Builder.registerOptimizerLastEPCallback(
+      [Profiles = Options.Profiles](ModulePassManager &Passes,
+                                    OptimizationLevel,
+                                    ThinOrFullLTOPhase Phase) {
+        if (Phase != ThinOrFullLTOPhase::ThinLTOPostLink &&
+            !isOfOneModule(Profiles))
+          Passes.addPass(DemoteSharedPass());
       });
 }
 

@@ -4,6 +4,7 @@
 #ifndef FLOWKEEP_LIB_PLUGIN_FOLLOWING_H
 #define FLOWKEEP_LIB_PLUGIN_FOLLOWING_H
 
+#include "ProfileData/ProfileFile.h"
 #include "ProfileUpdate/Tracker/Pipeline.h"
 
 namespace llvm {
@@ -22,6 +23,8 @@ struct FollowingOptions {
   std::optional<uint64_t> Seed;
   SolverOptions Solver;
   SolutionListener AfterSolving;
+  /// Those that the plugin was given.
+  std::vector<ProfileSource> Profiles;
 };
 
 void registerFollowing(llvm::PassBuilder &Builder,

@@ -11,6 +11,7 @@
 #include "flowkeep/ProfileUpdate/ProfileAnalysis.h"
 #include "flowkeep/Verify/Verifier.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -90,6 +91,36 @@ PreservedAnalyses DemoteExportedPass::run(Module &M, ModuleAnalysisManager &) {
     demoteAll(P);
     storeProfile(P);
   }
+  return PreservedAnalyses::all().abandon<ProfileAnalysis>();
+}
+
+PreservedAnalyses DemoteSharedPass::run(Module &M, ModuleAnalysisManager &) {
+  auto IsShared = [](const Function *F) {
+    return F && (F->hasLinkOnceODRLinkage() || F->hasWeakODRLinkage()) &&
+           !F->hasFnAttribute(Attribute::NoInline) && hasStoredCounts(*F);
+  };
+  if (none_of(make_pointer_range(M), IsShared))
+    return PreservedAnalyses::all();
+  DenseMap<const Function *, uint64_t> Calls;
+  std::vector<FunctionProfile> Shared;
+  for (Function &F : M) {
+    std::optional<Function::ProfileCount> Entry = F.getEntryCount();
+    if (!Entry || !Entry->getCount())
+      continue;
+    auto [State, P] = readStoredProfile(F);
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call && IsShared(Call->getCalledFunction()))
+        Calls[Call->getCalledFunction()] += P.count(*I.getParent()).valueOr(0);
+    if (State == StoredProfile::Present && IsShared(&F) &&
+        P.entryCount().isExact())
+      Shared.push_back(std::move(P));
+  }
+  for (FunctionProfile &P : Shared)
+    if (Calls.lookup(&P.function()) < P.entryCount().value()) {
+      demoteAll(P);
+      storeProfile(P);
+    }
   return PreservedAnalyses::all().abandon<ProfileAnalysis>();
 }
 

@@ -53,6 +53,14 @@ struct DemoteExportedPass : RequiredPass<DemoteExportedPass> {
                                      llvm::ModuleAnalysisManager &MAM);
 };
 
+/// Another module that has the body of an inline function may inline its own
+/// calls of it. This makes estimates of the counts of those that are not called
+/// from this module alone.
+struct DemoteSharedPass : RequiredPass<DemoteSharedPass> {
+  static llvm::PreservedAnalyses run(llvm::Module &M,
+                                     llvm::ModuleAnalysisManager &MAM);
+};
+
 struct ProfileVerifyPass : RequiredPass<ProfileVerifyPass> {
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &MAM) const;

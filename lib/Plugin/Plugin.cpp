@@ -250,27 +250,26 @@ static void registerCallbacks(PassBuilder &Builder) {
   std::optional<uint64_t> Seed;
   if (AuditSeed.getNumOccurrences())
     Seed = AuditSeed;
+  std::vector<ProfileSource> Used(Use.begin(), Use.end());
+  ProfileSource Profile(ProfilePath);
+  std::vector<ProfileSource> Given =
+      ProfilePath.empty() ? Used : std::vector{Profile};
   registerFollowing(Builder, {shouldKeep(), VerifyEachEdit, Audit, Seed,
-                              solverOptions(), dumpConstraints});
+                              solverOptions(), dumpConstraints, Given});
   std::optional<ProfileGenOptions> Counting;
   if (Generate.getNumOccurrences())
     Counting = match("profile-gen<" + join(split(Generate, ','), ";") + ">",
                      "profile-gen", parseProfileGen);
   registerPrefixMaps(Builder, PrefixMaps);
-  std::vector<ProfileSource> Used(Use.begin(), Use.end());
   registerBuild(Builder, {Counting, Used, solverOptions()});
   if (Trace == TraceLevel::IR || Trace == TraceLevel::Values)
     registerTracing(Builder, {traceFilter(), Trace == TraceLevel::Values});
 
-  ProfileSource Profile(ProfilePath);
   Builder.registerAnalysisRegistrationCallback(
-      [Profile, Used](FunctionAnalysisManager &FAM) {
+      [Profile, Given](FunctionAnalysisManager &FAM) {
         FAM.registerPass([] { return ProfileAnalysis(solverOptions()); });
         FAM.registerPass([&] { return PathAnalysis(Profile); });
-        FAM.registerPass([&] {
-          return EvidenceAnalysis(ProfilePath.empty() ? Used
-                                                      : std::vector{Profile});
-        });
+        FAM.registerPass([&] { return EvidenceAnalysis(Given); });
       });
   registerPassNames(Builder, Profile);
 }

@@ -6,11 +6,17 @@ using namespace llvm;
 
 namespace flowkeep {
 
+/// The number of an unnamed block would be taken for a count.
+static std::string marked(StringRef Block) {
+  return ((all_of(Block, isDigit) ? "%" : "") + Block).str();
+}
+
 void printExplanations(raw_ostream &OS, ArrayRef<Explanation> All,
                        unsigned MaxReasons) {
   for (const Explanation &E : All) {
-    OS << E.Block << (E.Successor ? " -> " + *E.Successor : "") << ": "
-       << E.Value.demoted().value() << ", " << qualityName(E.Value.quality());
+    OS << marked(E.Block) << (E.Successor ? " -> " + marked(*E.Successor) : "")
+       << ": " << E.Value.demoted().value() << ", "
+       << qualityName(E.Value.quality());
     if (!E.Value.isExact())
       OS << ", within [" << E.Range.Min << ", "
          << (E.Range.Max ? std::to_string(*E.Range.Max) : "inf") << ']';

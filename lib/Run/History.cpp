@@ -38,8 +38,7 @@ void History::afterSolving(Function &F, StringRef Pass,
                            const FlowConstraints &S) {
   if (F.getName() != Name)
     return;
-  Step &New =
-      Steps.emplace_back(Step{Pass.str(), S, ConstraintNames(F), {}, {}});
+  Step &New = Steps.emplace_back(Step{Pass.str(), S, ConstraintNames(F), {}});
   New.Blocks.resize(F.getMaxBlockNumber());
   for (BasicBlock &BB : F)
     New.Blocks[BB.getNumber()] = &BB;
@@ -105,7 +104,14 @@ std::pair<size_t, ArcId> History::firstWith(size_t Last, ArcId Arc) const {
             ? Steps[Last - 1].find(Own.Blocks[Info.From], Index,
                                    Own.S.known(Arc))
             : std::nullopt;
-    if (!Earlier)
+    // A branch that a pass has replaced has its counts from a model.
+    if (!Earlier ||
+        (Index && any_of(Own.S.statements(), [&](const auto &Claim) {
+           StringRef Model = Own.S.source(Claim.SourceIndex).Model;
+           return Claim.Sum.front().Variable == Arc &&
+                  (Model == Own.Pass || Model == "conditions" ||
+                   Model == "case values");
+         })))
       break;
     Arc = *Earlier;
   }
@@ -114,9 +120,8 @@ std::pair<size_t, ArcId> History::firstWith(size_t Last, ArcId Arc) const {
 
 Explanation History::explain(size_t Number, ArcId Arc) {
   Step &Own = Steps[Number];
-  if (Own.Ranges.empty())
-    Own.Ranges = boundsOf(Own.S, Patient);
-  Explanation Result{"", {}, Own.S.known(Arc), Own.Ranges[Arc], Own.Pass, {}};
+  Explanation Result{"",       {}, Own.S.known(Arc), boundsOf(Own.S, Arc, {}),
+                     Own.Pass, {}};
   Reasons Found = reasonsFor(Own.S, Arc);
   for (unsigned Index : Found.Statements) {
     const FlowConstraints::Statement &Claim = Own.S.statements()[Index];

@@ -59,7 +59,6 @@ private:
     ConstraintNames Names;
     /// By the numbers that they had then.
     std::vector<llvm::WeakVH> Blocks;
-    std::vector<Bounds> Ranges;
   };
   /// The first of the steps up to \p Last in which a count has been the same.
   std::pair<size_t, ArcId> firstWith(size_t Last, ArcId Arc) const;

@@ -13,7 +13,7 @@ ConstraintNames::ConstraintNames(const Function &F)
     : Blocks(F.getMaxBlockNumber()) {
   SiteNames Names(*F.getParent());
   for (const BasicBlock &BB : F)
-    Blocks[BB.getNumber()] = Names.of(BB);
+    Blocks[BB.getNumber()] = (BB.hasName() ? "" : "%") + Names.of(BB);
 }
 
 std::string ConstraintNames::ofArc(const FlowConstraints &S, ArcId Arc) const {

@@ -29,3 +29,17 @@ other:
 }
 
 !0 = !{!"branch_weights", i32 300, i32 700}
+
+; Without a profile summary, the inliner scales the values of a copy to zero.
+; RUN: flowkeep opt -flowkeep-keep -passes='cgscc(inline)' -S %s | FileCheck %s --check-prefix=INLINED
+; INLINED: !{!"VP", i32 0, i64 25, i64 33, i64 25}
+
+define void @inlined(ptr %target) alwaysinline !prof !{!"function_entry_count", i64 100} {
+  call void %target(), !prof !{!"VP", i32 0, i64 100, i64 33, i64 100}
+  ret void
+}
+
+define void @inlines(ptr %target) !prof !{!"function_entry_count", i64 25} {
+  call void @inlined(ptr %target)
+  ret void
+}

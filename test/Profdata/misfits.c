@@ -22,7 +22,7 @@
 // RUN: clang -O2 -fprofile-use=app.profdata -fpass-plugin=%plugin -c other.c 2>&1 \
 // RUN:   | grep "has counts for no function of 'other.c'"
 
-// LLVM places its counters by the probabilities of branches, which a profile changes.
+// LLVM places its counters by branch probabilities, which a profile changes.
 // RUN: %{load} app.bc | %{load} -o twice.bc 2>&1 | grep 'already had a profile'
 // RUN: flowkeep show twice.bc | grep 'function walk: ~1 calls'
 

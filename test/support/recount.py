@@ -1,4 +1,4 @@
-"""recount.py [--kinds=KINDS] [--exact=PERCENT] SOURCE FOLDER PASSES [OPT-FLAGS]
+"""recount.py [--kinds=KINDS] [--exact=PERCENT] SOURCE FOLDER PASSES [FLAGS]
 
 Profiles SOURCE (IR, C or C++), runs PASSES on it, and runs the result with a
 counter on every edge. Fails unless it behaves the same and every exact count

@@ -59,7 +59,7 @@ TEST(Constraints, ACeilingBoundsALoop) {
   EXPECT_EQ(S.known(S.block(3)), Count::exact(20));
   EXPECT_EQ(S.known(S.block(4)), Count::exact(100));
   EXPECT_EQ(S.known(S.block(1)), Count::estimated(500));
-  Bounds Range = boundsOf(S, {})[S.block(1)];
+  Bounds Range = boundsOf(S, S.block(1), {});
   EXPECT_EQ(Range.Min, 100U);
   EXPECT_EQ(Range.Max, 500U);
 }

@@ -11,8 +11,8 @@
 
 namespace flowkeep {
 
-// NOLINTNEXTLINE(readability-identifier-naming): GoogleTest looks for this
-// name.
+// GoogleTest looks for this name.
+// NOLINTNEXTLINE(readability-identifier-naming)
 inline void PrintTo(Count C, std::ostream *OS) {
   llvm::raw_os_ostream(*OS) << C;
 }

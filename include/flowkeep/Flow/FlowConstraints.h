@@ -45,7 +45,7 @@ public:
   void addBlock(BlockId Block, llvm::ArrayRef<BlockId> Successors,
                 bool Exits = false);
 
-  /// How often \p Block is entered.
+  /// How often \p Block, which must be in the graph, is entered.
   ArcId block(BlockId Block) const { return Blocks[Block].First; }
   ArcId edge(BlockId From, unsigned Successor) const {
     return block(From) + 1 + Successor;
@@ -73,7 +73,8 @@ public:
   /// value says nothing.
   void equal(llvm::ArrayRef<Term> Sum, Count Value, double Weight = Light);
   void equal(ArcId Arc, Count Value, double Weight = Light);
-  /// States \p Counts for the edges that leave \p From.
+  /// States \p Counts for the edges that leave \p From, if it has just that
+  /// many.
   void equalEdges(BlockId From, llvm::ArrayRef<Count> Counts);
   /// A fact: \p Arc has no less than \p Value.
   void atLeast(ArcId Arc, uint64_t Value);

@@ -39,7 +39,7 @@ Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags,
   findShiftedLoops();
   KeepsShape =
       ShiftedLoops.empty() && NumBlocks == Old.NumBlocks &&
-      F.getEntryBlock().getNumber() == Old.EntryBlock &&
+      F.getEntryBlock().getNumber() == Old.EntryBlock && keepsLeaksInPlace() &&
       all_of(F, [&](BasicBlock &BB) {
         if (isNew(BB) || Old.Jumps[BB.getNumber()] != jumpOf(BB))
           return false;
@@ -53,6 +53,13 @@ Change::Change(Function &F, const Snapshot &Old, const TagPool &Tags,
                          T.Was->Successors[Index] == Succ->getNumber();
                 }));
       });
+}
+
+bool Change::keepsLeaksInPlace() const {
+  return all_of(Old.Sites, [&](const Site &S) {
+    return (!S.Leaks && !S.Gains) || (copiesOf(S).size() == 1 &&
+                                      blockOf(*copiesOf(S).front()) == S.Block);
+  });
 }
 
 /// Such a loop has another header, or the pass made blocks and either changed

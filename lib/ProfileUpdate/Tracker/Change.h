@@ -83,8 +83,8 @@ public:
     return Intacts[BB.getNumber()];
   }
 
-  /// No block was added or removed, and every branch is intact and leads where
-  /// it did.
+  /// No block was added or removed, no leak has moved, and every branch is
+  /// intact and leads where it did.
   bool keepsShape() const { return KeepsShape; }
 
   /// Records a loop that looks as it did, but makes another number of trips.
@@ -114,6 +114,7 @@ public:
   std::vector<CountedLoop> RecountedLoops;
 
 private:
+  bool keepsLeaksInPlace() const;
   void findShiftedLoops();
   Intact match(llvm::Instruction &Terminator, const OldBranch &Was) const;
 

@@ -90,7 +90,7 @@ bool follow(const Change &C, Statements StateInlined, FunctionProfile &P,
 
   // Of two estimates for one count, the one that is stated first stands.
   FlowConstraints S = constraintsFor(C.F);
-  S.setSource({"calls", Source::Certain});
+  S.setSource({"entry count", Source::Certain});
   S.equal(S.block(C.F.front().getNumber()), Calls, FlowConstraints::Fixed);
   stateConstantBranches(C.F, S);
   stateLeaks(C, S);

@@ -13,13 +13,14 @@ ProfileTracker::InlinedCalls::InlinedCalls(
     if (auto *Callee = cast_or_null<Function>(E.Callee))
       CallBlocks[Callee].push_back(cast_or_null<BasicBlock>(E.Block));
   for (Function *Callee : make_first_range(CallBlocks)) {
-    Tracker.Inlined.emplace_back(Caller.function(), Callee->getName());
+    if (Caller.function())
+      Tracker.Inlined.emplace_back(Caller.function(), Callee->getName());
     TagsHold &= !Tracker.Listener->Events.contains(Callee);
   }
 }
 
 void ProfileTracker::InlinedCalls::settleUnfollowed() {
-  // A caller that is still followed has been emptied in its turn.
+  // A caller that is still followed has been emptied or deleted in its turn.
   bool IsGone = Caller.Mode == Tracked::Followed;
   if (Caller.Mode != Tracked::NeverRan || Caller.MayHaveRun)
     for (Function *Callee : make_first_range(CallBlocks)) {
@@ -68,15 +69,21 @@ void ProfileTracker::InlinedCalls::findCopies(Change &C) {
           Source, InlinedCallee(C, *Callee, Source->Before, Owner, Blocks));
     }
   }
-  if (C.Pass.has(Inlines))
-    C.FindInlinedSite = [this](TagPool::Tag Tag) -> const Site * {
-      Tracked *Owner = Tag.Owner < Tracker.All.size()
-                           ? Tracker.All[Tag.Owner].get()
-                           : nullptr;
-      return Owner && isSteady(*Owner) && Tag.Site < Owner->Before.Sites.size()
-                 ? &Owner->Before.Sites[Tag.Site]
-                 : nullptr;
-    };
+  if (!C.Pass.has(Inlines))
+    return;
+  C.FindInlinedSite = [this](TagPool::Tag Tag) -> const Site * {
+    Tracked *Owner =
+        Tag.Owner < Tracker.All.size() ? Tracker.All[Tag.Owner].get() : nullptr;
+    return Owner && isSteady(*Owner) && Tag.Site < Owner->Before.Sites.size()
+               ? &Owner->Before.Sites[Tag.Site]
+               : nullptr;
+  };
+  // The inliner scales a value profile by a count of its own, which may be
+  // zero.
+  for (Instruction *I : C.Untagged)
+    if (const Site *Source = C.inlinedSiteOf(*I);
+        Source && Source->Values && !Tracker.Options.OnlyWatch)
+      I->setMetadata(LLVMContext::MD_prof, Source->Values);
 }
 
 void ProfileTracker::InlinedCalls::state(FlowConstraints &S) const {

@@ -16,7 +16,7 @@ public:
   PipelineFollower(PassInstrumentationCallbacks &Callbacks,
                    TrackerOptions Options,
                    std::vector<std::shared_ptr<PassObserver>> Observers)
-      : Callbacks(Callbacks), Options(Options),
+      : Callbacks(Callbacks), Options(std::move(Options)),
         Observers(std::move(Observers)) {}
 
   void attach(FunctionAnalysisManager &FAM) {
@@ -260,7 +260,7 @@ void followPipeline(PassBuilder &Builder, TrackerOptions Options,
                     std::vector<std::shared_ptr<PassObserver>> Observers) {
   PassInstrumentationCallbacks &Callbacks =
       *Builder.getPassInstrumentationCallbacks();
-  auto F = std::make_shared<PipelineFollower>(Callbacks, Options,
+  auto F = std::make_shared<PipelineFollower>(Callbacks, std::move(Options),
                                               std::move(Observers));
   Callbacks.registerBeforeNonSkippedPassCallback(
       [F](StringRef Name, const Any &Unit) { F->before(Name, Unit); });

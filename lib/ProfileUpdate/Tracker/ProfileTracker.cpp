@@ -49,7 +49,8 @@ ProfileTracker::ProfileTracker(FunctionAnalysisManager &FAM,
                                     LoopAnalysis, PassInstrumentationAnalysis,
                                     TargetIRAnalysis, TargetLibraryAnalysis>()
               : nullptr),
-      FAM(Options.OnlyWatch ? *PrivateAnalyses : FAM), Options(Options) {}
+      FAM(Options.OnlyWatch ? *PrivateAnalyses : FAM),
+      Options(std::move(Options)) {}
 ProfileTracker::~ProfileTracker() = default;
 
 ProfileTracker::Tracked *ProfileTracker::find(Function &F) const {
@@ -284,6 +285,8 @@ bool ProfileTracker::after(bool Changed, Module *Scope) {
     for (auto [T, Events] : Work) {
       if (T->function())
         update(*T, Events);
+      else if (!Events.empty())
+        InlinedCalls(*this, *T, Events).settleUnfollowed();
       T->IsPending = false;
     }
     noteDeletions();

@@ -155,6 +155,12 @@ static OldBranch branchOf(Instruction &I, const BlockCounts &Counts) {
   OldBranch T{decisionOf(I, Counts.Edges), {}, nullptr, {}};
   for (BasicBlock *Succ : successors(&I))
     T.Successors.push_back(Succ->getNumber());
+  T.Likeness.first =
+      std::min(T.Predicate, T.Predicate == CmpInst::BAD_ICMP_PREDICATE
+                                ? T.Predicate
+                                : CmpInst::getInversePredicate(T.Predicate));
+  if (auto *Compare = dyn_cast_or_null<CmpInst>(T.Condition))
+    T.Likeness.second = dyn_cast<ConstantData>(Compare->getOperand(1));
   if (MDNode *Loop = I.getMetadata(LLVMContext::MD_loop))
     T.WasPeeled = findOptionMDForLoopID(Loop, "llvm.loop.peeled.count");
   if (auto *Switch = dyn_cast<SwitchInst>(&I)) {
@@ -201,12 +207,14 @@ static Site siteOf(Instruction &I, const FunctionProfile &P,
   S.IsLeakFree = !Counts.Leaked.valueOr(1) && !Counts.Gained.valueOr(1);
   if (isa<StoreInst>(I))
     S.Hold = I.isVolatile() ? Firmness::Firm : Firmness::Weak;
+  if (MDNode *Prof = isa<CallBase>(I) && I.hasMetadataOtherThanDebugLoc()
+                         ? I.getMetadata(LLVMContext::MD_prof)
+                         : nullptr;
+      isValueProfileMD(Prof))
+    S.Values = Prof;
   if (isRealCall(I)) {
     auto &Call = cast<CallBase>(I);
     S.IsCall = true;
-    if (Call.isIndirectCall() &&
-        isValueProfileMD(Call.getMetadata(LLVMContext::MD_prof)))
-      S.Targets = Call.getMetadata(LLVMContext::MD_prof);
     S.Callee = definedCalleeOf(Call);
     S.Hold = firmnessOf(Call, S.Runs);
   }
@@ -283,8 +291,9 @@ bool Snapshot::describes(Function &F, const TagPool &Tags) const {
     return false;
   size_t NumSites = 0, NumSelects = 0;
   auto IsNextSelect = [&](Instruction &I) {
-    return NumSelects != Selects.size() && Selects[NumSelects].first == &I &&
-           decidesAsBefore(I, Selects[NumSelects++].second);
+    size_t Index = NumSelects++;
+    return Index != Selects.size() && Selects[Index].first == &I &&
+           decidesAsBefore(I, Selects[Index].second);
   };
   auto IsNextSite = [&](Instruction &I) {
     TagPool::Tag Tag = Tags.read(I);

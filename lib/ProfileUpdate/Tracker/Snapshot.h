@@ -86,6 +86,9 @@ struct OldBranch : Decision {
   llvm::WeakVH Compared;
   llvm::SmallVector<llvm::ConstantInt *, 2> Constants;
   llvm::MDNode *Origin = nullptr;
+  /// Equal for branches that may prove to be the same once their operands are
+  /// merged. It is only compared.
+  std::pair<unsigned, const llvm::Value *> Likeness = {};
   /// It is the latch of a loop whose mean trip count an earlier peeling
   /// guessed.
   bool WasPeeled = false;
@@ -116,8 +119,8 @@ struct Site {
   bool Gains = false;
   /// How much flow began at a call that returns twice.
   uint64_t Gained = 0;
-  /// The value profile of an indirect call.
-  llvm::MDNode *Targets = nullptr;
+  /// Its value profile.
+  llvm::MDNode *Values = nullptr;
   /// It is an invoke, and an exception may have passed its landing pad by.
   bool MaySkipPad = false;
   llvm::MDNode *Origin = nullptr;

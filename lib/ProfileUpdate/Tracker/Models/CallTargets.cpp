@@ -35,10 +35,11 @@ void stateCallTargets(const Change &C, FlowConstraints &S) {
   S.setSource({"call targets"});
   for (const Site &Old : C.Old.Sites) {
     ArrayRef<Instruction *> Copies = C.copiesOf(Old);
-    if (!Old.Targets || Copies.size() < 2 || !all_of(Copies, TargetOf))
+    if (!Old.Values || !Old.IsCall || Copies.size() < 2 ||
+        !all_of(Copies, TargetOf))
       continue;
     for (Instruction *Call : Copies)
-      if (std::optional<double> Share = shareOf(*TargetOf(Call), *Old.Targets);
+      if (std::optional<double> Share = shareOf(*TargetOf(Call), *Old.Values);
           Share && count(map_range(Copies, TargetOf), TargetOf(Call)) == 1)
         S.equal(S.block(blockOf(*Call)),
                 Count::estimated(

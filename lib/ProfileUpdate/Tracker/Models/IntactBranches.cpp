@@ -56,6 +56,7 @@ public:
     for (BasicBlock &BB : C.F)
       if (isConditionalBranch(*BB.getTerminator()))
         compareEdgesOf(BB);
+    markMovedLeaks();
     for (auto [Was, Home] : zip(C.Old.Branches, HomeOfBranch))
       if (Home == NoIndex)
         for (auto [Succ, Taken] : zip(Was.Successors, Was.Counts))
@@ -92,6 +93,8 @@ public:
       if (!Was || Was->Block == S.Block)
         Anchored.set(BB.getNumber());
     }
+    for (unsigned Block : Leaking)
+      Anchored.reset(Block);
   }
 
   const Change &C;
@@ -142,6 +145,39 @@ private:
     }
   }
 
+  /// A call that has been hoisted above a branch leaks before that is decided.
+  void markMovedLeaks() {
+    SmallDenseMap<uint64_t, SmallVector<unsigned, 1>> Vanished;
+    auto MarkIfMoved = [&](Instruction *Call, unsigned From) {
+      if (whereNow(From) == Next[blockOf(*Call)])
+        return;
+      markOldEdge(From);
+      markNewEdge(*Call->getParent());
+      Departures.push_back(Call->getParent());
+      Leaking.push_back(blockOf(*Call));
+    };
+    for (const Site &S : C.Old.Sites) {
+      if (!S.Leaks && !S.Gains)
+        continue;
+      for (Instruction *Copy : C.copiesOf(S))
+        MarkIfMoved(Copy, S.Block);
+      if (C.copiesOf(S).empty() && Vanished[S.Kind].size() < 2)
+        Vanished[S.Kind].push_back(S.Block);
+    }
+    if (Vanished.empty())
+      return;
+    // One that has vanished may have been merged into another that has moved.
+    auto MarkHeir = [&](Instruction *Call) {
+      for (unsigned From : Vanished.lookup(kindOf(*Call)))
+        MarkIfMoved(Call, From);
+    };
+    for_each(C.Untagged, MarkHeir);
+    for (const Site &S : C.Old.Sites)
+      for (Instruction *Copy : C.copiesOf(S))
+        if (S.IsCall && whereNow(S.Block) != Next[blockOf(*Copy)])
+          MarkHeir(Copy);
+  }
+
   void compare(BasicBlock *From, unsigned OldTarget, BasicBlock &Target) {
     unsigned Before = whereNow(OldTarget), After = Next[Target.getNumber()];
     if (Before == After)
@@ -181,6 +217,8 @@ private:
     }
   }
 
+  /// The blocks that a leak has moved to.
+  SmallVector<unsigned> Leaking;
   BitVector Rejoins;
   BitVector Left;
   bool ExitsMarked = false;
@@ -201,9 +239,15 @@ static void markDiversions(const Change &C,
     Changed.Likely.set(Usual.From->getNumber());
 
   // A branch gains flow only by being merged with one that has the same targets
-  // or condition.
+  // or condition, or that looked like it and has vanished with its condition.
   DenseSet<ArrayRef<unsigned>> Merged;
   DenseSet<const Value *> MergedConditions;
+  DenseSet<std::pair<unsigned, const Value *>> MergedLikenesses;
+  for (const Site &S : C.Old.Sites)
+    if (S.BranchIndex != NoIndex && C.copiesOf(S).empty() &&
+        !S.Runs.isExactZero() && !C.Old.Branches[S.BranchIndex].Condition &&
+        !S.IsCall)
+      MergedLikenesses.insert(C.Old.Branches[S.BranchIndex].Likeness);
   for (auto [Was, Home] : zip(C.Old.Branches, Changed.HomeOfBranch))
     if (Home == NoIndex && !Was.total().isExactZero()) {
       Merged.insert(Was.Successors);
@@ -221,6 +265,7 @@ static void markDiversions(const Change &C,
     Branch.OnlyLoses = C.Pass.has(KeepsMeaning) &&
                        !Merged.contains(Was.Successors) &&
                        !MergedConditions.contains(Was.Condition) &&
+                       !MergedLikenesses.contains(Was.Likeness) &&
                        Was.polarityOf(conditionOf(BB.back()));
     if (auto To = Changed.Threaded.lookup(Branch.Block);
         C.Pass.has(ThreadsBlindly) && !is_contained(To, NoIndex))

@@ -86,6 +86,12 @@ void registerFollowing(PassBuilder &Builder, const FollowingOptions &Options) {
             std::make_shared<AuditReporter>(Options.Audit)}));
   TrackerOptions Tracking{Options.Solver, /*OnlyWatch=*/!Options.Keep};
   Tracking.AfterSolving = Options.AfterSolving;
+  Tracking.HasOtherModules = [Profiles = Options.Profiles,
+                              Answer = std::optional<bool>()]() mutable {
+    if (!Answer)
+      Answer = !isOfOneModule(Profiles);
+    return *Answer;
+  };
   followPipeline(Builder, Tracking, std::move(Observers));
   if (!Options.Keep)
     return;

@@ -99,6 +99,10 @@ void ProfileTracker::InlinedCalls::settle(Tracked &Callee,
                        : Count::unknown();
       Seen.isKnown() && !Gone.isExact())
     Gone = Seen;
+  Callee.MayKeepCalls |= !Gone.isExactZero() && !Callee.IsLocal &&
+                         Caller.P.function().isWeakForLinker() &&
+                         Tracker.Options.HasOtherModules &&
+                         Tracker.Options.HasOtherModules();
   if (&Callee == &Caller)
     Gone = Gone.demoted();
   if (!TagsHold || !isSteady(Callee)) {

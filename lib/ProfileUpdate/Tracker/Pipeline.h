@@ -29,6 +29,8 @@ struct TrackerOptions {
   /// Give `!irr_loop` weights also to the headers that passes have made.
   bool AddsLoopHints = false;
   SolutionListener AfterSolving = nullptr;
+  /// Whether the profile may also hold the counts of other modules.
+  std::function<bool()> HasOtherModules = nullptr;
 };
 
 /// One run of a pass that the tracker follows.

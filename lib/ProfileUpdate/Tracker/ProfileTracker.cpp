@@ -346,7 +346,14 @@ void ProfileTracker::store() {
       if (T->MayHaveRun)
         demoteAll(T->P);
     }
-    storeProfile(T->P);
+    if (T->MayKeepCalls) {
+      FunctionProfile Estimated = copyOf(T->P);
+      demoteAll(Estimated);
+      balanceSelects(Estimated);
+      storeProfile(Estimated);
+    } else {
+      storeProfile(T->P);
+    }
     for (BasicBlock &BB : *F)
       if (const BlockCounts &Counts = T->P.at(BB);
           Counts.Executions.isExactZero() && Counts.isSealed())

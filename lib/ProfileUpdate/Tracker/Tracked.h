@@ -55,6 +55,9 @@ struct ProfileTracker::Tracked {
   bool IsUnstored = false;
   bool IsDemoted = false;
   bool WasInlined = false;
+  /// It was inlined into an inline function, whose counts include those of the
+  /// copies in other modules. Those may still call it.
+  bool MayKeepCalls = false;
   bool IsTouched = false;
   /// The running pass may have changed it, and it has not been updated yet.
   bool IsPending = false;

@@ -27,6 +27,11 @@ std::string libraryPath(StringRef Name) {
 
 std::string pluginPath() { return libraryPath("FlowKeep.so"); }
 
+std::string loadableName(StringRef Path) {
+  StringRef Name = sys::path::filename(Path);
+  return (Name == "FlowKeep.so" ? Name : Path).str();
+}
+
 std::string llvmProgram(StringRef Name) {
   return (FLOWKEEP_LLVM_BIN "/" + Name).str();
 }

@@ -19,6 +19,10 @@ using Arguments = llvm::ArrayRef<const char *>;
 
 std::string ownPath();
 std::string pluginPath();
+/// The name by which this process may load the plugin at \p Path. The command
+/// has FlowKeep.so built in, and the loader finds that by its name without a
+/// folder.
+std::string loadableName(llvm::StringRef Path);
 /// A file beside the plugin, such as a runtime.
 std::string libraryPath(llvm::StringRef Name);
 /// A program of the LLVM that FlowKeep was built for.

@@ -6,7 +6,8 @@
 
 // The kept copy has inlined a function that the other file's copy still calls.
 // RUN: rm app.fkprof && flowkeep c++ --generate -O2 -DHELPED main.cpp other.cpp -o app && ./app
-// RUN: flowkeep c++ --use=app.fkprof -O2 -DHELPED -emit-llvm -c main.cpp -o - | flowkeep show - \
+// RUN: flowkeep c++ --use=app.fkprof -O2 -DHELPED -mllvm -inline-enable-cost-benefit-analysis=false \
+// RUN:   -emit-llvm -c main.cpp -o - | flowkeep show - \
 // RUN:   | FileCheck %s --check-prefix=HELPED
 // HELPED: function _Z4helpi: ~0 calls
 

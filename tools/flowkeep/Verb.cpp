@@ -1,5 +1,4 @@
 #include "Verb.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -20,8 +19,8 @@ PluginOption::PluginOption(cl::OptionCategory &Category)
     : Paths("load-pass-plugin", cl::cat(Category), cl::value_desc("file"),
             cl::desc("Load a plugin with more passes")) {
   Paths.setCallback([this](const std::string &Path) {
-    // This command has FlowKeep's own passes built in.
-    if (sys::path::filename(Path) == "FlowKeep.so")
+    // FlowKeep's own passes are registered already.
+    if (loadableName(Path) == loadableName(pluginPath()))
       return;
     if (Expected<PassPlugin> Plugin = PassPlugin::Load(Path))
       Loaded.push_back(*Plugin);

@@ -73,7 +73,7 @@ static void configurePipeline(const Job &Backend, lto::Config &Conf) {
   Conf.VerifyEach = Backend.has("-llvm-verify-each");
   // Clang discards the names of values only when it compiles source code.
   Conf.ShouldDiscardValueNames = false;
-  Conf.PassPlugins = {pluginPath()};
+  Conf.PassPlugins = {loadableName(pluginPath())};
 }
 
 static void configureProfiles(const Job &Backend, lto::Config &Conf) {
@@ -121,7 +121,8 @@ static Error parseLLVMOptions(const Job &Backend) {
   }
   std::string Problem;
   for (const std::string &Path : Libraries)
-    if (sys::DynamicLibrary::LoadLibraryPermanently(Path.c_str(), &Problem))
+    if (sys::DynamicLibrary::LoadLibraryPermanently(loadableName(Path).c_str(),
+                                                    &Problem))
       return createStringError(Problem);
   append_range(Options, Backend.allAfter("-mllvm"));
   SmallVector<const char *> Pointers =

@@ -148,7 +148,9 @@ static Decision decisionOf(Instruction &I, SmallVector<Count, 2> BySuccessor) {
   return {isa_and_present<Constant>(Condition) ? nullptr : Condition,
           Compare ? Compare->getPredicate() : CmpInst::BAD_ICMP_PREDICATE,
           Definition && Definition->getParent() == I.getParent(),
-          I.getParent()->getNumber(), std::move(BySuccessor)};
+          I.getParent()->getNumber(),
+          std::move(BySuccessor),
+          I.getMetadata(LLVMContext::MD_prof)};
 }
 
 static OldBranch branchOf(Instruction &I, const BlockCounts &Counts) {
@@ -280,6 +282,7 @@ static bool decidesAsBefore(const Instruction &I, const Decision &Old) {
   Value *Condition = conditionOf(I);
   auto *Definition = dyn_cast_or_null<Instruction>(Condition);
   return Old.Block == I.getParent()->getNumber() &&
+         Old.Weights == I.getMetadata(LLVMContext::MD_prof) &&
          (!Condition || Old.polarityOf(Condition) == true) &&
          Old.IsLocal ==
              (Definition && Definition->getParent() == I.getParent());

@@ -77,6 +77,8 @@ struct Decision {
   bool IsLocal;
   unsigned Block;
   llvm::SmallVector<Count, 2> Counts;
+  /// Its `!prof`, which a pass may rewrite while it changes nothing else.
+  const llvm::MDNode *Weights = nullptr;
 };
 
 struct OldBranch : Decision {

@@ -1,9 +1,9 @@
 # FlowKeep.so merges profiles with the same code as the runtime.
-add_library(FlowKeepImage OBJECT Format/Buffer.c Format/Image.c)
+add_library(FlowKeepImage OBJECT Format/Buffer.c Format/Image.c Format/Index.c)
 set_property(GLOBAL APPEND PROPERTY FLOWKEEP_LAYERS FlowKeepImage)
 target_link_libraries(FlowKeepImage PRIVATE FlowKeepSanitizers)
 add_library(flowkeep_rt STATIC
-  Common/Output.c Common/Pages.c Common/Shelter.c Format/Buffer.c Format/Image.c
+  Common/Output.c Common/Pages.c Common/Shelter.c Format/Buffer.c Format/Image.c Format/Index.c
   Profile/Arena.c Profile/CallSlot.c Profile/Contexts.c Profile/Instances.c
   Profile/ProfileWriter.c Profile/Runtime.c Profile/Table.c Profile/Units.c)
 

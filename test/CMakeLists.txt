@@ -10,6 +10,7 @@ add_executable(flowkeep-unit-tests
   unit/ModelTest.cpp
   unit/PathAnalysisTest.cpp
   unit/ProfileDataTest.cpp
+  unit/ProfileIndexTest.cpp
   unit/RandomEditTest.cpp
   unit/RandomProgram.cpp
   unit/SolverTest.cpp

@@ -146,8 +146,6 @@ double Evidence::noteInlined(InlineContext Callee, const Origin &Call) {
 }
 
 // A call that is given back is stored as one that is not firm.
-constexpr StringRef InlinedKind = "flowkeep.inlined.by";
-
 void Evidence::store(Function &F) {
   std::vector<Origin> Calls = InlinedCalls[InlineContext::of(F).function()];
   for (Origin &Call : Calls) {

@@ -3,7 +3,10 @@
 
 #include "Evidence/Evidence.h"
 #include "Evidence/Tuning.h"
+#include "Profile/Measured.h"
 #include "ProfileData/Merge.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -17,8 +20,9 @@ EvidenceAnalysis::Result EvidenceAnalysis::run(Function &F,
   if (auto Unread = std::exchange(Files, {}); !Unread.empty())
     if (std::optional<SummedProfiles> Sum =
             expectedToOptional(sumProfiles(Unread, FlowKeepEdgeRecord));
-        Sum && Evidence::isIn(Sum->File))
-      Known = expectedToOptional(Evidence::read(Sum->File)).value_or(nullptr);
+        Sum && Sum->Index && Evidence::isIn(*Sum->Index))
+      Known = expectedToOptional(Evidence::read(*Sum->Index, *F.getParent()))
+                  .value_or(nullptr);
   if (Known)
     Known->restore(F);
   return {Known.get()};
@@ -30,9 +34,9 @@ Evidence *Evidence::of(Function &F, FunctionAnalysisManager &FAM) {
              : nullptr;
 }
 
-bool Evidence::isIn(const RecordFile &File) {
-  return File.has(FlowKeepRootRecord) || File.has(FlowKeepPathRecord) ||
-         File.has(FlowKeepValueRecord);
+bool Evidence::isIn(const ProfileIndex &Index) {
+  return Index.has(FlowKeepRootRecord) || Index.has(FlowKeepPathRecord) ||
+         Index.has(FlowKeepValueRecord);
 }
 
 static FunctionContexts asOneContext(const MeasuredFunction &F) {
@@ -47,9 +51,11 @@ static FunctionContexts asOneContext(const MeasuredFunction &F) {
   return Own;
 }
 
-Expected<std::unique_ptr<Evidence>> Evidence::read(const RecordFile &File) {
+Expected<std::unique_ptr<Evidence>> Evidence::read(Expected<RecordFile> Part) {
   auto All = std::make_unique<Evidence>();
-  All->File = File;
+  if (Error E = std::move(Part).moveInto(All->File))
+    return E;
+  const RecordFile &File = All->File;
   All->HasContexts = File.has(FlowKeepContextRecord);
   if (Error E = ContextRecords::read(File).moveInto(All->Contexts))
     return E;
@@ -63,15 +69,62 @@ Expected<std::unique_ptr<Evidence>> Evidence::read(const RecordFile &File) {
     if (V.Site.Kind == ValueKind::SwitchOperand)
       All->Switches[{functionId(V.Site.Function, V.Site.Digest),
                      V.Site.Block}] = &V;
+  All->ReadFunctions.insert_range(All->Contexts.functions());
   if (File.has(FlowKeepRootRecord))
     return All;
   Expected<MeasuredProfile> Edges = MeasuredProfile::read(File);
   if (!Edges)
     return Edges.takeError();
-  for (const MeasuredFunction &F : Edges->functions())
+  for (const MeasuredFunction &F : Edges->functions()) {
+    uint64_t Id = functionId(F, F.CFG.digest());
+    All->ReadFunctions.insert(Id);
     if (F.heat() > 0)
-      All->Plain[functionId(F, F.CFG.digest())] = asOneContext(F);
+      All->Plain[Id] = asOneContext(F);
+  }
   return All;
+}
+
+DenseSet<uint64_t> Evidence::findUnread(const Module &M) const {
+  DenseSet<uint64_t> Unread;
+  auto Add = [&](InlineContext Copy) {
+    for (; Copy; Copy = Copy.caller())
+      if (!ReadFunctions.contains(Copy.function()))
+        Unread.insert(Copy.function());
+  };
+  for (const Function &F : M) {
+    Add(InlineContext::of(F));
+    for (const Origin &Call : originsOf(F.getMetadata(InlinedKind)))
+      Add(Call.In);
+    for (const Instruction &I : instructions(F))
+      if (I.hasMetadataOtherThanDebugLoc())
+        for (const Origin &Each : originsOf(I))
+          Add(Each.In);
+  }
+  return Unread;
+}
+
+Expected<std::unique_ptr<Evidence>> Evidence::read(const ProfileIndex &Index,
+                                                   const Module &M) {
+  std::vector<StringRef> Names = definedNames(M);
+  Expected<std::unique_ptr<Evidence>> Own = read(Index.select(Names));
+  if (!Own)
+    return Own;
+  DenseSet<uint64_t> Unread = (*Own)->findUnread(M);
+  if (Unread.empty())
+    return Own;
+  // At link time, functions have been renamed or inlined away. The index does
+  // not know their ids, but the records of root contexts give their names.
+  if (!Index.has(FlowKeepRootRecord))
+    return read(Index.whole());
+  Expected<RecordFile> Roots = Index.selectKind(FlowKeepRootRecord);
+  Expected<ContextRecords> Plans =
+      Roots ? ContextRecords::read(*Roots) : Roots.takeError();
+  if (!Plans)
+    return Plans.takeError();
+  for (uint64_t Id : Plans->functions())
+    if (Unread.contains(Id))
+      Names.emplace_back(Plans->callOf(Id).first->Function.Name);
+  return read(Index.select(Names));
 }
 
 const FunctionContexts *Evidence::find(uint64_t Function) {

@@ -19,11 +19,16 @@
 
 namespace flowkeep {
 
+/// The metadata that Evidence::store() leaves on a function.
+constexpr llvm::StringRef InlinedKind = "flowkeep.inlined.by";
+
 class Evidence {
 public:
-  /// Whether \p File has any.
-  static bool isIn(const RecordFile &File);
-  static llvm::Expected<std::unique_ptr<Evidence>> read(const RecordFile &File);
+  /// Whether the profile has any.
+  static bool isIn(const ProfileIndex &Index);
+  /// Reads what the origins in \p M can ask about.
+  static llvm::Expected<std::unique_ptr<Evidence>>
+  read(const ProfileIndex &Index, const llvm::Module &M);
   /// Null if \p F has no origins, or no profile was named.
   static Evidence *of(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
@@ -97,6 +102,11 @@ private:
     double Runs;
   };
 
+  static llvm::Expected<std::unique_ptr<Evidence>>
+  read(llvm::Expected<RecordFile> Part);
+  /// The ids of the measured functions that were inlined into those of \p M, or
+  /// that those were inlined into, and that have not been read.
+  llvm::DenseSet<uint64_t> findUnread(const llvm::Module &M) const;
   const FunctionContexts *find(uint64_t Function);
   const Sum &whole(InlineContext Copy);
   const Sum &remainder(InlineContext Copy);
@@ -106,6 +116,7 @@ private:
                       unsigned Edge, unsigned Trips);
 
   RecordFile File;
+  llvm::DenseSet<uint64_t> ReadFunctions;
   bool HasContexts = false;
   ContextRecords Contexts;
   PathRecords Paths;

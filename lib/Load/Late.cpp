@@ -13,13 +13,16 @@ using namespace llvm;
 
 namespace flowkeep {
 
-Warnings loadLate(Module &M, const MeasuredProfile &Profile,
-                  const SolverOptions &Options) {
+Expected<Warnings> loadLate(Module &M, const ProfileIndex &Index,
+                            const SolverOptions &Options) {
+  Expected<MeasuredProfile> Profile = readPartFor(M, Index, /*Late=*/true);
+  if (!Profile)
+    return Profile.takeError();
   SmallVector<StringRef> Different;
   unsigned NumMatched = 0;
   Warnings Found;
   consumeError(matchProfile(
-                   M, Profile,
+                   M, *Profile,
                    [&](FunctionProfile &P, const MeasuredFunction &) {
                      append_range(Found, balanceMeasured(P, Options));
                      storeProfile(P);

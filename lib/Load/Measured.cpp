@@ -4,7 +4,6 @@
 #include "Profile/Measured.h"
 #include "Evidence/Evidence.h"
 #include "Load/Sources.h"
-#include "Load/Summary.h"
 #include "Profile/Metadata.h"
 #include "Profile/Network.h"
 #include "Profile/Signatures.h"
@@ -67,20 +66,22 @@ static bool covers(const FunctionContexts *Nodes, const MeasuredFunction &F) {
   return Heat >= Enough * F.heat();
 }
 
-Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
+Expected<Warnings> loadMeasured(Module &M, const ProfileIndex &Index,
                                 const SolverOptions &Options) {
-  // As many as LLVM's passes will use.
-  constexpr unsigned MaxValues = 4;
-  Expected<ValueRecords> Records =
-      ValueRecords::read(Profile.file(), MaxValues);
-  if (!Records)
-    return Records.takeError();
-  ValueLoader Values(M, std::move(*Records), Profile.units());
+  MeasuredProfile Profile;
+  if (Error E = readPartFor(M, Index, /*Late=*/false).moveInto(Profile))
+    return E;
+  std::unique_ptr<ProfileSummary> Summary;
+  if (Error E = Index.summary().moveInto(Summary))
+    return E;
+  ValueLoader Values(M);
+  if (Error E = Values.read(Index, Profile))
+    return E;
   Expected<ContextRecords> Contexts = ContextRecords::read(Profile.file());
   if (!Contexts)
     return Contexts.takeError();
-  bool HasEvidence = Evidence::isIn(Profile.file()),
-       HasNodes = Profile.file().has(FlowKeepRootRecord);
+  bool HasEvidence = Evidence::isIn(Index),
+       HasNodes = Index.has(FlowKeepRootRecord);
 
   Warnings Notes;
   auto Borrow = [&](Function &F, const MeasuredFunction &Measured) {
@@ -125,10 +126,9 @@ Expected<Warnings> loadMeasured(Module &M, const MeasuredProfile &Profile,
   if (!Found)
     return Found;
   append_range(*Found, Notes);
-  SummaryBuilder Summary;
-  for (const MeasuredFunction &F : Profile.functions())
-    Summary.addFunction(F.Blocks);
-  Summary.writeTo(M);
+  if (Summary)
+    M.setProfileSummary(Summary->getMD(M.getContext()),
+                        ProfileSummary::PSK_Instr);
   return Found;
 }
 

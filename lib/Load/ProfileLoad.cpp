@@ -62,9 +62,9 @@ Expected<Warnings> loadProfile(Module &M, ModuleAnalysisManager &MAM,
   };
   switch (File.kind()) {
   case ProfileKind::Measured: {
-    Expected<MeasuredProfile> Profile = File.measured();
-    return Profile ? inFile(File.path(), loadMeasured(M, *Profile, Options))
-                   : Profile.takeError();
+    Expected<ProfileIndex> Index = File.index();
+    return Index ? inFile(File.path(), loadMeasured(M, *Index, Options))
+                 : Index.takeError();
   }
   case ProfileKind::Indexed: {
     Expected<IndexedProfile> Profile = File.indexed();
@@ -87,19 +87,14 @@ Expected<Warnings> loadForBuild(Module &M, ArrayRef<ProfileSource> Sources,
       sumProfiles(Sources, Late ? FlowKeepLateRecord : FlowKeepEdgeRecord);
   if (!Sum)
     return Sum.takeError();
-  StringRef Name = Sum->Names;
-  if (Name.empty())
+  if (!Sum->Index)
     return Warnings();
-  Expected<MeasuredProfile> Profile =
-      inFile(Name, MeasuredProfile::read(Sum->File, Late));
-  if (!Profile)
-    return Profile.takeError();
-  Expected<Warnings> Found = Late ? loadLate(M, *Profile, Options)
-                                  : loadMeasured(M, *Profile, Options);
+  Expected<Warnings> Found = Late ? loadLate(M, *Sum->Index, Options)
+                                  : loadMeasured(M, *Sum->Index, Options);
   // A build also compiles files that the trained program does not hold.
   if (Found.errorIsA<NoMatch>())
     Found = Warnings{toString(Found.takeError())};
-  return inFile(Name, std::move(Found));
+  return inFile(Sum->Names, std::move(Found));
 }
 
 } // namespace flowkeep

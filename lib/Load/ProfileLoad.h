@@ -13,8 +13,8 @@
 
 namespace flowkeep {
 
-class MeasuredProfile;
 class ProfileFile;
+class ProfileIndex;
 class ProfileSource;
 
 using Warnings = std::vector<std::string>;
@@ -30,7 +30,7 @@ llvm::Expected<Warnings> loadProfile(llvm::Module &M,
 llvm::Error checkSampleProfile(const ProfileFile &File);
 
 llvm::Expected<Warnings> loadMeasured(llvm::Module &M,
-                                      const MeasuredProfile &Profile,
+                                      const ProfileIndex &Index,
                                       const SolverOptions &Options);
 
 /// From the sum of .fkprof files: their first counts, or their \p Late ones. It

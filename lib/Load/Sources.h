@@ -25,20 +25,22 @@ std::optional<BlockMatch> carryOver(const MeasuredFunction &Old,
                                     const SolverOptions &Options);
 
 /// Functions that it does not fit keep their counts.
-Warnings loadLate(llvm::Module &M, const MeasuredProfile &Profile,
-                  const SolverOptions &Options);
+llvm::Expected<Warnings> loadLate(llvm::Module &M, const ProfileIndex &Index,
+                                  const SolverOptions &Options);
 
 class ValueLoader {
 public:
-  /// \p Units are the modules that were measured.
-  ValueLoader(llvm::Module &M, ValueRecords Values,
-              llvm::ArrayRef<UnitName> Units);
+  explicit ValueLoader(llvm::Module &M) : M(M) {}
+
+  /// \p Profile is the part of \p Index for the module.
+  llvm::Error read(const ProfileIndex &Index, const MeasuredProfile &Profile);
 
   /// \p Match is null unless \p F has changed since it was measured.
   void annotate(llvm::Function &F, const MeasuredFunction &Measured,
                 const BlockMatch *Match) const;
 
 private:
+  llvm::Error readTargets(const ProfileIndex &Index);
   uint64_t hashOf(const FunctionName &Target) const;
 
   llvm::Module &M;

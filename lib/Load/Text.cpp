@@ -27,6 +27,8 @@ public:
   Claims(Function &F, SiteNames &Names) : P(F) {
     for (BasicBlock &BB : F) {
       Blocks[Names.of(BB)] = &BB;
+      for (auto [Index, Succ] : enumerate(successors(&BB)))
+        Between[{&BB, Succ}].push_back({&BB, unsigned(Index)});
       for (SelectInst &Select : countedSelects(BB)) {
         Selects[Names.of(Select)] = &Select;
         // Made now, so that the table does not move while `Given` points into
@@ -54,6 +56,7 @@ private:
   FunctionProfile P;
   StringMap<BasicBlock *> Blocks;
   StringMap<SelectInst *> Selects;
+  DenseMap<std::pair<BasicBlock *, BasicBlock *>, SmallVector<Edge, 1>> Between;
   /// Edges to one block that were given a count together.
   std::vector<std::pair<SmallVector<Edge>, uint64_t>> Totals;
   std::vector<std::pair<BasicBlock *, uint64_t>> SelectTotals;
@@ -99,8 +102,7 @@ Error Claims::addEdge(BasicBlock &From, const Statement &S) {
     Expected<BasicBlock *> To = block(Which);
     if (!To)
       return To.takeError();
-    copy_if(edgesInto(**To), std::back_inserter(Edges),
-            [&](Edge E) { return E.From == &From; });
+    Edges = Between.lookup({&From, *To});
     if (Edges.empty())
       return Which.error("function '" + P.function().getName() +
                          "' has no edge from '" + S.Names[0].Text + "' to '" +

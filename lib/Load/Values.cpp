@@ -54,27 +54,63 @@ static Function *aliaseeOf(Module &M, StringRef Name) {
 
 /// LTO renames local functions and does not look at aliases, so it can find
 /// such a target only by this metadata. The call may be in any module.
-static void nameForLTO(Module &M, const FunctionName &Target) {
-  if (!Target.Unit) {
-    if (Function *Aliasee = aliaseeOf(M, Target.Name))
-      createPGOFuncNameMetadata(*Aliasee, Target.Name);
-  } else if (Function *Own = M.getFunction(Target.Name);
-             Own && Own->hasLocalLinkage()) {
-    createPGOFuncNameMetadata(*Own, getIRPGOFuncName(*Own));
-  }
+static Error nameForLTO(Module &M, const ProfileIndex &Index,
+                        const MeasuredProfile &Profile) {
+  auto NameIfCalled = [&](Function &F, const FunctionName &Measured,
+                          StringRef Name) {
+    Expected<bool> IsCalled = Index.isCallTarget(Measured);
+    if (IsCalled && *IsCalled)
+      createPGOFuncNameMetadata(F, Name);
+    return IsCalled.takeError();
+  };
+  for (const MeasuredFunction &Measured : Profile.functions())
+    if (Function *Own = M.getFunction(Measured.Name);
+        Own && Own->hasLocalLinkage() && Measured.Unit)
+      if (Error E = NameIfCalled(*Own, Measured, getIRPGOFuncName(*Own)))
+        return E;
+  for (GlobalAlias &Alias : M.aliases())
+    if (auto *Aliasee = dyn_cast<Function>(Alias.getAliasee()))
+      if (Error E = NameIfCalled(
+              *Aliasee, {Alias.getName().str(), std::nullopt}, Alias.getName()))
+        return E;
+  return Error::success();
 }
 
-ValueLoader::ValueLoader(Module &M, ValueRecords Values,
-                         ArrayRef<UnitName> Units)
-    : M(M), OldPath(measuredPathOf(M, Units)), All(std::move(Values)) {
+/// A target may be in any module, so this reads a little of each.
+Error ValueLoader::readTargets(const ProfileIndex &Index) {
+  Expected<RecordFile> Modules = Index.selectKind(FlowKeepEdgeRecord);
+  if (!Modules)
+    return Modules.takeError();
+  std::vector<UnitName> Units;
+  for (const Record &R : Modules->records())
+    if (Error E = readUnitName(R).moveInto(Units.emplace_back()))
+      return E;
+  OldPath = measuredPathOf(M, Units);
+
+  Expected<RecordFile> Names = Index.selectKind(FlowKeepTargetRecord);
+  Expected<ValueRecords> Read =
+      Names ? ValueRecords::read(*Names, 0) : Names.takeError();
+  if (Read)
+    All.Targets = std::move(Read->Targets);
+  return Read.takeError();
+}
+
+Error ValueLoader::read(const ProfileIndex &Index,
+                        const MeasuredProfile &Profile) {
+  // As many as LLVM's passes will use.
+  constexpr unsigned MaxValues = 4;
+  if (!Index.has(FlowKeepValueRecord))
+    return Error::success();
+  if (Error E = ValueRecords::read(Profile.file(), MaxValues).moveInto(All))
+    return E;
+  bool HasCalls = false;
   for (const MeasuredValues &Site : All.Sites) {
     ByFunction[Site.Site.Function.Name].push_back(&Site);
-    if (Site.Site.Kind == ValueKind::CallTarget)
-      for (const FlowKeepEntry &Value : Site.Top)
-        if (auto Target = All.Targets.find(Value.Key);
-            Target != All.Targets.end())
-          nameForLTO(M, Target->second);
+    HasCalls |= Site.Site.Kind == ValueKind::CallTarget;
   }
+  if (Error E = HasCalls ? readTargets(Index) : Error::success())
+    return E;
+  return nameForLTO(M, Index, Profile);
 }
 
 /// LLVM knows a local function by the path that its source has now, both when

@@ -40,8 +40,8 @@ static void addPreparation(PassBuilder &Builder, ModulePassManager &Passes,
 /// A file that cannot be read has everything, so that loading it says why.
 static bool anyHas(ArrayRef<ProfileSource> Sources, unsigned Kind) {
   return any_of(Sources, [&](const ProfileSource &Source) {
-    std::optional<RecordFile> File = expectedToOptional(Source.records());
-    return !File || File->has(Kind);
+    std::optional<ProfileIndex> Index = expectedToOptional(Source.index());
+    return !Index || Index->has(Kind);
   });
 }
 

@@ -57,12 +57,10 @@ private:
 
 /// Only a .fkprof says how many modules the program has.
 static bool isOfOneModule(ArrayRef<ProfileSource> Profiles) {
-  std::optional<RecordFile> File =
-      Profiles.size() == 1 ? expectedToOptional(Profiles.front().records())
+  std::optional<ProfileIndex> Index =
+      Profiles.size() == 1 ? expectedToOptional(Profiles.front().index())
                            : std::nullopt;
-  return File && count_if(File->records(), [](const Record &R) {
-                   return R.Header.Kind == FlowKeepEdgeRecord;
-                 }) == 1;
+  return Index && Index->numRecords(FlowKeepEdgeRecord) == 1;
 }
 
 void registerFollowing(PassBuilder &Builder, const FollowingOptions &Options) {

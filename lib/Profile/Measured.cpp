@@ -18,6 +18,22 @@ static FunctionProfile layOver(Function &F, const MeasuredFunction &Measured) {
   return P;
 }
 
+std::vector<StringRef> definedNames(const Module &M) {
+  std::vector<StringRef> Names;
+  for (const Function &F : M)
+    if (!F.isDeclaration())
+      Names.push_back(F.getName());
+  return Names;
+}
+
+Expected<MeasuredProfile> readPartFor(const Module &M,
+                                      const ProfileIndex &Index, bool Late) {
+  Expected<RecordFile> Part = Index.select(definedNames(M));
+  if (!Part)
+    return Part.takeError();
+  return MeasuredProfile::read(std::move(*Part), Late);
+}
+
 char NoMatch::ID;
 
 Error matchesNothing(const Module &M, ArrayRef<std::string> Warnings) {

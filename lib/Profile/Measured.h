@@ -5,6 +5,7 @@
 #define FLOWKEEP_LIB_PROFILE_MEASURED_H
 
 #include "ProfileData/MeasuredProfile.h"
+#include "ProfileData/ProfileIndex.h"
 #include "flowkeep/ProfileUpdate/FunctionProfile.h"
 
 namespace llvm {
@@ -12,6 +13,12 @@ class Module;
 } // namespace llvm
 
 namespace flowkeep {
+
+std::vector<llvm::StringRef> definedNames(const llvm::Module &M);
+
+/// Reads what was measured of functions with the names that \p M defines.
+llvm::Expected<MeasuredProfile>
+readPartFor(const llvm::Module &M, const ProfileIndex &Index, bool Late);
 
 /// Calls \p Found with the measured counts of each function that \p M defines.
 /// One that was measured in another form goes to \p Changed, which returns

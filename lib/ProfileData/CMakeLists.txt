@@ -6,6 +6,7 @@ flowkeep_layer(FlowKeepProfileData
   Merge.cpp
   PathRecords.cpp
   ProfileFile.cpp
+  ProfileIndex.cpp
   ProfileKind.cpp
   Records.cpp
   Shape.cpp

@@ -80,6 +80,7 @@ void FunctionContexts::setShape(const Shape &CFG) {
 
 Expected<ContextRecords> ContextRecords::read(const RecordFile &File) {
   ContextRecords All;
+  All.IsWhole = File.isWhole();
   // Records are sorted by kind, so plans come before their contexts.
   for (const Record &R : File.records()) {
     bool IsRoot = R.Header.Kind == FlowKeepRootRecord;
@@ -136,6 +137,8 @@ FunctionContexts::Chain ContextRecords::chainOf(StringRef Calls) const {
   for (; !Calls.empty(); Calls = Calls.drop_front(8)) {
     uint64_t Word = support::endian::read64le(Calls.data());
     auto Caller = Forms.find(Word & ~SlotMask);
+    if (Word && Caller == Forms.end() && !IsWhole)
+      Chain.push_back(FunctionContexts::Elsewhere);
     if (Caller == Forms.end() ||
         (Word & SlotMask) >= Caller->second.FirstSlot.back())
       break;
@@ -148,13 +151,9 @@ FunctionContexts::Chain ContextRecords::chainOf(StringRef Calls) const {
 }
 
 static void addNode(const CounterPlan &Plan, ArrayRef<CounterEdge> CounterEdges,
-                    StringRef Counters, const FunctionContexts &Layout,
+                    ArrayRef<uint64_t> Counters, const FunctionContexts &Layout,
                     FunctionContexts::Tally &Sum) {
-  auto Next = [&] {
-    uint64_t Value = support::endian::read64le(Counters.data());
-    Counters = Counters.drop_front(8);
-    return Value;
-  };
+  auto Next = [&] { return Counters.consume_front(); };
   std::vector<TreeArc> Arcs;
   for (auto [Index, P] : enumerate(CounterEdges))
     Arcs.push_back(Plan.arcOf(P, Plan.Counted[Index] ? Next() : 0));
@@ -168,7 +167,7 @@ static void addNode(const CounterPlan &Plan, ArrayRef<CounterEdge> CounterEdges,
     if (A.To)
       Sum[Layout.blockAt(A.To - 1)] += Flow;
   }
-  if (Counters.size() == 8 * (Sum.size() - Layout.firstBin()))
+  if (Counters.size() == Sum.size() - Layout.firstBin())
     for (double &Bin : drop_begin(Sum, Layout.firstBin()))
       Bin += double(Next());
 }
@@ -194,14 +193,22 @@ const FunctionContexts *ContextRecords::find(uint64_t Function) {
     const Form &Each = Forms.at(Key);
     if (!(Each.Plan.Counters.CFG == Own.Plan.Counters.CFG))
       continue;
+    std::map<FunctionContexts::Chain, std::vector<uint64_t>> Sums;
+    for (auto [Calls, Counters] : Each.Nodes) {
+      if (Counters.find_first_not_of('\0') == StringRef::npos)
+        continue;
+      for (auto [Index, Sum] :
+           enumerate(Sums.try_emplace(chainOf(Calls), Counters.size() / 8)
+                         .first->second))
+        Sum = SaturatingAdd(
+            Sum, support::endian::read64le(Counters.data() + (8 * Index)));
+    }
     std::vector<CounterEdge> CounterEdges = Each.Plan.Counters.counterEdges();
-    for (auto [Calls, Counters] : Each.Nodes)
-      if (Counters.find_first_not_of('\0') != StringRef::npos)
-        addNode(Each.Plan.Counters, CounterEdges, Counters, Own,
-                Own.Contexts
-                    .try_emplace(chainOf(Calls),
-                                 Own.firstBin() + Own.Plan.numBins())
-                    .first->second);
+    for (const auto &[Calls, Counters] : Sums)
+      addNode(
+          Each.Plan.Counters, CounterEdges, Counters, Own,
+          Own.Contexts.try_emplace(Calls, Own.firstBin() + Own.Plan.numBins())
+              .first->second);
   }
   return &Own;
 }

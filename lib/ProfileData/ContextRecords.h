@@ -54,8 +54,10 @@ struct ContextPlan {
 struct FunctionContexts {
   /// A count for each edge, then for each block, then for each bin.
   using Tally = std::vector<double>;
-  /// By callId(), innermost first.
+  /// By callId(), innermost first. It may end in `Elsewhere`.
   using Chain = llvm::SmallVector<uint64_t, FlowKeepContextDepth>;
+  /// Stands for all callers that were not read.
+  static constexpr uint64_t Elsewhere = 0;
 
   size_t blockAt(unsigned Block) const { return FirstEdge.back() + Block; }
   size_t firstBin() const { return blockAt(FirstEdge.size() - 1); }
@@ -94,6 +96,7 @@ private:
   };
   FunctionContexts::Chain chainOf(llvm::StringRef Calls) const;
 
+  bool IsWhole = true;
   /// By key. Modules can count one function in different ways.
   std::map<uint64_t, Form> Forms;
   std::multimap<uint64_t, uint64_t> KeysByFunction;

@@ -69,7 +69,7 @@ static Expected<MeasuredFunction> fromCounterEdges(CounterPlan Plan,
 }
 
 /// Derives the counter edges on the spanning tree from those that were counted.
-static Expected<MeasuredFunction> expand(CounterPlan Plan, StringRef &Counters,
+static Expected<MeasuredFunction> expand(CounterPlan Plan, StringRef Counters,
                                          bool Raced) {
   auto Next = [&] {
     uint64_t Value = support::endian::read64le(Counters.data());
@@ -134,27 +134,64 @@ Error MeasuredProfile::add(MeasuredFunction New) {
   return Error::success();
 }
 
+Error MeasuredProfile::addEdges(const Record &R, const UnitName &Unit,
+                                CounterPlan Plan, uint64_t FirstCounter) {
+  if (FirstCounter + Plan.numCounters() > R.Header.DataWords)
+    return corrupt("the counters of '" + Plan.Name + "' are missing");
+  Expected<StringRef> Counters = R.counters(FirstCounter, Plan.numCounters());
+  if (!Counters)
+    return Counters.takeError();
+  bool IsLocal = Plan.IsLocal;
+  Expected<MeasuredFunction> F =
+      expand(std::move(Plan), *Counters, R.mayHaveRaced());
+  if (!F)
+    return F.takeError();
+  if (IsLocal)
+    F->Unit = Unit;
+  return add(std::move(*F));
+}
+
 Error MeasuredProfile::addEdges(const Record &R) {
   Expected<Descriptor> Module = Descriptor::decode(cantFail(R.descriptor()));
   if (!Module)
     return Module.takeError();
-  Units.push_back(Module->Unit);
-  StringRef Counters = cantFail(R.counters());
+  uint64_t Next = 0;
   for (CounterPlan &Plan : Module->Functions) {
-    if (Plan.numCounters() > Counters.size() / 8)
-      return corrupt("the counters of '" + Plan.Name + "' are missing");
-    bool IsLocal = Plan.IsLocal;
-    Expected<MeasuredFunction> F =
-        expand(std::move(Plan), Counters, R.mayHaveRaced());
-    if (!F)
-      return F.takeError();
-    if (IsLocal)
-      F->Unit = Module->Unit;
-    if (Error E = add(std::move(*F)))
+    uint64_t First = std::exchange(Next, Next + Plan.numCounters());
+    if (Error E = addEdges(R, Module->Unit, std::move(Plan), First))
       return E;
   }
-  return Counters.empty() ? Error::success()
-                          : corrupt("a module has spare counters");
+  return Next == R.Header.DataWords ? Error::success()
+                                    : corrupt("a module has spare counters");
+}
+
+Expected<UnitName> readUnitName(const Record &Module) {
+  // No path is longer.
+  constexpr uint64_t Enough = 8192;
+  Expected<StringRef> Start =
+      Module.descriptor(0, std::min(8 * Module.Header.DescriptorWords, Enough));
+  if (!Start)
+    return Start.takeError();
+  Decoder In(*Start);
+  UnitName Unit{In.text(), In.number()};
+  return In.finish(std::move(Unit));
+}
+
+Error MeasuredProfile::addEdges(const RecordFile::Excerpt &Part) {
+  Expected<StringRef> Bytes = Part.Module.descriptor(Part.Place.DescriptorStart,
+                                                     Part.Place.DescriptorEnd);
+  if (!Bytes)
+    return Bytes.takeError();
+  Decoder In(*Bytes);
+  Expected<CounterPlan> Plan = In.finish(CounterPlan::decode(In));
+  if (!Plan)
+    return Plan.takeError();
+  Expected<UnitName> Unit =
+      Plan->IsLocal ? readUnitName(Part.Module) : UnitName();
+  if (!Unit)
+    return Unit.takeError();
+  return addEdges(Part.Module, *Unit, std::move(*Plan),
+                  Part.Place.FirstCounter);
 }
 
 Error MeasuredProfile::addPaths(const Record &R) {
@@ -201,9 +238,14 @@ Expected<MeasuredProfile> MeasuredProfile::read(RecordFile File, bool Late) {
   Late |= !File.has(FlowKeepEdgeRecord);
   MeasuredProfile Profile;
   Profile.File = std::move(File);
+  unsigned Kind = Late ? FlowKeepLateRecord : FlowKeepEdgeRecord;
+  for (const RecordFile::Excerpt &Part : Profile.File.excerpts())
+    if (Part.Module.Header.Kind == Kind)
+      if (Error E = Profile.addEdges(Part))
+        return E;
   for (const Record &R : Profile.File.records()) {
     Error E = R.checkAll();
-    if (!E && R.Header.Kind == (Late ? FlowKeepLateRecord : FlowKeepEdgeRecord))
+    if (!E && R.Header.Kind == Kind)
       E = Profile.addEdges(R);
     else if (!E && !Late && R.Header.Kind == FlowKeepPathRecord)
       E = Profile.addPaths(R);

@@ -36,28 +36,32 @@ public:
     Miss Why;
   };
 
-  /// Checks the whole file. It reads the late counts if \p Late is set, or if
+  /// Checks all the records. It reads the late counts if \p Late is set, or if
   /// there are no others.
   static llvm::Expected<MeasuredProfile> read(RecordFile File,
                                               bool Late = false);
 
   const RecordFile &file() const { return File; }
   llvm::ArrayRef<MeasuredFunction> functions() const { return Functions; }
-  llvm::ArrayRef<UnitName> units() const { return Units; }
   llvm::SmallVector<const MeasuredFunction *, 1>
   named(llvm::StringRef Name) const;
   Match find(const FunctionName &Wanted, const Shape &CFG) const;
 
 private:
   llvm::Error addEdges(const Record &R);
+  llvm::Error addEdges(const RecordFile::Excerpt &Part);
+  llvm::Error addEdges(const Record &R, const UnitName &Unit, CounterPlan Plan,
+                       uint64_t FirstCounter);
   llvm::Error addPaths(const Record &R);
   llvm::Error add(MeasuredFunction New);
 
   RecordFile File;
   std::vector<MeasuredFunction> Functions;
-  std::vector<UnitName> Units;
   llvm::StringMap<llvm::SmallVector<unsigned, 1>> ByName;
 };
+
+/// Reads the start of a module's record.
+llvm::Expected<UnitName> readUnitName(const Record &Module);
 
 } // namespace flowkeep
 

@@ -1,4 +1,6 @@
 #include "ProfileData/Merge.h"
+#include "Format/Index.h"
+#include "ProfileData/Codec.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -44,29 +46,44 @@ Error ProfileSum::add(const RecordFile &File, uint64_t Weight) {
   return errorCodeToError({Failure, std::generic_category()});
 }
 
+Expected<StringRef> ProfileSum::finish() {
+  int Failure = __flowkeep_add_index(&Sum);
+  if (Failure == EILSEQ)
+    return corrupt("a descriptor is malformed");
+  if (Failure)
+    return errorCodeToError({Failure, std::generic_category()});
+  return StringRef(Sum.Bytes, Sum.Size);
+}
+
 Expected<SummedProfiles> sumProfiles(ArrayRef<ProfileSource> Sources,
                                      unsigned Kind) {
-  SmallVector<StringRef> Used;
-  std::vector<RecordFile> Files;
+  SummedProfiles Result;
+  SmallVector<ProfileSource> Used;
   for (const ProfileSource &Source : Sources) {
-    Expected<RecordFile> File = Source.records();
-    if (!File)
-      return File.takeError();
-    if (File->has(Kind)) {
-      Used.push_back(Source.path());
-      Files.push_back(std::move(*File));
-    }
+    Expected<ProfileIndex> Index = Source.index();
+    if (!Index)
+      return Index.takeError();
+    if (!Index->has(Kind))
+      continue;
+    Result.Names += ((Used.empty() ? "" : ", ") + Source.path()).str();
+    Result.Index = std::move(*Index);
+    Used.push_back(Source);
   }
-  if (Files.size() < 2)
-    return SummedProfiles{join(Used, ""),
-                          Files.empty() ? RecordFile() : Files.front()};
+  if (Used.size() < 2)
+    return Result;
   ProfileSum Sum(/*AllowsOtherBuilds=*/true);
-  for (auto [Path, File] : zip(Used, Files))
-    if (Error E = inFile(Path, Sum.add(File, 1)))
+  for (const ProfileSource &Source : Used) {
+    Expected<RecordFile> File = Source.records();
+    if (Error E =
+            File ? inFile(Source.path(), Sum.add(*File, 1)) : File.takeError())
       return E;
-  return SummedProfiles{
-      join(Used, ", "),
-      cantFail(RecordFile::open(MemoryBuffer::getMemBufferCopy(Sum.bytes())))};
+  }
+  Expected<StringRef> Bytes = inFile(Result.Names, Sum.finish());
+  if (!Bytes)
+    return Bytes.takeError();
+  Result.Index =
+      cantFail(ProfileIndex::open(MemoryBuffer::getMemBufferCopy(*Bytes)));
+  return Result;
 }
 
 } // namespace flowkeep

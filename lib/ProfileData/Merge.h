@@ -22,8 +22,8 @@ public:
   ~ProfileSum();
 
   llvm::Error add(const RecordFile &File, uint64_t Weight);
-  /// A .fkprof. It lasts until the next addition.
-  llvm::StringRef bytes() const { return {Sum.Bytes, Sum.Size}; }
+  /// Ends the sum, and returns it as a .fkprof that lasts as long as this does.
+  llvm::Expected<llvm::StringRef> finish();
 
 private:
   llvm::Error checkBuild(const RecordFile &File);
@@ -35,9 +35,10 @@ private:
 };
 
 struct SummedProfiles {
-  /// Of the files that were used, for messages. Empty if none was.
+  /// Of the files that were used, for messages.
   std::string Names;
-  RecordFile File;
+  /// Absent if none was used.
+  std::optional<ProfileIndex> Index;
 };
 
 /// Adds up those of \p Sources that have a record of \p Kind.

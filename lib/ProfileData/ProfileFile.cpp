@@ -61,6 +61,12 @@ Expected<RecordFile> ProfileFile::records() const {
   return inFile(Path, RecordFile::open(Bytes));
 }
 
+Expected<ProfileIndex> ProfileFile::index() const {
+  if (Kind != ProfileKind::Measured)
+    return wrongKind("a .fkprof");
+  return inFile(Path, ProfileIndex::open(Bytes));
+}
+
 template <typename T> static Expected<T> readRecords(const ProfileFile &File) {
   Expected<RecordFile> Records = File.records();
   if (!Records)
@@ -118,6 +124,16 @@ Expected<ProfileFile> ProfileSource::open() const {
 Expected<RecordFile> ProfileSource::records() const {
   Expected<ProfileFile> File = open();
   return File ? File->records() : File.takeError();
+}
+
+Expected<ProfileIndex> ProfileSource::index() const {
+  if (!Shared->Index) {
+    Expected<ProfileFile> File = open();
+    if (Error E =
+            File ? File->index().moveInto(Shared->Index) : File.takeError())
+      return E;
+  }
+  return *Shared->Index;
 }
 
 Expected<RecordFile> readRecordFile(StringRef Path) {

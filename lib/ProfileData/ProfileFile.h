@@ -8,6 +8,7 @@
 #include "ProfileData/IndexedProfile.h"
 #include "ProfileData/MeasuredProfile.h"
 #include "ProfileData/PathRecords.h"
+#include "ProfileData/ProfileIndex.h"
 #include "ProfileData/ProfileKind.h"
 #include "ProfileData/TextProfile.h"
 
@@ -29,6 +30,7 @@ public:
   /// Each fails, and says what the file is, if that is of another kind.
   /// @{
   llvm::Expected<RecordFile> records() const;
+  llvm::Expected<ProfileIndex> index() const;
   llvm::Expected<MeasuredProfile> measured() const;
   llvm::Expected<PathRecords> paths() const;
   llvm::Expected<TextProfile> text() const;
@@ -49,17 +51,19 @@ private:
 class ProfileSource {
 public:
   explicit ProfileSource(std::string Path)
-      : Shared(std::make_shared<State>(State{std::move(Path), {}, {}})) {}
+      : Shared(std::make_shared<State>(State{std::move(Path), {}, {}, {}})) {}
 
   llvm::StringRef path() const { return Shared->Path; }
   llvm::Expected<ProfileFile> open() const;
   llvm::Expected<RecordFile> records() const;
+  llvm::Expected<ProfileIndex> index() const;
 
 private:
   struct State {
     std::string Path;
     std::optional<ProfileFile> File;
     std::string Problem;
+    std::optional<ProfileIndex> Index;
   };
   std::shared_ptr<State> Shared;
 };

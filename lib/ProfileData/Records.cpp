@@ -27,6 +27,30 @@ Expected<StringRef> Record::counters() const {
   return words(dataStart(), Header.DataWords);
 }
 
+static Error pointsOutside() {
+  return corrupt("its index points outside a record");
+}
+
+Expected<StringRef> Record::descriptor(uint64_t Start, uint64_t End) const {
+  if (Start > End || End > 8 * Header.DescriptorWords)
+    return pointsOutside();
+  Expected<StringRef> Around =
+      words(HeaderWords + (Start / 8), divideCeil(End, 8) - (Start / 8));
+  if (!Around)
+    return Around;
+  return Around->substr(Start % 8, End - Start);
+}
+
+Expected<StringRef> Record::counters(uint64_t First, uint64_t Count) const {
+  if (First > Header.DataWords || Count > Header.DataWords - First)
+    return pointsOutside();
+  return words(dataStart() + First, Count);
+}
+
+uint64_t Record::peek(uint64_t Index) const {
+  return read64le(Start + (8 * (dataStart() + Index)));
+}
+
 Expected<uint64_t> Record::total() const {
   if (!(Header.Flags & FlowKeepSparse))
     return corrupt("a record has the wrong layout");
@@ -53,13 +77,25 @@ template <typename T> static bool readStruct(StringRef Bytes, T &Value) {
   return true;
 }
 
-Expected<RecordFile> RecordFile::open(std::shared_ptr<MemoryBuffer> Bytes) {
-  RecordFile File;
-  File.Bytes = std::move(Bytes);
-  StringRef Rest = File.bytes();
-  size_t Size = Rest.size();
+Expected<Record> Record::take(StringRef &Rest) {
+  Record R;
+  R.Start = Rest.begin();
+  if (!readStruct(Rest, R.Header) || R.Header.DescriptorWords > Rest.size() ||
+      R.Header.DataWords > Rest.size() ||
+      8 * (R.size() + flowkeepPages(R.size())) > Rest.size())
+    return corrupt("a record runs past the end of the file");
+  if (Error E = R.words(0, HeaderWords).takeError())
+    return E;
+  if ((R.Header.Flags & FlowKeepSparse) && R.Header.DataWords % 4 != 1)
+    return corrupt("a record has the wrong layout");
+  Rest = Rest.drop_front(8 * (R.size() + flowkeepPages(R.size())));
+  return R;
+}
+
+Expected<FlowKeepFileHeader> readFileHeader(StringRef Bytes) {
+  size_t Size = Bytes.size();
   FlowKeepFileHeader Header{};
-  if (!readStruct(Rest, Header))
+  if (!readStruct(Bytes, Header))
     return createStringError("truncated profile: it ends inside its header");
   if (Header.Version > FlowKeepProfileVersion)
     return createStringError("profile format version " + Twine(Header.Version) +
@@ -71,19 +107,21 @@ Expected<RecordFile> RecordFile::open(std::shared_ptr<MemoryBuffer> Bytes) {
                              " of its " + Twine(Header.FileSize) + " bytes");
   if (Header.Version == 0 || Size != Header.FileSize)
     return corrupt("its header does not match its contents");
+  return Header;
+}
 
-  for (Rest = Rest.drop_front(sizeof Header); !Rest.empty();) {
-    Record &R = File.Records.emplace_back();
-    R.Start = Rest.begin();
-    if (!readStruct(Rest, R.Header) || R.Header.DescriptorWords > Size ||
-        R.Header.DataWords > Size ||
-        8 * (R.size() + flowkeepPages(R.size())) > Rest.size())
-      return corrupt("a record runs past the end of the file");
-    if (Error E = R.words(0, Record::HeaderWords).takeError())
+Expected<RecordFile> RecordFile::open(std::shared_ptr<MemoryBuffer> Bytes) {
+  RecordFile File;
+  File.Bytes = std::move(Bytes);
+  if (Error E = readFileHeader(File.bytes()).takeError())
+    return E;
+  for (StringRef Rest = File.bytes().drop_front(sizeof(FlowKeepFileHeader));
+       !Rest.empty();) {
+    if (Error E = Record::take(Rest).moveInto(File.Records.emplace_back()))
       return E;
-    if ((R.Header.Flags & FlowKeepSparse) && R.Header.DataWords % 4 != 1)
-      return corrupt("a record has the wrong layout");
-    Rest = Rest.drop_front(8 * (R.size() + flowkeepPages(R.size())));
+    if (unsigned Kind = File.Records.back().Header.Kind;
+        Kind < File.Kinds.size())
+      File.Kinds.set(Kind);
   }
   return File;
 }

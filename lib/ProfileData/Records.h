@@ -9,6 +9,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include <bitset>
 
 namespace flowkeep {
 
@@ -16,12 +17,22 @@ enum class EntryOrder : uint8_t { ByKey, ByCount };
 
 class Record {
 public:
-  FlowKeepRecordHeader Header;
+  /// Reads the record at the start of \p Rest, and drops it from there.
+  static llvm::Expected<Record> take(llvm::StringRef &Rest);
+
+  FlowKeepRecordHeader Header{};
 
   bool mayHaveRaced() const { return Header.Flags & FlowKeepMayHaveRaced; }
   llvm::Expected<llvm::StringRef> descriptor() const;
+  /// Some of its bytes.
+  llvm::Expected<llvm::StringRef> descriptor(uint64_t Start,
+                                             uint64_t End) const;
   /// Of a record that is not sparse.
   llvm::Expected<llvm::StringRef> counters() const;
+  llvm::Expected<llvm::StringRef> counters(uint64_t First,
+                                           uint64_t Count) const;
+  /// A word of its data, from a page that may be damaged.
+  uint64_t peek(uint64_t Index) const;
 
   /// \name Of a sparse record
   /// @{
@@ -33,7 +44,6 @@ public:
   llvm::Error checkAll() const { return words(0, size()).takeError(); }
 
 private:
-  friend class RecordFile;
   static constexpr uint64_t HeaderWords = sizeof(FlowKeepRecordHeader) / 8;
 
   uint64_t dataStart() const { return HeaderWords + Header.DescriptorWords; }
@@ -44,22 +54,37 @@ private:
   mutable uint64_t CheckedPage = UINT64_MAX;
 };
 
-/// Copies share the bytes.
+/// Checks that \p Bytes are all of a file of a known version.
+llvm::Expected<FlowKeepFileHeader> readFileHeader(llvm::StringRef Bytes);
+
+/// All the records of a file, or those that a ProfileIndex selected. Copies
+/// share the bytes.
 class RecordFile {
 public:
+  /// One function in the record of a module.
+  struct Excerpt {
+    Record Module;
+    FlowKeepIndexEntry Place;
+  };
+
   static llvm::Expected<RecordFile>
   open(std::shared_ptr<llvm::MemoryBuffer> Bytes);
 
+  bool isWhole() const { return IsWhole; }
   llvm::ArrayRef<Record> records() const { return Records; }
-  bool has(unsigned Kind) const {
-    return llvm::any_of(Records,
-                        [&](const Record &R) { return R.Header.Kind == Kind; });
-  }
+  llvm::ArrayRef<Excerpt> excerpts() const { return Excerpts; }
+  /// Whether the whole file has such a record.
+  bool has(unsigned Kind) const { return Kinds[Kind]; }
   llvm::StringRef bytes() const { return Bytes->getBuffer(); }
 
 private:
+  friend class ProfileIndex;
+
   std::shared_ptr<llvm::MemoryBuffer> Bytes;
   std::vector<Record> Records;
+  std::vector<Excerpt> Excerpts;
+  std::bitset<FlowKeepNumKinds> Kinds;
+  bool IsWhole = true;
 };
 
 } // namespace flowkeep

@@ -1,31 +1,10 @@
 #include "Format/Image.h"
+#include "Format/Records.h"
 #include <errno.h>
-#include <string.h>
-
-typedef struct FlowKeepRecordHeader Record;
-typedef struct FlowKeepEntry Entry;
-
-enum { HeaderWords = sizeof(Record) / 8 };
-
-static uint64_t wordsOf(const Record *R) {
-  return HeaderWords + R->DescriptorWords + R->DataWords;
-}
-static size_t sizeOf(const Record *R) {
-  return 8 * (wordsOf(R) + flowkeepPages(wordsOf(R)));
-}
-static const uint64_t *dataOf(const Record *R) {
-  return (const uint64_t *)(R + 1) + R->DescriptorWords;
-}
 
 static int startImage(struct FlowKeepBuffer *Image) {
   return Image->Size ||
          __flowkeep_grow(Image, sizeof(struct FlowKeepFileHeader));
-}
-
-static struct FlowKeepFileHeader headerFor(size_t Size) {
-  struct FlowKeepFileHeader Header = {{0}, FlowKeepProfileVersion, Size};
-  memcpy(Header.Magic, FLOWKEEP_PROFILE_MAGIC, sizeof Header.Magic);
-  return Header;
 }
 
 uint64_t *__flowkeep_add_record(struct FlowKeepBuffer *Image, Record Header,
@@ -40,8 +19,11 @@ uint64_t *__flowkeep_add_record(struct FlowKeepBuffer *Image, Record Header,
 }
 
 int __flowkeep_is_sound(const char *Bytes, size_t Size) {
-  struct FlowKeepFileHeader Expected = headerFor(Size);
-  if (Size < sizeof Expected || memcmp(Bytes, &Expected, sizeof Expected) != 0)
+  struct FlowKeepFileHeader Expected = headerFor(FlowKeepProfileVersion, Size);
+  struct FlowKeepFileHeader Older = headerFor(FlowKeepUnindexedVersion, Size);
+  if (Size < sizeof Expected ||
+      (memcmp(Bytes, &Expected, sizeof Expected) != 0 &&
+       memcmp(Bytes, &Older, sizeof Older) != 0))
     return 0;
   for (size_t At = sizeof Expected; At != Size;) {
     const Record *R = (const Record *)(Bytes + At);
@@ -57,25 +39,6 @@ int __flowkeep_is_sound(const char *Bytes, size_t Size) {
   }
   return 1;
 }
-
-/* A stable merge sort. Spare has room for Size entries. */
-static inline void sort(Entry *Items, Entry *Spare, size_t Size,
-                        int (*Precedes)(Entry, Entry)) {
-  for (size_t Run = 1; Run < Size; Run *= 2)
-    for (size_t Start = 0; Start + Run < Size; Start += 2 * Run) {
-      Entry *To = Items + Start;
-      Entry *Right = To + Run;
-      Entry *End = Start + (2 * Run) < Size ? Right + Run : Items + Size;
-      if (!Precedes(*Right, Right[-1]))
-        continue;
-      memcpy(Spare, To, Run * sizeof *To);
-      for (Entry *Left = Spare; Left != Spare + Run;)
-        *To++ = Right != End && Precedes(*Right, *Left) ? *Right++ : *Left++;
-    }
-}
-
-static int byKey(Entry A, Entry B) { return A.Key < B.Key; }
-static int byCount(Entry A, Entry B) { return A.Count > B.Count; }
 
 /* A part is an entry that holds the address of a record, and its weight. */
 static const Record *recordOf(Entry Part) {
@@ -160,8 +123,7 @@ static int sumGroup(struct FlowKeepBuffer *Image, const Entry *Parts,
   Record *R = (Record *)(Image->Bytes + Start);
   int Error = IsSparse ? sumSparse(Data, Parts, NumParts, &R->DataWords)
                        : sumDense(Data, Parts, NumParts);
-  for (uint64_t Page = 0; Page != flowkeepPages(wordsOf(R)); ++Page)
-    Data[R->DataWords + Page] = flowkeepChecksum(R, wordsOf(R), Page);
+  writeChecksums(R);
   /* The next record expects zeros. */
   size_t End = Start + sizeOf(R);
   memset(Image->Bytes + End, 0, Image->Size - End);
@@ -173,6 +135,8 @@ static int listParts(struct FlowKeepBuffer *Parts, const char *Bytes,
                      size_t Size, uint64_t Weight) {
   for (size_t At = sizeof(struct FlowKeepFileHeader); At < Size;
        At += sizeOf((const Record *)(Bytes + At))) {
+    if (((const Record *)(Bytes + At))->Kind == FlowKeepIndexRecord)
+      continue;
     Entry *Part = __flowkeep_grow(Parts, sizeof *Part);
     if (!Part)
       return 0;
@@ -198,7 +162,7 @@ int __flowkeep_combine(struct FlowKeepBuffer *Sum, const char *Bytes,
         Error = sumGroup(&Result, Parts + First, End - First);
         First = End;
       }
-    *(struct FlowKeepFileHeader *)Result.Bytes = headerFor(Result.Size);
+    *(struct FlowKeepFileHeader *)Result.Bytes = headerFor(FlowKeepUnindexedVersion, Result.Size);
   }
   __flowkeep_free(&List);
   __flowkeep_free(Error ? &Result : Sum);

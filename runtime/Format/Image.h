@@ -21,8 +21,8 @@ uint64_t *__flowkeep_add_record(struct FlowKeepBuffer *Image,
 int __flowkeep_is_sound(const char *Bytes, size_t Size);
 
 /* Replaces Sum, which may be empty, with Sum + Weight * the image at Bytes. The
-   result does not depend on the order of additions. Returns 0, ENOMEM or
-   EOVERFLOW, and then leaves Sum as it was. */
+   result has no index, and does not depend on the order of additions. Returns
+   0, ENOMEM or EOVERFLOW, and then leaves Sum as it was. */
 int __flowkeep_combine(struct FlowKeepBuffer *Sum, const char *Bytes,
                        size_t Size, uint64_t Weight);
 

@@ -11,7 +11,9 @@
 #define FLOWKEEP_PROFILE_MAGIC "\377FKPROF\n"
 
 enum {
-  FlowKeepProfileVersion = 1,
+  FlowKeepProfileVersion = 2,
+  /* It has the same records, but for the index. */
+  FlowKeepUnindexedVersion = 1,
   FlowKeepMagicSize = 8,
   /* Each page of a record has a checksum, so a part can be read alone. */
   FlowKeepPageWords = 512
@@ -19,6 +21,8 @@ enum {
 
 /* Readers skip kinds that they do not know, and merging keeps them. */
 enum {
+  /* It comes first, and is made anew whenever the file is written. */
+  FlowKeepIndexRecord = 0,
   FlowKeepEdgeRecord = 1,
   FlowKeepPathRecord = 2,
   FlowKeepValueRecord = 3,
@@ -27,7 +31,8 @@ enum {
   FlowKeepLateRecord = 5,
   /* A function's counts and trips: with no context, and with one. */
   FlowKeepRootRecord = 6,
-  FlowKeepContextRecord = 7
+  FlowKeepContextRecord = 7,
+  FlowKeepNumKinds = 8
 };
 
 enum {
@@ -56,6 +61,20 @@ struct FlowKeepRecordHeader {
 struct FlowKeepEntry {
   uint64_t Key;
   uint64_t Count;
+};
+
+/* Where the records with a key lie. */
+struct FlowKeepIndexEntry {
+  uint64_t Key;
+  /* In bytes, from the end of the index. */
+  uint64_t Offset;
+  /* They follow each other. */
+  uint32_t NumRecords;
+  /* For one function in the record of a module: its bytes of the descriptor,
+     and its first counter. Otherwise zero. */
+  uint32_t DescriptorStart;
+  uint32_t DescriptorEnd;
+  uint32_t FirstCounter;
 };
 
 /* How a running program holds the data of a record. */
@@ -125,6 +144,14 @@ struct FlowKeepUnit {
 
 static inline uint64_t flowkeepPages(uint64_t Words) {
   return (Words + FlowKeepPageWords - 1) / FlowKeepPageWords;
+}
+
+/* FNV-1a, with the top bits set to 01, which no other key of the index has. */
+static inline uint64_t flowkeepNameKey(const unsigned char *Name, size_t Size) {
+  uint64_t Hash = 0xcbf29ce484222325U;
+  for (size_t I = 0; I != Size; ++I)
+    Hash = (Hash ^ Name[I]) * 0x100000001b3U;
+  return Hash >> 2 | (uint64_t)1 << 62;
 }
 
 /* Of one page of a record that has Words before its checksums. */

@@ -1,5 +1,6 @@
 #include "Profile/ProfileWriter.h"
 #include "Common/Output.h"
+#include "Format/Index.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -113,6 +114,8 @@ int __flowkeep_add_to_file(const struct FlowKeepShelter *Shelter,
       readOld(Descriptor, IsRegular ? (size_t)Status.st_size : 0, &File);
   if (!Error)
     Error = __flowkeep_combine(&File, Counts->Bytes, Counts->Size, 1);
+  if (!Error)
+    Error = __flowkeep_add_index(&File);
   if (!Error)
     Error = IsRegular
                 ? replaceFile(Shelter, Path, &File, Status.st_mode)

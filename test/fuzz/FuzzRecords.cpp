@@ -25,7 +25,8 @@ static void merge(const RecordFile &File) {
   cantFail(
       Sum.add(cantFail(readRecordFile(sample("version1-evidence.fkprof"))), 1));
   consumeError(Sum.add(File, 3));
-  require(isSound(cantFail(open(Sum.bytes()))), "a sum is sound");
+  if (std::optional<StringRef> Bytes = expectedToOptional(Sum.finish()))
+    require(isSound(cantFail(open(*Bytes))), "a sum is sound");
 }
 
 static void list(StringRef Path, const MeasuredProfile &Profile, bool AsJSON) {

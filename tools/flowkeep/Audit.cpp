@@ -143,8 +143,12 @@ private:
     for (const MeasuredFunction &F : Truth.inputCounts().functions())
       if (F.Blocks.front().Executions.value())
         Passes.AlsoWanted.insert(F.Name);
-    return HasProfile ? Error::success()
-                      : loadMeasured(*M, Truth.inputCounts(), {}).takeError();
+    return HasProfile
+               ? Error::success()
+               : loadMeasured(
+                     *M, cantFail(ProfileIndex::of(Truth.inputCounts().file())),
+                     {})
+                     .takeError();
   }
 
   Expected<std::vector<std::string>> reproduce(Module &Input,

@@ -54,7 +54,8 @@ Expected<Status> runMerge(Arguments Args) {
     if (Error E = Sum.add(*File, Weight))
       return inFile(Path, std::move(E));
   }
-  if (Error E = writeFile(Output, Sum.bytes()))
+  Expected<StringRef> Bytes = Sum.finish();
+  if (Error E = Bytes ? writeFile(Output, *Bytes) : Bytes.takeError())
     return E;
   return Status::Fine;
 }

@@ -33,10 +33,10 @@ Error Request::addProfile(StringRef Path) {
   if (File->kind() != ProfileKind::Measured)
     return File->wrongKind("a .fkprof or a .profdata");
   Profiles.push_back(Path);
-  Expected<RecordFile> Records = File->records();
-  if (Records && Records->has(FlowKeepEdgeRecord))
+  Expected<ProfileIndex> Index = File->index();
+  if (Index && Index->has(FlowKeepEdgeRecord))
     EdgeProfile = Path;
-  return Records.takeError();
+  return Index.takeError();
 }
 
 Error Request::take(StringRef Arg) {

@@ -122,8 +122,8 @@ def report_layout(programs: Sequence[Program]) -> None:
     rows = []
     for program in programs:
         found = program.tools.baselines("layout", program.flowkeep)
-        if found["worse"]:
-            raise Failure(f"{program.name}: an order is below ext-TSP's")
+        if found["flowkeep"] < found["pettis_hansen"]:
+            raise Failure(f"{program.name}: the order is below Pettis-Hansen")
         rows.append([
             program.name, f"{found['pettis_hansen']:.4f}",
             f"{found['flowkeep']:.4f}",

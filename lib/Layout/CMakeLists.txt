@@ -1,9 +1,7 @@
 flowkeep_layer(FlowKeepLayout
   Layout.cpp
-  LocalSearch.cpp
   MachineGraph.cpp
   Matcher.cpp
-  Partition.cpp
   PathCover.cpp
   PettisHansen.cpp
   Tails.cpp

@@ -1,5 +1,6 @@
 #include "Layout/Layout.h"
-#include "Layout/Algorithms.h"
+#include "Layout/PettisHansen.h"
+#include "Layout/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 #include <numeric>
 
@@ -50,14 +51,8 @@ static BlockOrder bestOrder(const LayoutGraph &G) {
   if (isTrivial(G))
     return Best;
   keepBetter(G, Best, coldLast(G, pettisHansenOrder(G)));
-  if (G.size() <= MaxBlocksSolvedWhole) {
+  if (G.size() * G.Jumps.size() <= OrderTuning::MaxExtTspWork)
     keepBetter(G, Best, extTspOrder(G));
-    improveLocally(G, Best);
-    return Best;
-  }
-  BlockOrder Refined = Best;
-  reorderInParts(G, Refined, bestOrder);
-  keepBetter(G, Best, coldLast(G, std::move(Refined)));
   return Best;
 }
 

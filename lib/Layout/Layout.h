@@ -27,11 +27,6 @@ struct LayoutGraph {
   std::vector<Jump> Jumps;
 };
 
-/// Up to this many blocks, the default order scores no less than either other
-/// algorithm's. LLVM's ext-TSP is worse than linear, so larger functions are
-/// solved in parts.
-constexpr size_t MaxBlocksSolvedWhole = 2500;
-
 BlockOrder computeLayout(const LayoutGraph &G, LayoutAlgorithm Algorithm);
 
 /// Higher is better.

@@ -9,7 +9,9 @@
 namespace flowkeep {
 
 enum class LayoutAlgorithm : uint8_t {
-  Default,      ///< The best of the others and the given order, then improved.
+  /// The best of the given order, Pettis-Hansen, and ext-TSP where that is
+  /// cheap.
+  Default,
   PettisHansen, ///< Greedy chains along the hottest edges.
   ExtTsp,       ///< LLVM's `computeExtTspLayout`.
 };

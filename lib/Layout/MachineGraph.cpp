@@ -56,10 +56,7 @@ static BlockOrder orderPaths(const MachineGraph &Blocks,
     Paths.Jumps.push_back({Ends.first, Ends.second, Count});
 
   BlockOrder Order;
-  for (uint64_t Path :
-       computeLayout(Paths, Heads.size() > CoverTuning::MaxForExtTsp
-                                ? LayoutAlgorithm::PettisHansen
-                                : LayoutAlgorithm::ExtTsp))
+  for (uint64_t Path : computeLayout(Paths, LayoutAlgorithm::Default))
     for (unsigned At = Heads[Path]; At != NoBlock; At = Next[At])
       Order.push_back(At);
   for (auto [Block, Path] : enumerate(PathOf))

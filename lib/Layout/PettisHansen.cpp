@@ -1,9 +1,4 @@
-/// \file
-/// Bottom-up positioning (Pettis and Hansen, "Profile Guided Code Positioning",
-/// 1990): join blocks into chains along the hottest edges, then lay down next
-/// the chain that is most strongly tied to those already placed.
-
-#include "Layout/Algorithms.h"
+#include "Layout/PettisHansen.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"

@@ -10,17 +10,11 @@
 
 namespace flowkeep {
 
-/// For the ext-TSP order of IR blocks.
+/// For the order of IR blocks, and of paths of machine blocks.
 struct OrderTuning {
-  /// The local search stops after this much work. In blocks and jumps scored.
-  static constexpr size_t MaxWork = 60'000;
-  /// A move must raise the score by this factor. Far above rounding noise, so
-  /// that the search cannot cycle.
-  static constexpr double LeastGain = 1 + 1e-9;
-  /// Large functions are ordered in parts of so many blocks, cut where little
-  /// flows between blocks that are `Near`. The score ignores jumps of over a
-  /// kilobyte, so parts need not be long.
-  static constexpr size_t MinPart = 96, MaxPart = 192, Near = 8;
+  /// LLVM's ext-TSP takes time in about the product of blocks and jumps. Up to
+  /// this product it is a small part of compiling the function.
+  static constexpr size_t MaxExtTspWork = 8'000;
 };
 
 /// For the path cover of machine blocks.
@@ -31,9 +25,6 @@ struct CoverTuning {
   static constexpr size_t MaxSolvedExactly = 64;
   /// The search for an augmenting path visits this many blocks.
   static constexpr unsigned MaxVisits = 256;
-  /// The most paths that are ordered by their ext-TSP score. Past this, LLVM's
-  /// ext-TSP would be much of the compile time.
-  static constexpr size_t MaxForExtTsp = 400;
   /// What an unconditional jump costs beyond being taken.
   static constexpr double JumpCost = 0.25;
 };

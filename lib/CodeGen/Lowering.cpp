@@ -1,4 +1,5 @@
 #include "CodeGen/Lowering.h"
+#include "CodeGen/Expansions.h"
 #include "CodeGen/Placement.h"
 #include "CodeGen/Tuning.h"
 #include "Flow/Solver.h"
@@ -7,7 +8,6 @@
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include <numeric>
 
@@ -163,43 +163,6 @@ static bool repairBranches(MachineFunction &MF, const SolverOptions &Options) {
   return Changed;
 }
 
-/// x86 turns a select of a loaded value into a branch around the load, with no
-/// probabilities. The load tells which select it was, and which way round.
-static bool repairSelects(MachineFunction &MF) {
-  DenseMap<std::pair<const BasicBlock *, const Value *>, BranchProbability>
-      Chosen;
-  for (const Instruction &I : instructions(MF.getFunction()))
-    if (isa<SelectInst>(I))
-      if (SmallVector<uint32_t, 2> BySuccessor = readWeights(I);
-          !BySuccessor.empty() && (BySuccessor[0] | BySuccessor[1]))
-        for (auto [Successor, Weight] : enumerate(BySuccessor))
-          if (const auto *Load =
-                  dyn_cast<LoadInst>(I.getOperand(1 + Successor)))
-            Chosen[{I.getParent(), Load->getPointerOperand()}] =
-                BranchProbability::getBranchProbability(
-                    Weight, uint64_t(BySuccessor[0]) + BySuccessor[1]);
-
-  bool Changed = false;
-  for (MachineBasicBlock &Side : MF) {
-    MachineBasicBlock *Head = Side.getSinglePredecessor(),
-                      *Join = Side.getSingleSuccessor();
-    if (!Head || !Join || Head->succ_size() != 2 || !Head->isSuccessor(Join) ||
-        Head->getBasicBlock() != Side.getBasicBlock() || Side.empty() ||
-        !Side.front().hasOneMemOperand())
-      continue;
-    auto Found = Chosen.find(
-        {Side.getBasicBlock(), Side.front().memoperands().front()->getValue()});
-    if (Found == Chosen.end())
-      continue;
-    while (!Head->succ_empty())
-      Head->removeSuccessor(Head->succ_begin());
-    Head->addSuccessor(&Side, Found->second);
-    Head->addSuccessor(Join, Found->second.getCompl());
-    Changed = true;
-  }
-  return Changed;
-}
-
 namespace {
 
 class LoweringRepair : public MachineFunctionPass {
@@ -234,11 +197,15 @@ void addLoweringRepair(TargetPassConfig &Passes, bool AllProfiled,
   Passes.insertPass(
       &FinalizeISelID,
       new LoweringRepair(AllProfiled, [Options](MachineFunction &MF) {
-        return repairBranches(MF, Options);
+        bool Changed = repairDivisions(MF);
+        return repairBranches(MF, Options) || Changed;
       }));
   // The first anchor after the target's own if-conversion and its reverse.
   Passes.insertPass(&EarlyMachineLICMID,
                     new LoweringRepair(AllProfiled, repairSelects));
+  // The last anchor before placement, when all pseudo-instructions are gone.
+  Passes.insertPass(&GCMachineCodeAnalysisID,
+                    new LoweringRepair(AllProfiled, repairVariadicEntry));
 }
 
 } // namespace flowkeep

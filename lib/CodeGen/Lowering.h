@@ -6,8 +6,8 @@
 /// branches. LLVM halves probabilities among them, so that the flow to each
 /// successor no longer adds up to its count. The solver restores that, nearest
 /// to LLVM's guess, before register allocation and tail duplication read the
-/// probabilities. A select that becomes a branch gets the probabilities that it
-/// had.
+/// probabilities. Expansions.h has the repairs for branches that the IR does
+/// not have.
 
 #ifndef FLOWKEEP_LIB_CODEGEN_LOWERING_H
 #define FLOWKEEP_LIB_CODEGEN_LOWERING_H

@@ -26,10 +26,25 @@ struct PlacementTuning {
   static constexpr unsigned TypicalSize = 4;
 };
 
+struct SplitTuning {
+  /// The cold part must have this many bytes, and for each jump to it as many
+  /// more as a long jump has over a short one.
+  static constexpr uint64_t LeastBytes = 16, BytesPerJump = 4;
+};
+
+struct OrderingTuning {
+  /// For GNU ld, functions are in one class if their call counts agree to
+  /// within this many bits.
+  static constexpr int BitsPerClass = 3;
+};
+
 struct LoweringTuning {
   /// A table leaves few values to the default, and the range check before it
   /// leaves all the others. LLVM gives each half of the default's flow.
   static constexpr double HolePlausibility = 0.125;
+  /// One in so many divisions is taken to need all its bits, and one in so many
+  /// variadic calls to pass a floating-point number.
+  static constexpr uint32_t RareOneIn = 16;
 };
 
 } // namespace flowkeep

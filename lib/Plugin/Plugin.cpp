@@ -1,8 +1,10 @@
 /// \file
 /// The plugin's entry point: its options, and the names of its passes.
 
+#include "CodeGen/FunctionOrder.h"
 #include "CodeGen/Lowering.h"
 #include "CodeGen/Placement.h"
+#include "CodeGen/Splitting.h"
 #include "Evidence/Evidence.h"
 #include "Plugin/Build.h"
 #include "Plugin/Following.h"
@@ -67,6 +69,16 @@ static cl::opt<cl::boolOrDefault> RepairLowering(
     "flowkeep-repair-lowering", cl::cat(Category), cl::ValueOptional,
     cl::desc("Mend the probabilities of machine branches (the default "
              "wherever blocks are placed)"));
+
+static cl::opt<cl::boolOrDefault>
+    Split("flowkeep-split", cl::cat(Category), cl::ValueOptional,
+          cl::desc("Move blocks that never ran out of their functions (the "
+                   "default wherever all functions are placed)"));
+
+static cl::opt<cl::boolOrDefault> OrderFunctions(
+    "flowkeep-order-functions", cl::cat(Category), cl::ValueOptional,
+    cl::desc("Have the linker order functions by their calls (the default "
+             "wherever all functions are placed)"));
 
 namespace {
 enum class TraceLevel : uint8_t { None, IR, Values, Machine };
@@ -194,17 +206,24 @@ static bool shouldKeep() {
          !cl::getRegisteredOptions().contains("passes");
 }
 
+static bool isOn(cl::boolOrDefault Option, bool ByDefault) {
+  return Option == cl::BOU_UNSET ? ByDefault : Option == cl::BOU_TRUE;
+}
+
 static void addMachinePasses(TargetMachine &TM, PassManagerBase &Manager,
                              TargetPassConfig *Passes) {
   bool IsLlc = cl::getRegisteredOptions().contains("time-compilations");
-  bool Places = Place == cl::BOU_TRUE ||
-                (Place == cl::BOU_UNSET && Audit == AuditMode::Off);
-  bool AllProfiled = Place == cl::BOU_TRUE || !IsLlc;
-  if (RepairLowering == cl::BOU_UNSET ? Places : RepairLowering == cl::BOU_TRUE)
+  bool Places = isOn(Place, Audit == AuditMode::Off),
+       AllProfiled = Place == cl::BOU_TRUE || !IsLlc;
+  if (isOn(RepairLowering, Places))
     addLoweringRepair(*Passes, AllProfiled || RepairLowering == cl::BOU_TRUE,
                       solverOptions());
   if (Places)
     addMachinePlacement(*Passes, AllProfiled);
+  if (isOn(Split, Places && AllProfiled))
+    addSplitting(*Passes, TM);
+  if (isOn(OrderFunctions, Places && AllProfiled))
+    addFunctionOrder(*Passes, TM);
   if (Trace == TraceLevel::Machine)
     if (Error E = addMachineTracing(*Passes, TM, traceFilter()))
       Manager.add(createRefusal(toString(std::move(E))));

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 from typing import Callable, Dict, List, Sequence
 
-from . import (accuracy, audit, backend, binutils, collection, corpus, cost,
-               csmith, dropin, evidence, placement, replay, stress, sweep,
-               tenfold, tracing)
+from . import (accuracy, audit, backend, binutils, cc1, collection, corpus,
+               cost, csmith, dropin, evidence, growth, placement, replay,
+               stress, sweep, tenfold, tracing)
 from .tools import Failure, Toolchain
 
 ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
@@ -36,7 +36,7 @@ ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
     "tenfold": tenfold.report_tenfold,
 }
 USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "objdump"]
-ON_REQUEST = ["csmith", "csmith-traced", "stress", "binutils", "sweep"]
+ON_REQUEST = ["csmith", "csmith-traced", "stress", "binutils", "sweep", "cc1"]
 
 
 def names(held_out: bool) -> List[str]:
@@ -77,6 +77,9 @@ def parse_arguments() -> argparse.Namespace:
                         help="the modules for drop-in, or programs for sweep")
     parser.add_argument("--pass", action="append", dest="passes", default=[],
                         metavar="NAME", help="sweep only this pass")
+    parser.add_argument("--variant", action="append", dest="variants",
+                        choices=cc1.VARIANTS,
+                        help="build cc1 only in this way, beside stock PGO")
     parser.add_argument("--programs", type=int,
                         help="how many random programs (2000, or 200 traced)")
     parser.add_argument("--seed", type=int, default=1,
@@ -110,6 +113,10 @@ def main() -> int:
                 evidence.report_evidence(programs, arguments.kinds)
             elif part == "scaling":
                 cost.report_scaling(tools, work / part)
+                growth.report_growth(tools, work / part)
+            elif part == "cc1":
+                cc1.report_cc1(cc1.Builds(tools, work / part),
+                               arguments.variants or list(cc1.VARIANTS))
             elif part == "drop-in" and arguments.folder:
                 dropin.report_folders(tools, arguments.folder)
             elif part == "sweep":

@@ -44,7 +44,7 @@ def branches(function: Any,
 
 
 def misdirected(p: Program, binary: Path) -> float:
-    ran = simulate(binary, "train")
+    ran = simulate(binary, ["train"])
     p.check_output("train", ran.output, binary)
     functions = [entry["Function"] for entry in json.loads(run(
         p.tools.llvm("llvm-readobj"), "--bb-addr-map",

@@ -45,8 +45,8 @@ def report_use(programs: Sequence[Program]) -> None:
     for p in programs:
         stock = p.build("stock", f"-fprofile-use={p.clang_profile}")
         ours = p.build("used", f"--use={p.trained('edges,values')}", ours=True)
-        ratios.append([simulate(ours, w).instructions
-                       / simulate(stock, w).instructions for w in WORKLOADS])
+        ratios.append([simulate(ours, [w]).instructions
+                       / simulate(stock, [w]).instructions for w in WORKLOADS])
     print_table("Executed instructions with --use, as a ratio to "
                 "-fprofile-use", ["program", *WORKLOADS],
                 ratio_rows(programs, ratios))

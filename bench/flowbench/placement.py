@@ -13,7 +13,7 @@ from typing import Callable, Dict, List, Sequence, Tuple
 from .callgrind import Simulation, simulate
 from .corpus import WORKLOADS, Program
 from .table import print_table
-from .tools import Failure, Word, profile, run
+from .tools import Failure, Toolchain, Word, profile, run
 
 REMARK = re.compile(r"jumps (\d+) -> (\d+), and no order has under (\d+)")
 
@@ -22,14 +22,21 @@ def stock_flag(p: Program) -> str:
     return f"-fprofile-use={p.clang_profile}"
 
 
-def bolt(p: Program) -> Path:
-    tool, counts = p.tools.llvm("llvm-bolt"), p.path("bolt.fdata")
-    counted, result = p.path("bolt-gen"), p.path("bolt")
-    run(tool, p.path("pgo"), "-instrument", f"--instrumentation-file={counts}",
+def optimise_with_bolt(tools: Toolchain, program: Path,
+                       training: Sequence[Sequence[Word]],
+                       result: Path) -> Path:
+    tool, counted = tools.llvm("llvm-bolt"), result.with_suffix(".counted")
+    counts = result.with_suffix(".fdata")
+    run(tool, program, "-instrument", f"--instrumentation-file={counts}",
         "-o", counted)
-    run(counted, "train")
-    run(tool, p.path("pgo"), f"-data={counts}", "-reorder-blocks=ext-tsp",
-        "-reorder-functions=cdsort", "-split-functions", "-o", result)
+    parts = []
+    for index, arguments in enumerate(training):
+        run(counted, *arguments)
+        parts.append(counts.rename(result.with_suffix(f".{index}.fdata")))
+    run(tools.llvm("merge-fdata"), *parts, "-o", counts)
+    run(tool, program, f"-data={counts}", "-reorder-blocks=ext-tsp",
+        "-reorder-functions=cdsort", "-split-functions", "-split-all-cold",
+        "-split-eh", "-o", result)
     return result
 
 
@@ -60,7 +67,10 @@ BUILDS: Dict[str, Callable[[Program], Path]] = {
                                       "-enable-ext-tsp-block-placement"),
     "context-sensitive": lambda p: p.build(
         "cs", f"-fprofile-use={p.second_profile}"),
-    "BOLT": bolt,
+    "split": lambda p: p.build("split", stock_flag(p),
+                               "-fsplit-machine-functions"),
+    "BOLT": lambda p: optimise_with_bolt(p.tools, p.path("pgo"), [["train"]],
+                                         p.path("bolt")),
     "FlowKeep": lambda p: p.build("kept", *p.pgo_flags(True),
                                   *remarks(p, "kept")),
     "FlowKeep, all": lambda p: p.build("all-used", f"--use={p.trained('all')}",
@@ -83,7 +93,7 @@ def measure(p: Program) -> Dict[str, Tuple[Path, List[int]]]:
     results = {}
     for name, build in BUILDS.items():
         binary = build(p)
-        train, test = (simulate(binary, w, cache=w == "train")
+        train, test = (simulate(binary, [w], cache=w == "train")
                        for w in WORKLOADS)
         if [train.output, test.output] != list(p.outputs.values()):
             raise Failure(f"{binary} behaves differently")

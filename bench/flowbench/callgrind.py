@@ -8,7 +8,7 @@ from typing import Dict, Optional, Sequence, Tuple
 
 from .tools import Word, run
 
-NAME = re.compile(r"(c?ob|c?fn)=\((\d+)\)(?: (.*))?")
+OBJECT = re.compile(r"(c?ob)=\((\d+)\)(?: (.*))?")
 LINE_BYTES, PAGE_BYTES = 64, 4096
 
 
@@ -35,21 +35,43 @@ class Simulation:
         return len({address // size for address in self.executions})
 
 
-def whole_function(part: str) -> str:
-    """Callgrind marks recursion with a quote."""
-    return re.sub(r"(\.cold(\.\d+)?)?('\d+)?$", "", part)
+class Text:
+    """Callgrind knows only the section .text of a program, and BOLT leaves code
+    in others. Callgrind gives such code to the object ???."""
+
+    def __init__(self, program: Path) -> None:
+        self.path = str(program.resolve())
+        headers = run("readelf", "--wide", "--segments", "--sections", program)
+        # Valgrind loads a position-independent program at this address.
+        self.base = 0x108000 if re.search(r"LOAD +\w+ 0x0+ ", headers) else 0
+        self.sections = [
+            range(int(start, 16), int(start, 16) + int(size, 16))
+            for start, size in re.findall(
+                r"\.text\S* +PROGBITS +(\w+) \w+ (\w+)", headers)]
+        self.entries = {
+            int(start, 16) for start, name in re.findall(
+                r"^(\w+) [tTwW] (.*)", run("nm", program), re.M)
+            if ".cold" not in name}
+
+    def address(self, owner: str, logged: int) -> Optional[int]:
+        """Returns None for code that is not the program's."""
+        if owner == self.path:
+            return logged
+        return logged - self.base if owner == "???" and any(
+            logged - self.base in own for own in self.sections) else None
 
 
-def read_log(log: Path, program: Path, result: Simulation) -> None:
-    names: Dict[Tuple[str, str], str] = {}
-    current: Dict[str, str] = {}
+def read_log(log: Path, text: Text, result: Simulation) -> None:
+    names: Dict[str, str] = {}
+    owner = ""
+    callee_owner: Optional[str] = None
     jump: Optional[Tuple[int, int]] = None
-    inside = is_call = False
+    is_call = False
     for line in log.read_text(errors="replace").splitlines():
         if line.startswith("0x"):
-            if inside:
-                # Instructions, data reads and writes, and instruction misses.
-                address, *costs = [int(n, 0) for n in line.split()] + [0] * 4
+            # Instructions, data reads and writes, and instruction misses.
+            logged, *costs = [int(n, 0) for n in line.split()] + [0] * 4
+            if (address := text.address(owner, logged)) is not None:
                 if jump:
                     result.jumps[address, jump[1]] += jump[0]
                 # The line after a call has the cost of the callee.
@@ -59,34 +81,32 @@ def read_log(log: Path, program: Path, result: Simulation) -> None:
             jump, is_call = None, False
         elif line.startswith(("jump=", "jcnd=", "calls=")):
             is_call = line.startswith("calls=")
-            # A jump between the parts of a split function is logged as a call.
-            if not is_call or (
-                    (".cold" in current["fn"]) != (".cold" in current["cfn"])
-                    and whole_function(current["fn"])
-                    == whole_function(current["cfn"])):
-                # The next line has its source.
-                jump = (int(re.split("[=/ ]", line)[1]),
-                        int(line.split()[-1], 0))
-        elif found := NAME.match(line):
-            current[found[1]] = names.setdefault(
-                (found[1][-2:], found[2]), found[3] or "")
-            inside = current.get("ob") == str(program)
-        elif found := re.match(r"jfn=\((\d+)\) (.*)", line):
-            names["fn", found[1]] = found[2]
+            target = text.address(callee_owner or owner,
+                                  int(line.split()[-1], 0))
+            callee_owner = None
+            # A jump between the parts of a split function can be logged as a
+            # call. The next line has its source.
+            if target is not None and not (is_call and target in text.entries):
+                jump = int(re.split("[=/ ]", line)[1]), target
+        elif found := OBJECT.match(line):
+            name = names.setdefault(found[2], found[3])
+            if found[1] == "ob":
+                owner = name
+            else:
+                callee_owner = name
 
 
 def simulate(program: Path, *commands: Sequence[Word],
              cache: bool = False) -> Simulation:
     """Adds up one run for each list of arguments."""
     log = program.with_name(program.name + ".callgrind")
-    result = Simulation()
+    text, result = Text(program), Simulation()
     for arguments in commands:
         result.output += run(
             "valgrind", "--tool=callgrind", "--collect-jumps=yes",
             "--dump-instr=yes", "--dump-line=no", "--compress-pos=no",
-            "--demangle=no",
             *(["--cache-sim=yes", "--I1=32768,8,64"] if cache else []),
             f"--callgrind-out-file={log}", program, *arguments)
-        read_log(log, program.resolve(), result)
+        read_log(log, text, result)
         log.unlink()
     return result

@@ -1,21 +1,20 @@
 """Block placement in the binary, beside every peer."""
 
 import re
-import subprocess
-import time
-from bisect import bisect_left
 from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
 from pathlib import Path
-from statistics import geometric_mean, median, quantiles
+from statistics import geometric_mean
 from typing import Callable, Dict, List, Sequence, Tuple
 
-from .callgrind import Simulation, simulate
+from .callgrind import LINE_BYTES, PAGE_BYTES, simulate
 from .corpus import WORKLOADS, Program
 from .table import print_table
+from .timing import paired_ratios, summarise
 from .tools import Failure, Toolchain, Word, profile, run
 
 REMARK = re.compile(r"jumps (\d+) -> (\d+), and no order has under (\d+)")
+ROUNDS = 21
 
 
 def stock_flag(p: Program) -> str:
@@ -74,68 +73,61 @@ BUILDS: Dict[str, Callable[[Program], Path]] = {
     "FlowKeep": lambda p: p.build("kept", *p.pgo_flags(True),
                                   *remarks(p, "kept")),
     "FlowKeep, all": lambda p: p.build("all-used", f"--use={p.trained('all')}",
-                                       ours=True),
+                                       *remarks(p, "all-used"), ours=True),
     "FlowKeep, late": late,
 }
 
 
-def hot_text(p: Program, binary: Path, ran: Simulation) -> int:
-    """The size of the functions that ran."""
-    addresses = sorted(ran.executions)
-    symbols = {(int(start, 16), int(size, 16)) for start, size in re.findall(
-        r"^(\w+) (\w+) [tTwW] ", run(p.tools.llvm("llvm-nm"), "-S", binary),
-        re.M)}
-    return sum(size for start, size in symbols if bisect_left(addresses, start)
-               != bisect_left(addresses, start + size))
-
-
 def measure(p: Program) -> Dict[str, Tuple[Path, List[int]]]:
+    """The first figure is from the training input, and the rest from the
+    other."""
     results = {}
     for name, build in BUILDS.items():
         binary = build(p)
-        train, test = (simulate(binary, [w], cache=w == "train")
+        train, test = (simulate(binary, [w], cache=w == "test")
                        for w in WORKLOADS)
         if [train.output, test.output] != list(p.outputs.values()):
             raise Failure(f"{binary} behaves differently")
-        results[name] = binary, [train.taken, test.taken, train.instructions,
-                                 train.misses, hot_text(p, binary, train)]
+        results[name] = binary, [
+            train.taken, test.taken, test.instructions, test.misses,
+            test.touched(LINE_BYTES), test.touched(PAGE_BYTES)]
     return results
 
 
-def paired_times(binaries: Sequence[Path]) -> List[List[float]]:
-    """For each binary, its ratios to the first in runs that take turns."""
-    def seconds(binary: Path) -> float:
-        start = time.perf_counter()
-        subprocess.run([binary, "train"], stdout=subprocess.DEVNULL)
-        return time.perf_counter() - start
-
-    rounds = [[seconds(binary) for binary in binaries] for _ in range(21)]
-    return [[times[index] / times[0] for times in rounds]
-            for index in range(len(binaries))]
+def claims(p: Program, name: str) -> List[int]:
+    """The sums of the remarks: taken jumps before, after, and at least."""
+    found = REMARK.findall(
+        p.path(f"{name}.remarks").read_text().replace("&gt;", ">"))
+    return [sum(map(int, own)) for own in zip(*found)]
 
 
-def report_bounds(programs: Sequence[Program]) -> None:
+def report_claims(programs: Sequence[Program],
+                  results: Sequence[Dict[str, Tuple[Path, List[int]]]]) -> None:
     rows = []
-    for p in programs:
-        found = REMARK.findall(
-            p.path("late.remarks").read_text().replace("&gt;", ">"))
-        before, after, least = (sum(map(int, own)) for own in zip(*found))
-        rows.append([p.name, f"{before / least:.3f}", f"{after / least:.3f}"])
-    print_table("Taken jumps by the late counts, as a ratio to the bound",
-                ["program", "LLVM's order", "FlowKeep's"], rows)
+    for p, own in zip(programs, results):
+        before, after, least = claims(p, "late")
+        rows.append([
+            p.name,
+            *(f"{claims(p, name)[1] / own[build][1][0]:.3f}" for name, build in
+              [("kept", "FlowKeep"), ("all-used", "FlowKeep, all"),
+               ("late", "FlowKeep, late")]),
+            f"{before / least:.3f}", f"{after / least:.3f}"])
+    print_table("Taken jumps that the remarks claim, as a ratio to callgrind's; "
+                "and by the late counts, as a ratio to the bound",
+                ["program", "claimed: one flag", "all", "late", "LLVM's order",
+                 "FlowKeep's"], rows)
 
 
 def report_placement(programs: Sequence[Program]) -> None:
     with ThreadPoolExecutor(cpu_count()) as pool:
         results = list(pool.map(measure, programs))
-    times = [paired_times([binary for binary, _ in own.values()])
-             for own in results]
+    times = [paired_ratios([binary for binary, _ in own.values()], [["test"]],
+                           ROUNDS) for own in results]
 
     def row(name: str, build: str, ratios: Sequence[float],
             paired: Sequence[float]) -> List[str]:
-        low, _, high = quantiles(paired)
         return [name, build, *(f"{ratio:.3f}" for ratio in ratios),
-                f"{median(paired):.2f} ({low:.2f} to {high:.2f})"]
+                summarise(paired)]
 
     rows, overall = [], []
     for index, build in enumerate(BUILDS):
@@ -146,8 +138,8 @@ def report_placement(programs: Sequence[Program]) -> None:
         overall.append(row("all", build,
                            [geometric_mean(own) for own in zip(*ratios)],
                            [t for paired in times for t in paired[index]]))
-    print_table("The binary, as a ratio to stock PGO",
-                ["program", "build", "taken", "taken, other input",
-                 "instructions", "i-cache misses", "hot text",
-                 "time (quartiles)"], sorted(rows[len(programs):]) + overall)
-    report_bounds(programs)
+    print_table("The binary on the other input, as a ratio to stock PGO",
+                ["program", "build", "taken in training", "taken",
+                 "instructions", "i-cache misses", "lines", "pages",
+                 "time (95% interval)"], sorted(rows[len(programs):]) + overall)
+    report_claims(programs, results)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Callable, Dict, List, Sequence
 
 from . import (accuracy, audit, backend, binutils, cc1, collection, corpus,
-               cost, csmith, dropin, evidence, growth, placement, replay,
-               stress, sweep, tenfold, tracing)
+               correlation, cost, csmith, dropin, evidence, growth, placement,
+               replay, stress, sweep, tenfold, tracing)
 from .tools import Failure, Toolchain
 
 ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
@@ -28,6 +28,7 @@ ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
     "layout": accuracy.report_layout,
     "placement": placement.report_placement,
     "backend": backend.report_backend,
+    "correlation": correlation.report_correlation,
     "tracing": tracing.report_tracing,
     "trace-truth": tracing.report_trace_truth,
     "cost": cost.report_cost,

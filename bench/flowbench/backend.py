@@ -58,7 +58,7 @@ def misdirected(p: Program, binary: Path) -> float:
     wrong = total = 0.0
     for function in functions:
         for start, claimed in branches(function, ran):
-            truth = Counter({target: jumps[start][target] for target in claimed})
+            truth = Counter({to: jumps[start][to] for to in claimed})
             following = bisect_right(starts, start)
             if following < len(starts) and starts[following] in claimed:
                 truth[starts[following]] += max(

@@ -36,8 +36,8 @@ class Simulation:
 
 
 class Text:
-    """Callgrind knows only the section .text of a program, and BOLT leaves code
-    in others. Callgrind gives such code to the object ???."""
+    """Callgrind knows only the section .text of a program, and BOLT leaves
+    code in others. Callgrind gives such code to the object ???."""
 
     def __init__(self, program: Path) -> None:
         self.path = str(program.resolve())

@@ -21,7 +21,8 @@ def under_the_flag(tools: Toolchain, source: Path, text: str) -> Pair:
     source.write_text(text)
     program, raw, merged = map(source.with_suffix,
                                (".exe", ".profraw", ".profdata"))
-    run(tools.llvm("clang"), "-O2", "-fprofile-generate", source, "-o", program)
+    run(tools.llvm("clang"), "-O2", "-fprofile-generate", source, "-o",
+        program)
     run(program, env={"LLVM_PROFILE_FILE": raw})
     run(tools.llvm("llvm-profdata"), "merge", raw, "-o", merged)
     stock: List[Word] = [tools.llvm("clang"), "-O2", f"-fprofile-use={merged}",
@@ -91,10 +92,8 @@ def large_profile(tools: Toolchain, folder: Path, functions: int) -> Pair:
             f"void {part.stem}{name}(void) {{ if (draw() % 2) sink = 1; }}\n"
             for name in names) + "int main(void) {" + "".join(
             f"{part.stem}{name}();" for name in names) + "}")
-        run(*cc("--generate=all", "-Dmain=start", "-Wl,--defsym=main=start",
-                other, "-o", folder / "other"))
-        run(folder / "other", env={"FLOWKEEP_PROFILE": part},
-            statuses=range(256))
+        run(*cc("--generate=all", other, "-o", folder / "other"))
+        run(folder / "other", env={"FLOWKEEP_PROFILE": part})
     run(tools.flowkeep, "merge", "--other-builds", own, *parts, "-o",
         large)
     return (cc("-O2", f"--use={own}", "-c", small, "-o", folder / "small.o"),

@@ -15,6 +15,7 @@ from .tools import Failure, Toolchain, Word, profile, run
 
 REMARK = re.compile(r"jumps (\d+) -> (\d+), and no order has under (\d+)")
 ROUNDS = 21
+Results = Dict[str, Tuple[Path, List[int]]]
 
 
 def stock_flag(p: Program) -> str:
@@ -78,7 +79,7 @@ BUILDS: Dict[str, Callable[[Program], Path]] = {
 }
 
 
-def measure(p: Program) -> Dict[str, Tuple[Path, List[int]]]:
+def measure(p: Program) -> Results:
     """The first figure is from the training input, and the rest from the
     other."""
     results = {}
@@ -102,7 +103,7 @@ def claims(p: Program, name: str) -> List[int]:
 
 
 def report_claims(programs: Sequence[Program],
-                  results: Sequence[Dict[str, Tuple[Path, List[int]]]]) -> None:
+                  results: Sequence[Results]) -> None:
     rows = []
     for p, own in zip(programs, results):
         before, after, least = claims(p, "late")
@@ -112,8 +113,8 @@ def report_claims(programs: Sequence[Program],
               [("kept", "FlowKeep"), ("all-used", "FlowKeep, all"),
                ("late", "FlowKeep, late")]),
             f"{before / least:.3f}", f"{after / least:.3f}"])
-    print_table("Taken jumps that the remarks claim, as a ratio to callgrind's; "
-                "and by the late counts, as a ratio to the bound",
+    print_table("Taken jumps that the remarks claim, as a ratio to "
+                "callgrind's; and by the late counts, to the bound",
                 ["program", "claimed: one flag", "all", "late", "LLVM's order",
                  "FlowKeep's"], rows)
 
@@ -141,5 +142,6 @@ def report_placement(programs: Sequence[Program]) -> None:
     print_table("The binary on the other input, as a ratio to stock PGO",
                 ["program", "build", "taken in training", "taken",
                  "instructions", "i-cache misses", "lines", "pages",
-                 "time (95% interval)"], sorted(rows[len(programs):]) + overall)
+                 "time (95% interval)"],
+                sorted(rows[len(programs):]) + overall)
     report_claims(programs, results)

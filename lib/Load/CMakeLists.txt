@@ -16,6 +16,7 @@ flowkeep_layer(FlowKeepLoad USES_IR
   Stock/Escapes.cpp
   Stock/StockCounts.cpp
   Stock/Unreliable.cpp
+  Summary.cpp
   Text.cpp
   Values.cpp
 )

@@ -4,6 +4,7 @@
 #include "Profile/Measured.h"
 #include "Evidence/Evidence.h"
 #include "Load/Sources.h"
+#include "Load/Summary.h"
 #include "Profile/Metadata.h"
 #include "Profile/Network.h"
 #include "Profile/Signatures.h"
@@ -71,9 +72,9 @@ Expected<Warnings> loadMeasured(Module &M, const ProfileIndex &Index,
   MeasuredProfile Profile;
   if (Error E = readPartFor(M, Index, /*Late=*/false).moveInto(Profile))
     return E;
-  std::unique_ptr<ProfileSummary> Summary;
-  if (Error E = Index.summary().moveInto(Summary))
-    return E;
+  Expected<CounterHistogram> Counters = Index.histogram();
+  if (!Counters)
+    return Counters.takeError();
   ValueLoader Values(M);
   if (Error E = Values.read(Index, Profile))
     return E;
@@ -126,7 +127,7 @@ Expected<Warnings> loadMeasured(Module &M, const ProfileIndex &Index,
   if (!Found)
     return Found;
   append_range(*Found, Notes);
-  if (Summary)
+  if (std::unique_ptr<ProfileSummary> Summary = summaryOf(*Counters))
     M.setProfileSummary(Summary->getMD(M.getContext()),
                         ProfileSummary::PSK_Instr);
   return Found;

@@ -87,10 +87,11 @@ Expected<Warnings> loadForBuild(Module &M, ArrayRef<ProfileSource> Sources,
       sumProfiles(Sources, Late ? FlowKeepLateRecord : FlowKeepEdgeRecord);
   if (!Sum)
     return Sum.takeError();
-  if (!Sum->Index)
+  const std::optional<ProfileIndex> &Index = Sum->Index;
+  if (!Index)
     return Warnings();
-  Expected<Warnings> Found = Late ? loadLate(M, *Sum->Index, Options)
-                                  : loadMeasured(M, *Sum->Index, Options);
+  Expected<Warnings> Found =
+      Late ? loadLate(M, *Index, Options) : loadMeasured(M, *Index, Options);
   // A build also compiles files that the trained program does not hold.
   if (Found.errorIsA<NoMatch>())
     Found = Warnings{toString(Found.takeError())};

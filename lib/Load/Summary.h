@@ -11,6 +11,13 @@
 
 namespace flowkeep {
 
+struct CounterHistogram;
+
+/// As in LLVM's own profiles, the thresholds come from the counters. Null if
+/// there are none.
+std::unique_ptr<llvm::ProfileSummary>
+summaryOf(const CounterHistogram &Counters);
+
 class SummaryBuilder {
 public:
   template <typename RangeT> void addFunction(RangeT &&Blocks) {

@@ -127,13 +127,14 @@ Expected<RecordFile> ProfileSource::records() const {
 }
 
 Expected<ProfileIndex> ProfileSource::index() const {
-  if (!Shared->Index) {
-    Expected<ProfileFile> File = open();
-    if (Error E =
-            File ? File->index().moveInto(Shared->Index) : File.takeError())
-      return E;
-  }
-  return *Shared->Index;
+  std::optional<ProfileIndex> &Known = Shared->Index;
+  if (Known)
+    return *Known;
+  Expected<ProfileFile> File = open();
+  Expected<ProfileIndex> Index = File ? File->index() : File.takeError();
+  if (Index)
+    Known = *Index;
+  return Index;
 }
 
 Expected<RecordFile> readRecordFile(StringRef Path) {

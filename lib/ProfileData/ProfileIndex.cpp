@@ -1,11 +1,10 @@
 #include "ProfileData/ProfileIndex.h"
-#include "Flow/Wide.h"
 #include "Format/Index.h"
 #include "ProfileData/Codec.h"
 #include "ProfileData/ContextRecords.h"
 #include "ProfileData/ValueRecords.h"
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/ProfileData/ProfileCommon.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Endian.h"
 
 using namespace llvm;
@@ -166,40 +165,15 @@ Expected<bool> ProfileIndex::isCallTarget(const FunctionName &Function) const {
   return !Found.empty();
 }
 
-Expected<std::unique_ptr<ProfileSummary>> ProfileIndex::summary() const {
+Expected<CounterHistogram> ProfileIndex::histogram() const {
   Expected<StringRef> Words = Index.descriptor();
   if (!Words)
     return Words.takeError();
-  auto Small = [](Wide N) { return uint32_t(std::min<Wide>(N, UINT32_MAX)); };
-  uint32_t NumFunctions = Small(read64le(Words->begin())),
-           NumCounters = Small(read64le(Words->begin() + 8));
-  if (!NumFunctions)
-    return nullptr;
-  // Each count, falling, with the number of counters that have it.
-  std::vector<FlowKeepEntry> Histogram;
-  uint64_t Total = 0;
-  for (const char *At = Words->begin() + 16; At != Words->end(); At += 16) {
-    FlowKeepEntry Bin{read64le(At), Small(read64le(At + 8))};
-    Total = SaturatingMultiplyAdd(Bin.Key, Bin.Count, Total);
-    Histogram.push_back(Bin);
-  }
-
-  SummaryEntryVector Cutoffs;
-  auto Next = Histogram.begin();
-  uint64_t Covered = 0, Least = 0, NumCovered = 0;
-  for (uint32_t Cutoff : ProfileSummaryBuilder::DefaultCutoffs) {
-    for (Wide Wanted = Wide(Total) * Cutoff / ProfileSummary::Scale;
-         Covered < Wanted && Next != Histogram.end(); ++Next) {
-      Covered = SaturatingMultiplyAdd(Next->Key, Next->Count, Covered);
-      Least = Next->Key;
-      NumCovered += Next->Count;
-    }
-    Cutoffs.emplace_back(Cutoff, Least, NumCovered);
-  }
-  uint64_t Most = Histogram.empty() ? 0 : Histogram.front().Key;
-  return std::make_unique<ProfileSummary>(ProfileSummary::PSK_Instr, Cutoffs,
-                                          Total, Most, Most, Most, NumCounters,
-                                          NumFunctions);
+  CounterHistogram Result{
+      read64le(Words->begin()), read64le(Words->begin() + 8), {}};
+  for (const char *At = Words->begin() + 16; At != Words->end(); At += 16)
+    Result.Bins.push_back({read64le(At), read64le(At + 8)});
+  return Result;
 }
 
 } // namespace flowkeep

@@ -7,9 +7,15 @@
 
 #include "ProfileData/Records.h"
 #include "ProfileData/Shape.h"
-#include "llvm/IR/ProfileSummary.h"
 
 namespace flowkeep {
+
+/// The edge counters of a whole profile, by their counts.
+struct CounterHistogram {
+  uint64_t NumFunctions = 0, NumCounters = 0;
+  /// Each count, falling, with the number of counters that have it.
+  std::vector<FlowKeepEntry> Bins;
+};
 
 /// Copies share the bytes.
 class ProfileIndex {
@@ -33,9 +39,7 @@ public:
   /// Whether an indirect call anywhere in the program went to \p Function.
   llvm::Expected<bool> isCallTarget(const FunctionName &Function) const;
 
-  /// The thresholds for hot and cold. As in LLVM's own profiles, they come from
-  /// the counters. Null if there are none.
-  llvm::Expected<std::unique_ptr<llvm::ProfileSummary>> summary() const;
+  llvm::Expected<CounterHistogram> histogram() const;
 
 private:
   using Places = llvm::SmallVector<FlowKeepIndexEntry, 2>;

@@ -162,7 +162,8 @@ int __flowkeep_combine(struct FlowKeepBuffer *Sum, const char *Bytes,
         Error = sumGroup(&Result, Parts + First, End - First);
         First = End;
       }
-    *(struct FlowKeepFileHeader *)Result.Bytes = headerFor(FlowKeepUnindexedVersion, Result.Size);
+    *(struct FlowKeepFileHeader *)Result.Bytes =
+        headerFor(FlowKeepUnindexedVersion, Result.Size);
   }
   __flowkeep_free(&List);
   __flowkeep_free(Error ? &Result : Sum);

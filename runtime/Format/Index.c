@@ -170,8 +170,8 @@ static void indexEvidence(struct Builder *B, const Record *R, uint64_t Offset) {
     /* One entry says that a function was called through a pointer. */
     if (readNumber(&In) == 0)
       for (uint64_t I = 0; I != NumEntries; ++I)
-        addPlace(B, (Place){Entries[I].Key | FLOWKEEP_TARGET_BIT, 0, 0, 0, 0, 0},
-                 1);
+        addPlace(
+            B, (Place){Entries[I].Key | FLOWKEEP_TARGET_BIT, 0, 0, 0, 0, 0}, 1);
   }
   if (In.IsFaulty)
     B->Error = EILSEQ;

@@ -1,3 +1,4 @@
+#include "Load/Summary.h"
 #include "ProfileData/ContextRecords.h"
 #include "ProfileData/ProfileFile.h"
 #include "ProfileData/ValueRecords.h"
@@ -73,7 +74,7 @@ TEST(ProfileIndex, SummarisesTheCountersAsLLVMWould) {
     }
     std::unique_ptr<ProfileSummary>
         Expected = Peer.getSummary(),
-        Own = cantFail(cantFail(sample(Name).index()).summary());
+        Own = summaryOf(cantFail(cantFail(sample(Name).index()).histogram()));
     EXPECT_GT(Own->getTotalCount(), 0U);
     EXPECT_EQ(Own->getTotalCount(), Expected->getTotalCount());
     for (auto [A, B] :

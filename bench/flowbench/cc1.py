@@ -1,7 +1,6 @@
 """A large program, built in each way: what the build costs, and how the result
 runs on inputs that it was not trained on."""
 
-import hashlib
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -13,14 +12,14 @@ from typing import Callable, Dict, List, Sequence
 
 from .callgrind import LINE_BYTES, PAGE_BYTES, simulate
 from .corpus import DRIVERS
-from .gcc import Cc1
+from .gcc import FRONT_END, Cc1, Variant
 from .placement import optimise_with_bolt
 from .table import print_table
 from .timing import paired_ratios, summarise
 from .tools import Failure, Word, run
 
 Command = Sequence[Word]
-ROUNDS = 40
+ROUNDS = 150
 
 
 @dataclass
@@ -48,30 +47,20 @@ class Builds(Cc1):
 
     @cached_property
     def testing(self) -> List[Command]:
-        return [self.own_job("libbacktrace", "dwarf.c", "-O2", "-g"),
-                self.job("/usr/include/stb/stb_truetype.h", "-O2",
-                         "-DSTB_TRUETYPE_IMPLEMENTATION")]
-
-    def program(self, variant: str, *flags: Word, ours: bool = False,
-                linking: Sequence[Word] = ()) -> Path:
-        program = self.folder / variant / "cc1"
-        if not program.exists():
-            self.compile(variant, *flags, ours=ours)
-            self.link(variant, "linked", *flags, *linking,
-                      ours=ours).rename(program)
-        return program
+        return [self.own_job("libiberty", "simple-object-elf.c", "-O2", "-g"),
+                self.job("/usr/include/stb/stb_ds.h", "-O2",
+                         "-DSTB_DS_IMPLEMENTATION")]
 
     def train(self, program: Path, **env: Path) -> None:
         for command in self.training:
             run(program, *command, env=env)
 
-    def profdata(self, variant: str, flags: Sequence[Word],
-                 *earlier: Path) -> Path:
-        merged = self.folder / f"{variant}.profdata"
+    def profdata(self, counting: Variant, *earlier: Path) -> Path:
+        merged = self.folder / f"{counting.name}.profdata"
         if not merged.exists():
-            raw = self.folder / variant / "raw"
+            raw = self.folder / counting.name / "raw"
             shutil.rmtree(raw, ignore_errors=True)
-            self.train(self.program(variant, *flags),
+            self.train(self.program(counting),
                        LLVM_PROFILE_FILE=raw / "%m.profraw")
             run(self.tools.llvm("llvm-profdata"), "merge", raw, *earlier,
                 "-o", merged)
@@ -79,73 +68,72 @@ class Builds(Cc1):
 
     @cached_property
     def first_profile(self) -> Path:
-        return self.profdata("pgo-gen", ["-fprofile-generate"])
+        return self.profdata(Variant("pgo-gen", ["-fprofile-generate"]))
 
-    @property
-    def use(self) -> str:
-        return f"-fprofile-use={self.first_profile}"
+    def with_pgo(self, name: str, *flags: Word) -> Variant:
+        return Variant(name, [f"-fprofile-use={self.first_profile}", *flags])
 
-    def stock(self) -> Path:
-        return self.program("stock", self.use, linking=["-Wl,--emit-relocs"])
+    def context_sensitive(self) -> Variant:
+        second = self.profdata(
+            self.with_pgo("cs-gen", "-fcs-profile-generate"),
+            self.first_profile)
+        return Variant("cs", [f"-fprofile-use={second}"])
 
-    def control(self) -> Path:
+    def with_evidence(self) -> Variant:
+        counts = self.folder / "all.fkprof"
+        if not counts.exists():
+            counting = Variant("all-gen", ["--generate=all"], ours=True)
+            partial = self.folder / counting.name / "partial.fkprof"
+            partial.unlink(missing_ok=True)
+            self.train(self.program(counting), FLOWKEEP_PROFILE=partial)
+            partial.rename(counts)
+        return Variant("all", [f"--use={counts}"], ours=True)
+
+    def control(self, stock: Path) -> Path:
         (self.folder / "control").mkdir(exist_ok=True)
-        return Path(shutil.copy(self.stock(), self.folder / "control"))
+        return Path(shutil.copy(stock, self.folder / "control"))
 
-    def context_sensitive(self) -> Path:
-        second = self.profdata("cs-gen", [self.use, "-fcs-profile-generate"],
-                               self.first_profile)
-        return self.program("cs", f"-fprofile-use={second}")
-
-    def bolt(self) -> Path:
+    def bolt(self, stock: Path) -> Path:
         result = self.folder / "bolt" / "cc1"
         if not result.exists():
             result.parent.mkdir(exist_ok=True)
-            optimise_with_bolt(self.tools, self.stock(), self.training, result)
+            optimise_with_bolt(self.tools, stock, self.training, result)
         return result
 
-    def with_evidence(self) -> Path:
-        counts = self.folder / "all.fkprof"
-        if not counts.exists():
-            partial = self.folder / "all-gen" / "partial.fkprof"
-            partial.unlink(missing_ok=True)
-            self.train(self.program("all-gen", "--generate=all", ours=True),
-                       FLOWKEEP_PROFILE=partial)
-            partial.rename(counts)
-        return self.program("all", f"--use={counts}", ours=True)
+    def output(self, program: Path) -> List[str]:
+        return [run(program, *command) for command in self.testing]
 
     def simulated(self, program: Path) -> List[int]:
-        """The last number is a hash of the output."""
         saved = program.with_name("simulated.json")
         if not saved.exists():
             ran = simulate(program, *self.testing, cache=True)
             saved.write_text(json.dumps([
                 ran.taken, ran.instructions, ran.misses,
-                ran.touched(LINE_BYTES), ran.touched(PAGE_BYTES),
-                int(hashlib.sha256(ran.output.encode()).hexdigest(), 16)]))
+                ran.touched(LINE_BYTES), ran.touched(PAGE_BYTES)]))
         return list(json.loads(saved.read_text()))
 
 
-VARIANTS: Dict[str, Callable[[Builds], Path]] = {
-    "stock": Builds.stock,
-    "control": Builds.control,
-    "ext-tsp": lambda b: b.program("ext-tsp", b.use, "-mllvm",
-                                   "-enable-ext-tsp-block-placement"),
-    "split": lambda b: b.program("split", b.use, "-fsplit-machine-functions"),
+COMPILED: Dict[str, Callable[[Builds], Variant]] = {
+    "stock": lambda b: b.with_pgo("stock"),
+    "ext-tsp": lambda b: b.with_pgo("ext-tsp", "-mllvm",
+                                    "-enable-ext-tsp-block-placement"),
+    "split": lambda b: b.with_pgo("split", "-fsplit-machine-functions"),
     "cs": Builds.context_sensitive,
-    "bolt": Builds.bolt,
-    "one-flag": lambda b: b.program("one-flag", b.use,
-                                    f"-fpass-plugin={b.tools.plugin}"),
+    "one-flag": lambda b: b.with_pgo("one-flag",
+                                     f"-fpass-plugin={b.tools.plugin}"),
     "all": Builds.with_evidence,
 }
+VARIANTS = [*COMPILED, "bolt"]
 
 
-def report_build_cost(builds: Builds, names: Sequence[str]) -> None:
-    shared = sum(time for time, _ in builds.run_front_end())
+def report_build_cost(builds: Builds, variants: Sequence[Variant]) -> None:
+    shared = sum(builds.cost(FRONT_END, own)[0] for own in builds.objects)
     costs = {}
-    for name in (name for name in names if name not in ("control", "bolt")):
-        seconds, megabytes = zip(*builds.compile(name))
-        costs[name] = shared + sum(seconds), sum(seconds), max(megabytes)
+    for variant in variants:
+        seconds, megabytes = zip(*(builds.cost(variant, own)
+                                   for own in builds.objects))
+        costs[variant.name] = (shared + sum(seconds), sum(seconds),
+                               max(megabytes))
     stock = costs["stock"]
     print_table(
         f"Building cc1, as a ratio to stock PGO ({len(builds.objects)} "
@@ -155,25 +143,18 @@ def report_build_cost(builds: Builds, names: Sequence[str]) -> None:
          for name, own in costs.items()])
 
 
-def report_cc1(builds: Builds, chosen: Sequence[str]) -> None:
-    programs = {name: build(builds) for name, build in VARIANTS.items()
-                if name in ("stock", "control", *chosen)}
-    report_build_cost(builds, list(programs))
-
-    differing = [name for name in programs if name != "control"]
+def report_simulation(builds: Builds, programs: Dict[str, Path]) -> None:
     with ThreadPoolExecutor(len(sched_getaffinity(0))) as pool:
-        counts = dict(zip(differing, pool.map(
-            builds.simulated, map(programs.__getitem__, differing))))
-    *stock, expected = counts["stock"]
-    for name, own in counts.items():
-        if own[-1] != expected:
-            raise Failure(f"{programs[name]} behaves differently")
+        counts = dict(zip(programs,
+                          pool.map(builds.simulated, programs.values())))
     print_table(
         "cc1 on the other inputs, as a ratio to stock PGO",
         ["build", "taken", "instructions", "i-cache misses", "lines", "pages"],
-        [[name, *(f"{a / b:.3f}" for a, b in zip(own, stock))]
+        [[name, *(f"{a / b:.3f}" for a, b in zip(own, counts["stock"]))]
          for name, own in counts.items()])
 
+
+def report_times(builds: Builds, programs: Dict[str, Path]) -> None:
     times = dict(zip(programs, paired_ratios(list(programs.values()),
                                              builds.testing, ROUNDS)))
     bases = [name for name in ("stock", "bolt") if name in times]
@@ -182,3 +163,25 @@ def report_cc1(builds: Builds, chosen: Sequence[str]) -> None:
         ["build", *(f"to {base}" for base in bases)],
         [[name, *(summarise([a / b for a, b in zip(own, times[base])])
                   for base in bases)] for name, own in times.items()])
+
+
+def build_programs(builds: Builds, chosen: Sequence[str]) -> Dict[str, Path]:
+    variants = [make(builds) for name, make in COMPILED.items()
+                if name in ("stock", *chosen)]
+    builds.compile(*variants)
+    report_build_cost(builds, variants)
+    programs = {own.name: builds.program(own) for own in variants}
+    if "bolt" in chosen:
+        programs["bolt"] = builds.bolt(programs["stock"])
+    expected = builds.output(programs["stock"])
+    for program in programs.values():
+        if builds.output(program) != expected:
+            raise Failure(f"{program} behaves differently")
+    return programs
+
+
+def report_cc1(builds: Builds, chosen: Sequence[str]) -> None:
+    programs = build_programs(builds, chosen)
+    report_simulation(builds, programs)
+    report_times(builds,
+                 {**programs, "control": builds.control(programs["stock"])})

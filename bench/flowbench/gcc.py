@@ -19,7 +19,6 @@ OPTIONS = ["--enable-languages=c", "--disable-bootstrap", "--disable-multilib",
            "--disable-nls", "--disable-lto", "--disable-plugin",
            "--enable-checking=release", "--without-isl", "--without-zstd",
            "--with-system-zlib"]
-FRONT_END = "front-end"
 # What a variant sets for itself, with the number of arguments of each.
 DROPPED = {"-o": 1, "-O0": 0, "-g": 0, "-MT": 1, "-MF": 1, "-MD": 0, "-MMD": 0,
            "-MP": 0, "-xc": 0, "-xc++": 0}
@@ -42,6 +41,17 @@ class Compile:
             del given[:1 + DROPPED.get(given[0], 0)]
         return Compile(Path(entry["directory"]), entry["file"], words,
                        "-xc" in entry["arguments"])
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    flags: Sequence[Word]
+    ours: bool = False
+
+
+FRONT_END = Variant("front-end",
+                    ["-Xclang", "-disable-llvm-passes", "-emit-llvm"])
 
 
 @dataclass
@@ -109,53 +119,56 @@ class Cc1:
     def objects(self) -> List[Path]:
         return [own for members, _ in self.inputs for own in members]
 
-    def object_in(self, variant: str, original: Path) -> Path:
+    def object_in(self, variant: Variant, original: Path) -> Path:
         name = "-".join(original.relative_to(self.first_build).parts)
-        return self.folder / variant / name
+        return self.folder / variant.name / name
 
     def compiler(self, is_c: bool, ours: bool) -> List[Word]:
         return ([self.tools.flowkeep, "cc" if is_c else "c++"] if ours
                 else [self.tools.llvm("clang" if is_c else "clang++")])
 
-    def compile(self, variant: str, *flags: Word,
-                ours: bool = False) -> List[Tuple[float, float]]:
-        """Returns the processor seconds and megabytes of each compile."""
-        def once(original: Path) -> Tuple[float, float]:
-            target = self.object_in(variant, original)
-            cost, job = target.with_suffix(".cost"), self.compiles[original]
-            source: List[Word] = (
-                ["-xc" if job.is_c else "-xc++", job.source]
-                if variant == FRONT_END
-                else ["-xir", self.object_in(FRONT_END, original)])
-            if not cost.exists():
-                cost.write_text(json.dumps(resources([
-                    "env", "-C", job.folder, *self.compiler(job.is_c, ours),
-                    *flags, "-O2", *job.options, *source, "-o", target])))
-            seconds, megabytes = json.loads(cost.read_text())
-            return seconds, megabytes
+    def cost(self, variant: Variant, original: Path) -> Tuple[float, float]:
+        """The processor seconds and megabytes of making one object."""
+        target = self.object_in(variant, original)
+        saved, job = target.with_suffix(".cost"), self.compiles[original]
+        source: List[Word] = (
+            ["-xc" if job.is_c else "-xc++", job.source]
+            if variant == FRONT_END
+            else ["-xir", self.object_in(FRONT_END, original)])
+        if not saved.exists():
+            target.parent.mkdir(exist_ok=True)
+            saved.write_text(json.dumps(resources([
+                "env", "-C", job.folder,
+                *self.compiler(job.is_c, variant.ours), *variant.flags, "-O2",
+                *job.options, *source, "-o", target])))
+        seconds, megabytes = json.loads(saved.read_text())
+        return seconds, megabytes
 
-        if variant != FRONT_END:
-            self.run_front_end()
-        (self.folder / variant).mkdir(exist_ok=True)
+    def compile(self, *variants: Variant) -> None:
+        """Makes each object in every way before the next, so that a change in
+        the machine's speed affects all alike."""
+        def in_each_way(original: Path) -> None:
+            for variant in FRONT_END, *variants:
+                self.cost(variant, original)
+
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            return list(pool.map(once, self.objects))
+            list(pool.map(in_each_way, self.objects))
 
-    def run_front_end(self) -> List[Tuple[float, float]]:
-        return self.compile(FRONT_END, "-Xclang", "-disable-llvm-passes",
-                            "-emit-llvm")
-
-    def link(self, variant: str, name: str, *flags: Word,
-             ours: bool = False) -> Path:
+    def program(self, variant: Variant) -> Path:
+        folder = self.folder / variant.name
+        if (folder / "cc1").exists():
+            return folder / "cc1"
+        self.compile(variant)
         files: List[Word] = []
         for index, (members, is_archive) in enumerate(self.inputs):
             objects = [self.object_in(variant, own) for own in members]
             if is_archive:
-                files.append(self.folder / variant / f"{index}.a")
+                files.append(folder / f"{index}.a")
                 run(self.tools.llvm("llvm-ar"), "rcsT", files[-1], *objects)
             else:
                 files += objects
-        program = self.folder / variant / name
-        run(*self.compiler(False, ours), "-fuse-ld=lld", *flags, "-no-pie",
-            *files, *(word for word in self.link_line if word[:2] == "-l"),
-            "-o", program)
-        return program
+        run(*self.compiler(False, variant.ours), "-fuse-ld=lld",
+            *variant.flags, "-no-pie", "-Wl,--emit-relocs", *files,
+            *(word for word in self.link_line if word[:2] == "-l"),
+            "-o", folder / "linked")
+        return (folder / "linked").rename(folder / "cc1")

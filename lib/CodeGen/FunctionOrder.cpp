@@ -1,9 +1,12 @@
 #include "CodeGen/FunctionOrder.h"
 #include "CodeGen/Tuning.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetLowering.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -72,6 +75,24 @@ static void addToCallGraph(ArrayRef<Function *> Ran) {
                   MDTuple::getDistinct(M.getContext(), Edges));
 }
 
+/// A function that is called often starts so that it needs few cache lines, and
+/// the others are packed. An alignment that the source asks for still holds.
+static void align(MachineFunction &MF, const ProfileSummaryInfo &Summary) {
+  const Function &F = MF.getFunction();
+  if (F.hasOptSize() || !Summary.hasProfileSummary())
+    return;
+  uint64_t Bytes =
+      uint64_t(PlacementTuning::TypicalSize) * MF.getInstructionCount();
+  Align Wanted(Summary.isFunctionEntryHot(&F)
+                   ? std::clamp(PowerOf2Ceil(Bytes),
+                                OrderingTuning::LeastAlignment,
+                                OrderingTuning::CacheLine)
+                   : OrderingTuning::LeastAlignment);
+  MF.setAlignment(std::max(
+      Wanted,
+      MF.getSubtarget().getTargetLowering()->getMinFunctionAlignment()));
+}
+
 namespace {
 
 class FunctionOrder : public MachineFunctionPass {
@@ -83,6 +104,7 @@ public:
   StringRef getPassName() const override { return "FlowKeep function order"; }
 
   void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.addRequired<ProfileSummaryInfoWrapperPass>();
     Usage.setPreservesAll();
     MachineFunctionPass::getAnalysisUsage(Usage);
   }
@@ -109,8 +131,10 @@ public:
 
   /// CodeGenPrepare has given the function a prefix of its own by now.
   bool runOnMachineFunction(MachineFunction &MF) override {
-    if (auto Own = Prefixes.find(&MF.getFunction()); Own != Prefixes.end())
+    if (auto Own = Prefixes.find(&MF.getFunction()); Own != Prefixes.end()) {
       MF.getFunction().setSectionPrefix(Own->second);
+      align(MF, getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI());
+    }
     return false;
   }
 

@@ -36,6 +36,8 @@ struct OrderingTuning {
   /// For GNU ld, functions are in one class if their call counts agree to
   /// within this many bits.
   static constexpr int BitsPerClass = 3;
+  /// The alignment of the hottest functions, and of those that are not hot.
+  static constexpr uint64_t CacheLine = 64, LeastAlignment = 4;
 };
 
 struct LoweringTuning {

@@ -15,6 +15,12 @@
 // RUN: clang -fuse-ld=bfd first.o second.o -o app && %{names} | FileCheck %s --check-prefix=GNU
 // GNU: idleFirst idleSecond ranCallee ranCaller ranByPointer {{ranOnce[A-Za-z]+ ranOnce}}
 
+// Hot functions start on a cache line, or on as much of one as they need.
+// RUN: %{cc} -DFIRST -S first.c -o - | FileCheck %s --check-prefix=ALIGN
+// ALIGN: .p2align 2{{$}}
+// ALIGN-NEXT: .type ranOnce,
+// RUN: %{cc} -S second.c -o - | grep -B1 'type.ranCallee,' | grep -E 'p2align.[345]$'
+
 // RUN: %{cc} -mllvm -flowkeep-order-functions=false -S second.c -o - | not grep sorted
 
 #define KEPT __attribute__((noinline))

@@ -10,3 +10,7 @@ foreach(example BranchToSwitch SplitHotEdges)
   set_target_properties(${example} PROPERTIES PREFIX "")
   target_link_libraries(${example} PRIVATE FlowKeep::FlowKeep)
 endforeach()
+
+add_library(PeelCase MODULE check/PeelCase.cpp)
+set_target_properties(PeelCase PROPERTIES PREFIX "")
+target_link_libraries(PeelCase PRIVATE FlowKeep::FlowKeep)

@@ -28,5 +28,6 @@ target_link_options(FlowKeep PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,defs
   "LINKER:--version-script=${exports}")
 
 # Only the `flowkeep` command needs these, so they are linked into it alone.
+add_subdirectory(Prove)
 add_subdirectory(Run)
 add_subdirectory(Report)

@@ -54,6 +54,7 @@ config.substitutions += [(name, shlex.join(words)) for name, words in [
     ("%runtime", [f"{build}/lib/libflowkeep_rt.a"]),
     ("%model-example", [f"{build}/lib/BranchToSwitch.so"]),
     ("%example", [f"{build}/lib/SplitHotEdges.so"]),
+    ("%planted", [f"{build}/lib/Planted.so"]),
     ("%careless", [f"{build}/lib/Careless.so"]),
     ("%flowkeep", [f"{build}/bin/flowkeep"]),
     ("%python", [sys.executable]),

@@ -1,13 +1,16 @@
 # The fuzz targets link the verbs too.
 add_library(FlowKeepVerbs STATIC
   flowkeep/Audit.cpp
+  flowkeep/AuditSuite.cpp
   flowkeep/Compile.cpp
   flowkeep/Diff.cpp
   flowkeep/Explain.cpp
+  flowkeep/Hunt.cpp
   flowkeep/Icount.cpp
   flowkeep/Merge.cpp
   flowkeep/Opt.cpp
   flowkeep/Paths.cpp
+  flowkeep/Prove.cpp
   flowkeep/Report.cpp
   flowkeep/Show.cpp
   flowkeep/Trace.cpp
@@ -15,7 +18,7 @@ add_library(FlowKeepVerbs STATIC
   flowkeep/Verb.cpp
 )
 target_link_libraries(FlowKeepVerbs
-  PUBLIC FlowKeepInternals PRIVATE FlowKeepReport FlowKeepRun)
+  PUBLIC FlowKeepInternals PRIVATE FlowKeepProve FlowKeepReport FlowKeepRun)
 target_precompile_headers(FlowKeepVerbs REUSE_FROM FlowKeepProfile)
 target_include_directories(FlowKeepVerbs PUBLIC flowkeep)
 

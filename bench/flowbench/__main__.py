@@ -7,7 +7,7 @@ from typing import Callable, Dict, List, Sequence
 
 from . import (accuracy, audit, backend, binutils, cc1, collection, corpus,
                correlation, cost, csmith, dropin, evidence, growth, placement,
-               replay, stress, sweep, tenfold, tracing)
+               planted, replay, stress, sweep, tenfold, tracing)
 from .tools import Failure, Toolchain
 
 ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
@@ -36,8 +36,10 @@ ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
     "placement-cost": cost.report_placement_cost,
     "tenfold": tenfold.report_tenfold,
 }
-USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "objdump"]
-ON_REQUEST = ["csmith", "csmith-traced", "stress", "binutils", "sweep", "cc1"]
+USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "objdump",
+         "planted"]
+ON_REQUEST = ["csmith", "csmith-traced", "stress", "binutils", "sweep", "cc1",
+              "proofs"]
 
 
 def names(held_out: bool) -> List[str]:
@@ -75,7 +77,8 @@ def parse_arguments() -> argparse.Namespace:
         metavar="NAME,...", help="the profiles that evidence measures, among "
         f"{', '.join(evidence.PROFILES)} (the default is each)")
     parser.add_argument("--folder", type=Path, action="append",
-                        help="the modules for drop-in, or programs for sweep")
+                        help="the modules for drop-in, programs for sweep, or "
+                        "lit tests for proofs")
     parser.add_argument("--pass", action="append", dest="passes", default=[],
                         metavar="NAME", help="sweep only this pass")
     parser.add_argument("--variant", action="append", dest="variants",
@@ -93,6 +96,8 @@ def parse_arguments() -> argparse.Namespace:
             parser.error(f"unknown part '{part}'")
         if arguments.held_out and part not in ON_CORPUS:
             parser.error(f"part '{part}' does not run on the held-out set")
+    if "proofs" in arguments.parts and not arguments.folder:
+        parser.error("part 'proofs' needs --folder")
     known = names(arguments.held_out)
     for name in arguments.only or []:
         if name not in known:
@@ -117,9 +122,13 @@ def main() -> int:
                 growth.report_growth(tools, work / part)
             elif part == "cc1":
                 cc1.report_cc1(cc1.Builds(tools, work / part),
-                               arguments.variants or list(cc1.VARIANTS))
+                               arguments.variants or cc1.VARIANTS)
             elif part == "drop-in" and arguments.folder:
                 dropin.report_folders(tools, arguments.folder)
+            elif part == "planted":
+                planted.report_planted(tools, work / part)
+            elif part == "proofs":
+                planted.report_proofs(tools, arguments.folder)
             elif part == "sweep":
                 sweep.report_sweep(tools, work / part, arguments.folder,
                                    arguments.passes)

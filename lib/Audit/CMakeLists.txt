@@ -9,4 +9,10 @@ flowkeep_layer(FlowKeepAudit USES_IR
   Recorder.cpp
   State.cpp
   Versions.cpp
+  Walk/Evaluate.cpp
+  Walk/Inputs.cpp
+  Walk/Library.cpp
+  Walk/Memory.cpp
+  Walk/Mixture.cpp
+  Walk/Walker.cpp
 )

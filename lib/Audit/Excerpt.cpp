@@ -68,11 +68,11 @@ json::Value excerpt(const FunctionState &State, std::optional<unsigned> Focus,
       auto Target = lower_bound(Chosen, Succ);
       if (Target != Chosen.end() && *Target == Succ)
         E["to"] = Target - Chosen.begin();
-      if (C && C->HasWeights)
+      if (C && C->hasWeights())
         E["claimed"] = C->Probabilities[Successor];
       if (C && C->Runs.floor() &&
-          (!C->HasWeights || distance(C->Probabilities[Successor],
-                                      Allowed[Successor]) > UsualTolerance))
+          (!C->hasWeights() || distance(C->Probabilities[Successor],
+                                        Allowed[Successor]) > UsualTolerance))
         E["wrong"] = true;
       Edges.push_back(std::move(E));
     }

@@ -3,6 +3,7 @@
 
 #include "Audit/PassBlame.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -37,6 +38,78 @@ static std::string percent(double Chance) {
   return formatv(IsExtreme ? "{0:f4}" : "{0:f1}", 100 * Chance);
 }
 
+std::string Finding::instruction() const {
+  const Choice &C = *choice();
+  if (C.isSelect())
+    return formatv("%{0} = select i1 {1}, ...", C.SelectName, C.Condition);
+  auto Label = [&](unsigned Index) {
+    return After->Blocks[After->Blocks[C.Block].Successors[Index]].Name;
+  };
+  if (C.Cases.empty())
+    return formatv("br i1 {0}, label %{1}, label %{2}", C.Condition, Label(0),
+                   Label(1));
+  return formatv("switch i{0} {1}, label %{2} [...]",
+                 C.Cases.front()->getBitWidth(), C.Condition, Label(0));
+}
+
+const Choice *Finding::original() const {
+  if (Before)
+    for (const Choice &Old : Before->Choices)
+      if (Old.Id == choice()->Parent)
+        return &Old;
+  return nullptr;
+}
+
+std::optional<unsigned> Finding::wrongSuccessor() const {
+  const Choice &C = *choice();
+  std::optional<unsigned> Worst;
+  double Largest = 0;
+  if (C.hasWeights())
+    for (auto [Index, Range] : enumerate(allowedProbabilities(*After, C)))
+      if (double Error = distance(C.Probabilities[Index], Range);
+          Error > Largest + 1e-12 || (Error && Error > Largest - 1e-12 &&
+                                      C.Probabilities[Index] > Range.High))
+        std::tie(Worst, Largest) = std::pair(Index, Error);
+  return Worst;
+}
+
+std::string Finding::nameOfSuccessor(unsigned Successor) const {
+  const Choice &C = *choice();
+  std::string Name = Successor ? "false" : "true";
+  if (!C.Cases.empty())
+    Name = Successor
+               ? "case " + toString(C.Cases[Successor - 1]->getValue(), 10,
+                                    /*Signed=*/true)
+               : "default";
+  return C.isSelect()
+             ? Name
+             : Name + ", to %" +
+                   After->Blocks[After->Blocks[C.Block].Successors[Successor]]
+                       .Name;
+}
+
+SmallVector<std::string, 3> Finding::details() const {
+  const Choice *C = choice(), *Old = C ? original() : nullptr;
+  if (!C)
+    return {};
+  auto WeightsOf = [](const Choice &Own) -> std::string {
+    constexpr size_t MaxListed = 12;
+    if (!Own.hasWeights())
+      return "none";
+    return formatv("{0}{1}",
+                   iterator_range(ArrayRef(Own.Weights).take_front(MaxListed)),
+                   Own.Weights.size() > MaxListed ? ", ..." : "");
+  };
+  SmallVector<std::string, 3> Lines{
+      instruction(),
+      Old ? "weights before: " + WeightsOf(*Old) + "; after: " + WeightsOf(*C)
+          : "a new instruction, with weights: " + WeightsOf(*C)};
+  if (std::optional<unsigned> Successor = wrongSuccessor())
+    Lines.push_back("the edge that is furthest off: " +
+                    nameOfSuccessor(*Successor));
+  return Lines;
+}
+
 std::string Finding::describe() const {
   constexpr size_t MaxSuccessors = 6;
   const Choice *C = choice();
@@ -69,7 +142,7 @@ std::string Finding::describe() const {
     IsDecided &= Low >= High;
   }
   std::string Text =
-      C->HasWeights ? "claims " + join(Claims, " : ") : "has no weights";
+      C->hasWeights() ? "claims " + join(Claims, " : ") : "has no weights";
   if (any_of(Allowed,
              [](ProbabilityRange R) { return R.Low > 0 || R.High < 1; }))
     Text += (IsDecided ? ", true " : ", allowed ") + join(Truths, " : ");

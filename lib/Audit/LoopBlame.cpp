@@ -1,4 +1,5 @@
 #include "Audit/LoopBlame.h"
+#include "Profile/Sites.h"
 #include "ProfileUpdate/Tracker/Snapshot.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Function.h"
@@ -18,6 +19,9 @@ void LoopBlame::note(StringRef Pass) {
   if (First.empty())
     First = Pass;
   Marks.resize(std::max<size_t>(Marks.size(), F->getMaxBlockNumber()));
+  SmallPtrSet<const Value *, 32> Present;
+  if (!Selects.empty())
+    Present.insert_range(make_pointer_range(*F));
   for (BasicBlock &BB : *F) {
     Mark &Old = Marks[BB.getNumber()];
     Mark New{nullptr, 0, succ_size(&BB) > 1, Old.Pass};
@@ -36,12 +40,23 @@ void LoopBlame::note(StringRef Pass) {
     if (New.Condition != Old.Condition && FirstOnCondition.empty())
       FirstOnCondition = Pass;
     Old = New;
+    for (SelectInst &Select : countedSelects(BB)) {
+      SelectMark &Was = Selects[&Select];
+      const MDNode *Weights = Select.getMetadata(LLVMContext::MD_prof);
+      // Merging two blocks moves a select, but does not change when it runs.
+      bool IsMoved = Was.Block != &BB && Present.contains(Was.Block);
+      bool IsChanged = !Was.Block || IsMoved || Was.Weights != Weights ||
+                       Was.Condition != Select.getCondition();
+      Was = {Weights, &BB, Select.getCondition(), IsChanged ? Pass : Was.Pass};
+    }
   }
 }
 
 StringRef LoopBlame::passFor(const Instruction &I) const {
   unsigned Block = I.getParent()->getNumber();
-  return I.isTerminator() && Block < Marks.size() ? Marks[Block].Pass : "";
+  if (!I.isTerminator())
+    return Selects.lookup(&I).Pass;
+  return Block < Marks.size() ? Marks[Block].Pass : "";
 }
 
 std::optional<StringRef> LoopBlame::mainPass() const {

@@ -5,6 +5,7 @@
 #ifndef FLOWKEEP_LIB_AUDIT_LOOPBLAME_H
 #define FLOWKEEP_LIB_AUDIT_LOOPBLAME_H
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringRef.h"
 #include <optional>
 #include <vector>
@@ -25,7 +26,8 @@ public:
   void note(llvm::StringRef Pass);
 
   /// The last pass that gave \p I new weights, or else the first that gave it
-  /// new targets. Empty if there is none.
+  /// new targets. For a select, the last that changed or moved it. Empty if
+  /// there is none.
   llvm::StringRef passFor(const llvm::Instruction &I) const;
   /// The first pass that changed a branch, or else anything.
   std::optional<llvm::StringRef> mainPass() const;
@@ -41,6 +43,12 @@ private:
 
   llvm::Function *F = nullptr;
   std::vector<Mark> Marks; ///< By block number.
+  struct SelectMark {
+    const llvm::MDNode *Weights = nullptr;
+    const llvm::Value *Block = nullptr, *Condition = nullptr;
+    llvm::StringRef Pass;
+  };
+  llvm::DenseMap<const llvm::Instruction *, SelectMark> Selects;
   llvm::StringRef FirstOnBranch;
   llvm::StringRef FirstOnCondition;
   llvm::StringRef First;

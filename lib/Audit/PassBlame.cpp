@@ -22,13 +22,18 @@ PassBlame::Verdict PassBlame::verdictOn(const FunctionState &State,
                                         const Choice &C) const {
   Verdict V;
   V.IsJudged = true;
-  V.Claim = C.HasWeights ? C.Probabilities.front() : -1;
+  V.Claim = C.hasWeights() ? C.Probabilities.front() : -1;
   if (!C.Runs.valueOr(0)) {
     V.MayHaveRun = !C.Runs.isExact();
     return V;
   }
+  // The pass has said that it cannot know, so there is no claim to judge.
+  if (C.IsMarkedUnknown) {
+    V.IsOpen = true;
+    return V;
+  }
   SmallVector<ProbabilityRange, 2> Allowed = allowedProbabilities(State, C);
-  V.IsMissing = !C.HasWeights;
+  V.IsMissing = !C.hasWeights();
   V.IsOpen = any_of(Allowed, [](ProbabilityRange R) { return R.Low < R.High; });
   // The probabilities of what may never run cannot be proved wrong.
   if (C.Runs.floor()) {
@@ -86,7 +91,7 @@ void PassBlame::judgeEntry(const Step &S, const Account &Old, Account &New) {
                                 Old.State->CallsItself != State.CallsItself))) {
     auto Claimed = double(State.EntryCount.value_or(0));
     auto True = double(Calls.valueOr(0));
-    if (Calls.isExact())
+    if (Calls.isExact() && !State.IsEntryMarkedUnknown)
       New.EntryError =
           std::abs(Claimed - True) / std::max({Claimed, True, 1.0});
   }
@@ -110,6 +115,8 @@ void PassBlame::judge(const Step &S, const SharedState &State, Account &Own) {
     New.Present += damageOf(C, Is);
     auto Runs = double(C.Runs.valueOr(0));
     New.Decisions += C.isSelect() ? 0 : Runs;
+    if (Runs)
+      Judged.insert(State->Name);
 
     // Without a run, an error that can no longer be proved is not thereby
     // mended, nor is it new if it can be proved again.
@@ -147,7 +154,7 @@ void PassBlame::judge(const Step &S, const SharedState &State, Account &Own) {
       Note(Finding::Missing, Is.Distance - Was.Distance);
     else if (!Is.IsMissing && Is.Distance > Was.Distance + Tolerance)
       Note(Finding::Wrong, Is.Distance - Was.Distance);
-    else if (Added.Guesses > 0)
+    else if (Added.Guesses > 0 && !C.IsMarkedUnknown)
       Note(Finding::Guess, 0);
   }
   for (auto [C, Is] : zip(State->Choices, Now))

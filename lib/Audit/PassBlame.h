@@ -31,6 +31,20 @@ struct Finding {
   /// The claim, beside the truth or the limits on it.
   std::string describe() const;
 
+  /// \name For a branch, switch or select
+  /// @{
+  /// As in text IR, in short.
+  std::string instruction() const;
+  /// What it was before the pass, or is a copy of. Null for a new one.
+  const Choice *original() const;
+  /// The successor that is given most too much, if the counts show one.
+  std::optional<unsigned> wrongSuccessor() const;
+  /// Such as `true, to %exit` or `case 3, to %skip`.
+  std::string nameOfSuccessor(unsigned Index) const;
+  /// The instruction, its weights before and after, and the edge that is wrong.
+  llvm::SmallVector<std::string, 3> details() const;
+  /// @}
+
   KindT Kind;
   llvm::StringRef Pass;
   /// Zero if the fault showed only after a later pass.
@@ -104,6 +118,8 @@ public:
   /// The functions as the last step left them.
   std::map<std::string, Account, std::less<>> ByFunction;
   Damage OfInput;
+  /// The functions in which a branch, switch or select ran at some step.
+  llvm::StringSet<> Judged;
 
 private:
   /// How wrong a choice was when it was last judged.

@@ -14,6 +14,15 @@ Recorder::Recorder(std::function<StringRef(StringRef)> NameOf,
                    std::vector<std::shared_ptr<StepListener>> Listeners)
     : NameOf(std::move(NameOf)), Listeners(std::move(Listeners)) {}
 
+/// Weights are uniqued and never freed, so their address stands for them.
+static uint64_t hashWeights(Function &F) {
+  hash_code Hash = hash_value(F.getMetadata(LLVMContext::MD_prof));
+  forEachChoice(F, [&](Instruction &I) {
+    Hash = hash_combine(Hash, I.getMetadata(LLVMContext::MD_prof));
+  });
+  return Hash;
+}
+
 void Recorder::tag(Function &F, const FunctionState &State) {
   unsigned Kind = F.getContext().getMDKindID(KindName);
   auto Next = State.Choices.begin();
@@ -77,6 +86,7 @@ bool Recorder::refresh(Function &F, ProfileTracker &Tracker) {
     identify(F, *State, Own.State.get());
     Own = {std::move(State), Fingerprint};
   }
+  Own.Weights = hashWeights(F);
   tag(F, *Own.State);
   return IsNew;
 }
@@ -138,6 +148,12 @@ void Recorder::afterInnerPass(StringRef ClassName) {
 void Recorder::afterPass(const PassRun &Run, bool Changed) {
   StringRef Pass = NameOf(Run.ClassName);
   unsigned Stage = stageOf(Pass);
+  // A pass that only edits weights may report that it has changed nothing.
+  Changed =
+      Changed || any_of(Run.Functions, [&](Function *F) {
+        auto Own = Entries.find(F);
+        return Own != Entries.end() && Own->second.Weights != hashWeights(*F);
+      });
   if (Changed) {
     HasChanged = true;
     LastPass = Pass = Loops.mainPass().value_or(Pass);

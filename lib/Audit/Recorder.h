@@ -71,6 +71,8 @@ private:
   struct Entry {
     SharedState State;
     uint64_t Fingerprint = 0;
+    /// A hash of the weights alone, which is quick to check after every pass.
+    uint64_t Weights = 0;
   };
   struct EntryConfig : llvm::ValueMapConfig<llvm::Function *> {
     enum : uint8_t { FollowRAUW = false };

@@ -7,6 +7,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/ProfDataUtils.h"
 
 using namespace llvm;
 
@@ -36,9 +37,14 @@ static Choice choiceOf(Instruction &I, const FunctionProfile &P) {
 
   SmallVector<uint32_t, 2> Weights = readWeights(I);
   double Total = sum_of(Weights, 0.0);
-  C.HasWeights = Total > 0;
+  if (Total > 0)
+    C.Weights = Weights;
+  C.IsMarkedUnknown = hasExplicitlyUnknownBranchWeights(I);
+  if (auto *Switch = dyn_cast<SwitchInst>(&I))
+    for (auto Case : Switch->cases())
+      C.Cases.push_back(Case.getCaseValue());
   C.Probabilities.assign(C.Counts.size(), 1.0 / double(C.Counts.size()));
-  if (C.HasWeights)
+  if (C.hasWeights())
     transform(Weights, C.Probabilities.begin(),
               [&](uint32_t W) { return W / Total; });
   if (const DILocation *Source = sourceLocation(I)) {
@@ -50,7 +56,7 @@ static Choice choiceOf(Instruction &I, const FunctionProfile &P) {
 
 static void guessMissingProbabilities(Function &F, FunctionState &State) {
   auto NeedsGuess = [](const Choice &C) {
-    return !C.HasWeights && !C.isSelect() && !C.Runs.isExactZero();
+    return !C.hasWeights() && !C.isSelect() && !C.Runs.isExactZero();
   };
   if (none_of(State.Choices, NeedsGuess))
     return;
@@ -69,13 +75,22 @@ FunctionState FunctionState::of(const FunctionProfile &P) {
   State.Name = F.getName();
   if (std::optional<Function::ProfileCount> Entry = F.getEntryCount())
     State.EntryCount = Entry->getCount();
+  if (const MDNode *Entry = F.getMetadata(LLVMContext::MD_prof))
+    State.IsEntryMarkedUnknown = isExplicitlyUnknownProfileMetadata(*Entry);
   std::vector<unsigned> Position(F.getMaxBlockNumber());
   for (auto [Index, BB] : enumerate(F))
     Position[BB.getNumber()] = Index;
 
   // Unnamed values are numbered as in text IR, without the cost of a tracker of
   // slots for the whole module.
-  unsigned Slot = count_if(F.args(), [](Argument &A) { return !A.hasName(); });
+  unsigned Slot = 0;
+  SmallDenseMap<const Value *, unsigned, 32> Slots;
+  auto Number = [&](const Value &V) {
+    if (!V.hasName() && V.getType()->isIntegerTy())
+      Slots[&V] = Slot;
+    Slot += !V.hasName() && !V.getType()->isVoidTy();
+  };
+  for_each(F.args(), Number);
   auto NameOf = [&](const Value &V) {
     return V.hasName() ? V.getName().str() : utostr(Slot);
   };
@@ -94,9 +109,17 @@ FunctionState FunctionState::of(const FunctionProfile &P) {
       } else if (auto *Call = dyn_cast<CallBase>(&I)) {
         State.CallsItself |= Call->getCalledOperand() == &F;
       }
-      Slot += !I.hasName() && !I.getType()->isVoidTy();
+      Number(I);
     }
   }
+  Choice *Next = State.Choices.data();
+  forEachChoice(F, [&](Instruction &I) {
+    const Value &V = *I.getOperand(0);
+    Next++->Condition = isa<Constant>(V)
+                            ? V.getNameOrAsOperand()
+                            : "%" + (V.hasName() ? V.getName().str()
+                                                 : utostr(Slots.lookup(&V)));
+  });
   guessMissingProbabilities(F, State);
   return State;
 }

@@ -8,11 +8,16 @@
 #include "ProfileData/MeasuredProfile.h"
 #include "flowkeep/ProfileUpdate/FunctionProfile.h"
 
+namespace llvm {
+class ConstantInt;
+} // namespace llvm
+
 namespace flowkeep {
 
 /// A branch, switch or select.
 struct Choice {
   bool isSelect() const { return !SelectName.empty(); }
+  bool hasWeights() const { return !Weights.empty(); }
 
   unsigned Block;
   std::string SelectName;
@@ -22,7 +27,13 @@ struct Choice {
   uint32_t Parent = 0;
   /// By successor index: from the weights, or else LLVM's static guess.
   llvm::SmallVector<double, 2> Probabilities;
-  bool HasWeights = false;
+  /// Empty if there are none, or all are zero.
+  llvm::SmallVector<uint32_t, 2> Weights;
+  /// It has LLVM's marker for weights that a pass could not know.
+  bool IsMarkedUnknown = false;
+  /// The operand that it decides by, and the values of a switch's cases.
+  std::string Condition;
+  std::vector<const llvm::ConstantInt *> Cases;
   llvm::SmallVector<Count, 2> Counts;
   /// How often it chose, which may be exact where `Counts` are not.
   Count Runs;
@@ -47,6 +58,7 @@ struct FunctionState {
 
   std::string Name;
   std::optional<uint64_t> EntryCount;
+  bool IsEntryMarkedUnknown = false;
   bool CallsItself = false;
   std::vector<Block> Blocks;
   /// In the order of forEachChoice().

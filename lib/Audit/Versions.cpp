@@ -1,6 +1,7 @@
 #include "Audit/Versions.h"
 #include "Audit/Extract.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Coroutines/CoroInstr.h"
 
 using namespace llvm;
 
@@ -11,6 +12,12 @@ static bool needsOwnName(const GlobalValue &GV) {
   const auto *F = dyn_cast<Function>(&GV);
   return GV.hasLocalLinkage() || (F && F->hasAvailableExternallyLinkage() &&
                                   F->hasFnAttribute(Attribute::AlwaysInline));
+}
+
+/// LLVM reads the table of a coroutine's parts wherever it lowers the
+/// coroutine, so each version needs a copy of its own.
+static bool isCoroutineTable(const GlobalValue &GV) {
+  return isa<GlobalVariable>(GV) && any_of(GV.users(), IsaPred<CoroIdInst>);
 }
 
 static std::string linkNameOf(const GlobalValue &GV) {
@@ -24,6 +31,7 @@ void openForPatching(Module &Base) {
       Alias.replaceAllUsesWith(Alias.getAliasee());
   for (GlobalValue &GV : Base.global_values()) {
     if (GV.isDeclaration() || GV.getName().starts_with("llvm.") ||
+        isCoroutineTable(GV) ||
         (GV.hasAvailableExternallyLinkage() && !needsOwnName(GV)))
       continue;
     if (auto *Object = dyn_cast<GlobalObject>(&GV))
@@ -51,7 +59,7 @@ void Versions::keepBase(Module &M) {
   Bases.push_back(toBitcode(M));
   InBase.clear();
   for (GlobalValue &GV : M.global_values())
-    if (GV.hasName())
+    if (GV.hasName() && !isCoroutineTable(GV))
       InBase[&GV] = linkNameOf(GV);
   InlinedInto.clear();
   Batches.clear();

@@ -4,8 +4,8 @@ flowkeep_layer(FlowKeepFlow
   Count.cpp
   Fit.cpp
   FlowConstraints.cpp
-  IntegerProgram.cpp
   Islands.cpp
+  LinearAlgebra.cpp
   MarkovChain.cpp
   Newton.cpp
   PathNumbering.cpp
@@ -20,5 +20,8 @@ flowkeep_layer(FlowKeepFlow
   Solver.cpp
   SpanningTree.cpp
   Spread.cpp
+  Z3/BitVectors.cpp
+  Z3/IntegerProgram.cpp
+  Z3/Session.cpp
 )
 target_include_directories(FlowKeepFlow SYSTEM PRIVATE ${Z3_INCLUDE_DIR})

@@ -9,9 +9,9 @@
 #ifndef FLOWKEEP_LIB_FLOW_REGIONPROGRAM_H
 #define FLOWKEEP_LIB_FLOW_REGIONPROGRAM_H
 
-#include "Flow/IntegerProgram.h"
 #include "Flow/Islands.h"
 #include "Flow/Region.h"
+#include "Flow/Z3/IntegerProgram.h"
 
 namespace flowkeep {
 

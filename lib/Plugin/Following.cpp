@@ -5,6 +5,7 @@
 #include "Plugin/Report.h"
 #include "Plugin/StockLoading.h"
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
@@ -23,11 +24,15 @@ struct Inventor : PassObserver {
   explicit Inventor(uint64_t Seed) : Seed(Seed) {}
 
   void beforePipeline(Module &M) override {
-    if (none_of(M, [](Function &F) { return F.getEntryCount().has_value(); }))
-      inventProfile(M, Seed);
+    if (any_of(M, [](Function &F) { return F.getEntryCount().has_value(); }))
+      return;
+    inventProfile(M, Seed);
+    // In clang, loading a profile leaves this for the passes to find.
+    Analyses->getResult<ProfileSummaryAnalysis>(M).refresh();
   }
 
   uint64_t Seed;
+  ModuleAnalysisManager *Analyses = nullptr;
 };
 
 /// A plugin never learns that the pipeline has ended, so it reports as it goes.
@@ -72,8 +77,12 @@ void registerFollowing(PassBuilder &Builder, const FollowingOptions &Options) {
   std::vector<std::shared_ptr<PassObserver>> Observers;
   if (Options.VerifyEachPass)
     Observers.push_back(std::make_shared<BalanceChecker>());
-  if (Audits && Options.Seed)
-    Observers.push_back(std::make_shared<Inventor>(*Options.Seed));
+  if (Audits && Options.Seed) {
+    auto Maker = std::make_shared<Inventor>(*Options.Seed);
+    Builder.registerAnalysisRegistrationCallback(
+        [Maker](ModuleAnalysisManager &MAM) { Maker->Analyses = &MAM; });
+    Observers.push_back(Maker);
+  }
   if (Audits)
     Observers.push_back(std::make_shared<Recorder>(
         [Callbacks](StringRef Class) {

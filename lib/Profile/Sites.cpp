@@ -1,4 +1,5 @@
 #include "Profile/Sites.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -52,6 +53,38 @@ std::string SiteNames::of(const Value &V, const Function &F) {
     return V.getName().str();
   Slots.incorporateFunction(F);
   return std::to_string(Slots.getLocalSlot(&V));
+}
+
+std::string SiteNames::way(const Instruction &I, unsigned Successor) {
+  if (isa<BranchInst, SelectInst>(I))
+    return Successor ? "false" : "true";
+  const auto *Switch = dyn_cast<SwitchInst>(&I);
+  if (!Switch)
+    return "to " + of(*I.getSuccessor(Successor));
+  return Successor ? "case " + toString((Switch->case_begin() + (Successor - 1))
+                                            ->getCaseValue()
+                                            ->getValue(),
+                                        10, /*Signed=*/true)
+                   : "default";
+}
+
+std::string SiteNames::text(const Instruction &I) {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  Slots.incorporateFunction(*I.getFunction());
+  if (!I.getType()->isVoidTy())
+    OS << '%' << of(I) << " = ";
+  OS << I.getOpcodeName() << ' ';
+  SmallVector<const Value *, 3> Operands(I.operand_values());
+  if (isa<SwitchInst>(I))
+    Operands.truncate(2);
+  // A branch holds its targets in reverse.
+  if (isa<BranchInst>(I))
+    std::reverse(Operands.begin() + 1, Operands.end());
+  interleaveComma(Operands, OS, [&](const Value *Operand) {
+    Operand->printAsOperand(OS, /*PrintType=*/true, Slots);
+  });
+  return isa<SwitchInst>(I) ? Text + " [...]" : Text;
 }
 
 const DILocation *sourceLocation(const Instruction &I) {

@@ -60,6 +60,15 @@ public:
   /// `file:line: function 'f', block 'b'`, with the source line if it is known.
   std::string place(const llvm::Instruction &I);
 
+  /// The block of a terminator, or else the name of \p I with its `%`.
+  std::string site(const llvm::Instruction &I) {
+    return I.isTerminator() ? of(*I.getParent()) : "%" + of(I);
+  }
+  /// A successor of a terminator or select: `true`, `case 3` and the like.
+  std::string way(const llvm::Instruction &I, unsigned Successor);
+  /// As in text IR, on one line and without metadata or a switch's cases.
+  std::string text(const llvm::Instruction &I);
+
 private:
   std::string of(const llvm::Value &V, const llvm::Function &F);
 

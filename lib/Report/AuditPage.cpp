@@ -25,6 +25,7 @@ static StringRef verdictOf(Fields Finding) {
   return StringSwitch<StringRef>(Finding.text("kind"))
       .Case("wrong", "provably wrong")
       .Case("guess", "a guess")
+      .Case("crash", "crashed or hung")
       .Default("missing");
 }
 
@@ -46,17 +47,18 @@ static Error addFindings(Page &Out, ArrayRef<Fields> Findings, Scratch &Files) {
     Cell Rank = Cell::count(double(Index + 1));
     if (F.has("after"))
       Rank.Target = "finding-" + std::to_string(Index + 1);
-    std::string Source;
-    if (F.has("line"))
+    std::string Source = F.text("test").str();
+    if (Source.empty() && F.has("line"))
       Source = formatv("{0}:{1:f0}", sys::path::filename(F.text("file")),
                        F.number("line"));
-    Rows.push_back({Rank,
-                    {F.text("pass").str()},
-                    {verdictOf(F).str()},
-                    Cell::count(F.number("added")),
-                    {demangle(F.text("function"))},
-                    {Source},
-                    {F.text("text").str()}});
+    Rows.push_back(
+        {Rank,
+         {F.text("pass").str()},
+         {(verdictOf(F) + (F.flag("known") ? " (known)" : "")).str()},
+         Cell::count(F.number("added")),
+         {demangle(F.text("function"))},
+         {Source},
+         {F.text("text").str()}});
   }
   Out.table("findings",
             {"rank", "pass", "verdict", "decisions", "function", "source",
@@ -81,6 +83,25 @@ static Error addFindings(Page &Out, ArrayRef<Fields> Findings, Scratch &Files) {
   return Error::success();
 }
 
+static void addSkipped(Page &Out, Fields Audit) {
+  std::vector<std::vector<Cell>> Rows;
+  auto AddFunctions = [&](Fields Holder, const Twine &Where) {
+    for (Fields F : Holder.list("skipped"))
+      Rows.push_back({{(Where + demangle(F.text("function"))).str()},
+                      {F.text("reason").str()}});
+  };
+  AddFunctions(Audit, "");
+  for (Fields Test : Audit.list("tests"))
+    if (Test.has("reason"))
+      Rows.push_back({{Test.text("test").str()}, {Test.text("reason").str()}});
+    else
+      AddFunctions(Test, Test.text("test") + ": ");
+  if (Rows.empty())
+    return;
+  Out.heading("Not judged");
+  Out.table("skipped", {"what", "why"}, Rows);
+}
+
 Expected<std::string> writeAuditPage(Fields Audit, Scratch &Files) {
   Page Out("Audit of " + Audit.text("pipeline") + " on " +
            Audit.text("module"));
@@ -93,10 +114,14 @@ Expected<std::string> writeAuditPage(Fields Audit, Scratch &Files) {
           ? "Each step was measured by running the program."
           : "Nothing was run, so this is only what the counts prove."));
 
-  Out.heading("Misdirected along the pipeline");
-  Out.chart(map_to_vector(Audit.list("stages"), [](Fields Stage) {
-    return std::pair(Stage.text("pass"), Stage.number("misdirected"));
-  }));
+  // A suite has many pipelines, and many modules.
+  bool IsSuite = Audit.has("tests");
+  if (!IsSuite) {
+    Out.heading("Misdirected along the pipeline");
+    Out.chart(map_to_vector(Audit.list("stages"), [](Fields Stage) {
+      return std::pair(Stage.text("pass"), Stage.number("misdirected"));
+    }));
+  }
 
   std::vector<std::vector<Cell>> Passes, Functions;
   for (Fields Pass : Audit.list("passes"))
@@ -108,6 +133,9 @@ Expected<std::string> writeAuditPage(Fields Audit, Scratch &Files) {
 
   if (Error E = addFindings(Out, Audit.list("findings"), Files))
     return E;
+  addSkipped(Out, Audit);
+  if (IsSuite)
+    return Out.finish();
 
   for (Fields F : Audit.list("functions")) {
     Functions.push_back(rowOf(demangle(F.text("function")), F));

@@ -49,6 +49,21 @@ Summary::Summary(const PassBlame &Judge, double Noise) : Judge(Judge) {
   NumFaults = count_if(Findings, IsFault);
 }
 
+static void printSkipped(raw_ostream &OS, ArrayRef<Skipped> Left) {
+  constexpr size_t MaxNamed = 3;
+  MapVector<StringRef, SmallVector<StringRef>> ByReason;
+  for (const Skipped &Own : Left)
+    ByReason[Own.Reason].push_back(Own.Function);
+  if (!Left.empty())
+    OS << "\nNot judged:\n";
+  for (const auto &[Reason, Names] : ByReason) {
+    OS << "  '" << join(ArrayRef(Names).take_front(MaxNamed), "', '") << "'";
+    if (Names.size() > MaxNamed)
+      OS << " and " << Names.size() - MaxNamed << " more";
+    OS << ": " << Reason << '\n';
+  }
+}
+
 void Summary::print(raw_ostream &OS, unsigned Top) const {
   size_t Width = StringRef("(input)").size();
   for (StringRef Pass : make_first_range(Passes))
@@ -93,7 +108,10 @@ void Summary::print(raw_ostream &OS, unsigned Top) const {
       OS << "\nThe hottest guesses, which may well be right:\n";
     OS << formatv("\n{0,3}. {1}: {2}\n     {3}\n     {4}\n", Index + 1, F->Pass,
                   Labels[F->Kind], F->place(), F->describe());
+    for (const std::string &Line : F->details())
+      OS << "     " << Line << '\n';
   }
+  printSkipped(OS, Left);
 }
 
 /// The block of \p F, or the one that it came from.
@@ -101,9 +119,8 @@ static std::optional<unsigned> focusBefore(const Finding &F) {
   const Choice *C = F.choice();
   if (!C)
     return 0;
-  for (const Choice &Old : F.Before->Choices)
-    if (Old.Id == C->Parent)
-      return Old.Block;
+  if (const Choice *Old = F.original())
+    return Old->Block;
   // An unnamed block goes by a number, which shifts.
   for (unsigned Block : reverse(seq(C->Block + 1)))
     for (auto [Index, Old] : enumerate(F.Before->Blocks))
@@ -129,7 +146,18 @@ static json::Object findingToJSON(const Finding &F, bool WithExcerpts) {
     Result["site"] = asText(C->isSelect() ? "%" + C->SelectName
                                           : F.After->Blocks[C->Block].Name);
     Result["claimed"] =
-        C->HasWeights ? json::Value(json::Array(C->Probabilities)) : nullptr;
+        C->hasWeights() ? json::Value(json::Array(C->Probabilities)) : nullptr;
+    auto WeightsOf = [](const Choice *Own) {
+      return Own && Own->hasWeights() ? json::Value(json::Array(Own->Weights))
+                                      : nullptr;
+    };
+    Result["instruction"] = asText(F.instruction());
+    Result["weights"] = json::Object{{"before", WeightsOf(F.original())},
+                                     {"after", WeightsOf(C)}};
+    if (std::optional<unsigned> Successor = F.wrongSuccessor())
+      Result["edge"] =
+          json::Object{{"successor", *Successor},
+                       {"name", asText(F.nameOfSuccessor(*Successor))}};
     Result["runs"] = C->Runs.valueOr(0);
     json::Array Allowed, Counts;
     for (auto [Range, Successor] :
@@ -193,6 +221,10 @@ json::Object Summary::toJSON(unsigned Top) const {
       {"total", Figures(Total)},     {"passes", std::move(ByPass)},
       {"stages", std::move(Stages)}, {"functions", std::move(Functions)},
       {"findings", std::move(Found)}};
+  Result["skipped"] = json::Array(map_range(Left, [](const Skipped &Own) {
+    return json::Value(json::Object{{"function", asText(Own.Function)},
+                                    {"reason", Own.Reason}});
+  }));
   if (Judge.isMeasured())
     Result["proofs"] = json::Object{{"confirmed", Judge.NumConfirmed},
                                     {"disproved", std::move(Disproved)}};

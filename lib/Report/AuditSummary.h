@@ -4,6 +4,7 @@
 #ifndef FLOWKEEP_LIB_REPORT_AUDITSUMMARY_H
 #define FLOWKEEP_LIB_REPORT_AUDITSUMMARY_H
 
+#include "Audit/Invent.h"
 #include "Audit/PassBlame.h"
 #include "llvm/Support/JSON.h"
 
@@ -32,6 +33,8 @@ struct Summary {
   size_t NumFaults = 0;
   Damage Total;
   double Decisions = 0;
+  /// The functions with branches that were not judged.
+  std::vector<Skipped> Left;
 };
 
 } // namespace flowkeep

@@ -11,6 +11,8 @@ flowkeep_layer(FlowKeepReport USES_IR TOOL_ONLY
   MeasuredListing.cpp
   ProfileDiff.cpp
   ProfilePage.cpp
+  ProofSummary.cpp
+  SuiteSummary.cpp
   TracePage.cpp
   TraceSummary.cpp
 )

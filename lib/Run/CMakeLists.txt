@@ -1,7 +1,10 @@
 flowkeep_layer(FlowKeepRun USES_IR TOOL_ONLY
   Audit/Measure.cpp
   Audit/Pipeline.cpp
+  Audit/Reduce.cpp
   Audit/Reproducer.cpp
+  Audit/RunLines.cpp
+  Audit/Suite.cpp
   Compile/BackendConfig.cpp
   Compile/Job.cpp
   Compile/Link.cpp
@@ -10,6 +13,8 @@ flowkeep_layer(FlowKeepRun USES_IR TOOL_ONLY
   Compile/ThinBackend.cpp
   Console.cpp
   History.cpp
+  Hunt/Generate.cpp
+  Hunt/Hunt.cpp
   Input.cpp
   InstructionCounts.cpp
   Process.cpp

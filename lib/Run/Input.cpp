@@ -6,8 +6,10 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
+#include <set>
 
 using namespace llvm;
 
@@ -51,6 +53,30 @@ Expected<std::unique_ptr<Module>> readModule(const ProfileFile &File,
                              ": not valid IR: " + StringRef(Broken).rtrim());
   removeLinkWarning(*M);
   return M;
+}
+
+Expected<std::vector<std::string>> findModules(ArrayRef<std::string> Paths) {
+  std::vector<std::string> Files;
+  for (const std::string &Path : Paths) {
+    if (!sys::fs::is_directory(Path)) {
+      Files.push_back(Path);
+      continue;
+    }
+    std::set<std::string> Found;
+    std::error_code Failure;
+    for (sys::fs::recursive_directory_iterator
+             At(Path, Failure, /*follow_symlinks=*/false),
+         End;
+         !Failure && At != End; At.increment(Failure))
+      if (StringRef(At->path()).ends_with_insensitive(".ll"))
+        Found.insert(At->path());
+    if (Failure)
+      return createFileError(Path, Failure);
+    if (Found.empty())
+      return createStringError(Path + ": there is no .ll file in this folder");
+    append_range(Files, Found);
+  }
+  return Files;
 }
 
 Error loadProfileInto(Module &M, const ProfileSource &Source) {

@@ -24,6 +24,10 @@ readModule(llvm::StringRef Path, llvm::LLVMContext &Ctx);
 llvm::Expected<std::unique_ptr<llvm::Module>>
 readModule(const ProfileFile &File, llvm::LLVMContext &Ctx);
 
+/// \p Paths, with each folder replaced by the `.ll` files under it, in order.
+llvm::Expected<std::vector<std::string>>
+findModules(llvm::ArrayRef<std::string> Paths);
+
 /// Gives \p M the counts of a profile, as profile-load does.
 llvm::Error loadProfileInto(llvm::Module &M, const ProfileSource &Source);
 

@@ -50,9 +50,9 @@ public:
                 [](const Miss &A, const Miss &B) { return A.Wrong > B.Wrong; });
     for (const Miss &M : ArrayRef(Misses).take_front(MaxListed))
       Result.Worst.push_back(formatv(
-          "{0:f3}% {1}: the first edge is given {2:p0} and takes {3:p0}",
+          "{0:f3}% {1}: the edge to '{2}' is given {3:p0} and takes {4:p0}",
           100 * M.Wrong / Decisions, Names.place(*M.Block->getTerminator()),
-          M.Claimed, M.True));
+          Names.of(*M.Target), M.Claimed, M.True));
     double Claimed = 0, True = 0, Shared = 0;
     for (auto [C, T] : Blocks) {
       Claimed += C;
@@ -80,10 +80,12 @@ private:
     for (auto [Succ, Error] : Errors)
       Distance += std::abs(Error) / 2;
 
-    if (Distance > OffBeyond)
-      Misses.push_back({Runs * Distance, &BB,
-                        Probabilities.getEdgeProbability(&BB, 0U).toDouble(),
-                        double(True.Edges[0].value()) / Runs});
+    if (Distance > OffBeyond) {
+      auto [Target, Excess] = *max_element(Errors, less_second());
+      double Claimed = Probabilities.getEdgeProbability(&BB, Target).toDouble();
+      Misses.push_back({Runs * Distance, &BB, Target, Claimed,
+                        std::max(Claimed - Excess, 0.0)});
+    }
     Decisions += Runs;
     Wrong += Runs * Distance;
     NumOff += Distance > OffBeyond;
@@ -122,6 +124,8 @@ private:
   struct Miss {
     double Wrong;
     const BasicBlock *Block;
+    /// The successor that is given most too much.
+    const BasicBlock *Target;
     double Claimed;
     double True;
   };

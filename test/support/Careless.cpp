@@ -5,6 +5,7 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include <csignal>
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -29,6 +30,22 @@ struct Invert : PassInfoMixin<Invert> {
   }
 };
 
+/// Reverses each branch's weights, and reports no change.
+struct Reverse : PassInfoMixin<Reverse> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    for (BasicBlock &BB : F)
+      BB.getTerminator()->swapProfMetadata();
+    return PreservedAnalyses::all();
+  }
+};
+
+struct Hang : PassInfoMixin<Hang> {
+  static PreservedAnalyses run(Function &, FunctionAnalysisManager &) {
+    pause();
+    return PreservedAnalyses::all();
+  }
+};
+
 struct Crash : PassInfoMixin<Crash> {
   static PreservedAnalyses run(Function &, FunctionAnalysisManager &) {
     (void)std::raise(SIGSEGV);
@@ -42,6 +59,10 @@ static bool addPass(StringRef Name, FunctionPassManager &Passes,
                     ArrayRef<PassBuilder::PipelineElement>) {
   if (Name == "careless-invert")
     Passes.addPass(Invert());
+  else if (Name == "careless-reverse")
+    Passes.addPass(Reverse());
+  else if (Name == "careless-hang")
+    Passes.addPass(Hang());
   else if (Name == "careless-crash")
     Passes.addPass(Crash());
   else

@@ -7,6 +7,7 @@
 #include "ProfileData/ProfileFile.h"
 #include "Report/AuditSummary.h"
 #include "Run/Audit/Measure.h"
+#include "Run/Audit/Reduce.h"
 #include "Run/Audit/Reproducer.h"
 #include "Verb.h"
 #include "Verify/Print.h"
@@ -56,6 +57,7 @@ struct AuditOptions {
   PluginOption Plugins{Category};
   /// The test that llvm-reduce runs.
   cl::opt<std::string> Expect{"expect", cl::Hidden};
+  cl::opt<unsigned> Hazards{"hazards", cl::Hidden, cl::init(UINT_MAX)};
 };
 
 class Audit {
@@ -68,9 +70,9 @@ public:
   Expected<Status> run() {
     if (Error E = prepare())
       return E;
-    double Tolerance = Options.Strict || !Options.Expect.empty()
-                           ? StrictTolerance
-                           : UsualTolerance;
+    if (countHazards(*M) > Options.Hazards)
+      return Status::Fault;
+    double Tolerance = Options.Strict ? StrictTolerance : UsualTolerance;
     auto Proofs = std::make_shared<PassBlame>(Tolerance);
     auto Kept = std::make_shared<Versions>();
     Pipeline::Listeners Listening{Proofs};
@@ -78,6 +80,7 @@ public:
       Listening.push_back(Kept);
     std::unique_ptr<Module> Input =
         Options.Reproduce.empty() ? nullptr : CloneModule(*M);
+    std::vector<Skipped> Branching = listBranching();
     showProgress("running the passes");
     if (Error E = Passes.run(*M, Listening))
       return E;
@@ -94,15 +97,46 @@ public:
       if (Error E = Truth.runSteps(*Kept, Measured))
         return E;
     Summary Found(Options.Run ? Measured : *Proofs, Truth.noise());
+    for (Skipped &Own : Branching)
+      if (Own.Reason == OptNone || !Found.Judge.Judged.contains(Own.Function))
+        Found.Left.push_back(Own);
     std::vector<std::string> Reproducers;
     if (Input)
       if (Error E = reproduce(*Input, Found).moveInto(Reproducers))
         return E;
     print(Found, Reproducers);
-    return fails(Found) ? Status::Fault : Status::Fine;
+    if (fails(Found))
+      return Status::Fault;
+    // A module without branches still has its entry counts to be judged.
+    if (Branching.empty() ? Found.Judge.ByFunction.empty()
+                          : Found.Left.size() == Branching.size())
+      return createStringError(M->getModuleIdentifier() +
+                               ": nothing was judged");
+    return Status::Fine;
   }
 
 private:
+  static constexpr StringRef OptNone = "the passes skip what is optnone";
+
+  /// Each function that has a branch, with the reason if that is not judged.
+  std::vector<Skipped> listBranching() {
+    StringMap<StringRef> Reasons;
+    for (const Skipped &Own : NotWalked)
+      Reasons[Own.Function] = Own.Reason;
+    std::vector<Skipped> All;
+    for (Function &F : *M) {
+      bool Branches = false;
+      forEachChoice(F, [&](Instruction &) { Branches = true; });
+      StringRef Reason = F.hasOptNone() ? OptNone : Reasons.lookup(F.getName());
+      if (Reason.empty())
+        Reason = F.getEntryCount() || Options.Run ? "none of its branches ran"
+                                                  : "it has no profile";
+      if (Branches)
+        All.push_back({F.getName().str(), Reason.str()});
+    }
+    return All;
+  }
+
   Error prepare() {
     if (Error E = Subject.read(Ctx).moveInto(M))
       return E;
@@ -128,7 +162,7 @@ private:
     if (Options.Run)
       return runInput(HasProfile || LoadsProfile);
     if (Options.Seed.getNumOccurrences() || (!HasProfile && !LoadsProfile)) {
-      inventProfile(*M, Options.Seed);
+      NotWalked = inventProfile(*M, Options.Seed);
       MadeUp = true;
     }
     return Error::success();
@@ -214,33 +248,22 @@ private:
   Program Subject;
   Measurer Truth;
   bool MadeUp = false;
+  std::vector<Skipped> NotWalked;
 };
 
 } // namespace
 
-/// The arguments that are meant for LLVM's passes, or for a plugin's.
-static std::vector<std::string> foreignOptions(Arguments Args,
-                                               const AuditOptions &Options) {
-  std::vector<std::string> Flags;
-  for (const std::string &Path : Options.Plugins.Paths)
-    Flags.push_back("-load-pass-plugin=" + Path);
-  for (StringRef Arg : Args.drop_front())
-    if (cl::Option *Known =
-            cl::getRegisteredOptions().lookup(Arg.ltrim('-').split('=').first);
-        Known && Arg.starts_with("-") &&
-        !is_contained(Known->Categories, &Options.Category))
-      Flags.push_back(Arg.str());
-  return Flags;
-}
-
 Expected<Status> runAudit(Arguments Args) {
+  if (is_contained(Args, StringRef("--lit")))
+    return runAuditOfSuite(Args);
   static AuditOptions Options;
   Args = Options.Subject.takeArguments(Args);
   Error Usage = parseOptions(
       Args, Options.Category,
       "Names the passes that damage a profile. LLVM's own options work too.\n\n"
       "  flowkeep audit --passes=simplifycfg test.ll\n"
-      "  flowkeep audit --passes='default<O2>' --run app.c -- input.txt\n");
+      "  flowkeep audit --passes='default<O2>' --run app.c -- input.txt\n"
+      "  flowkeep audit --lit test/Transforms    (see audit --lit --help)\n");
   if (Error E = Options.Plugins.check(std::move(Usage)))
     return E;
   if (!(Options.Threshold >= 0))
@@ -255,7 +278,7 @@ Expected<Status> runAudit(Arguments Args) {
     return Files.takeError();
   scope_exit EndProgress([] { showProgress(""); });
   return Audit(Options, {Options.Passes, Options.Plugins.Loaded, Options.Keep},
-               foreignOptions(Args, Options), **Files)
+               foreignOptions(Args, Options.Category, Options.Plugins), **Files)
       .run();
 }
 

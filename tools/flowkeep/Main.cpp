@@ -35,6 +35,9 @@ constexpr Verb Verbs[] = {
     {"diff", runDiff, "compare two profiles, or a module's with a run of it"},
     {"explain", runExplain, "say why a count has its value"},
     {"audit", runAudit, "name the passes that damage a profile"},
+    {"prove", runProve,
+     "say whether a pass updates each branch's weights rightly"},
+    {"hunt", runHunt, "search for modules on which a pass gets weights wrong"},
     {"report", runReport,
      "draw an audit, a module or a trace as HTML, SVG or DOT"},
 };

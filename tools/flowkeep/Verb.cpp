@@ -15,6 +15,20 @@ Error parseOptions(Arguments Args, cl::OptionCategory &Category,
                                            : StringRef(Message).rtrim());
 }
 
+std::vector<std::string> foreignOptions(Arguments Args,
+                                        const cl::OptionCategory &Own,
+                                        const PluginOption &Plugins) {
+  std::vector<std::string> Flags;
+  for (const std::string &Path : Plugins.Paths)
+    Flags.push_back("-load-pass-plugin=" + Path);
+  for (StringRef Arg : Args.drop_front())
+    if (cl::Option *Known =
+            cl::getRegisteredOptions().lookup(Arg.ltrim('-').split('=').first);
+        Known && Arg.starts_with("-") && !is_contained(Known->Categories, &Own))
+      Flags.push_back(Arg.str());
+  return Flags;
+}
+
 PluginOption::PluginOption(cl::OptionCategory &Category)
     : Paths("load-pass-plugin", cl::cat(Category), cl::value_desc("file"),
             cl::desc("Load a plugin with more passes")) {

@@ -15,14 +15,17 @@ namespace flowkeep {
 enum class Status : uint8_t { Fine = 0, Fault = 1, BadInput = 2 };
 
 llvm::Expected<Status> runAudit(Arguments Args);
+llvm::Expected<Status> runAuditOfSuite(Arguments Args);
 llvm::Expected<Status> runCC(Arguments Args);
 llvm::Expected<Status> runCXX(Arguments Args);
 llvm::Expected<Status> runDiff(Arguments Args);
 llvm::Expected<Status> runExplain(Arguments Args);
+llvm::Expected<Status> runHunt(Arguments Args);
 llvm::Expected<Status> runIcount(Arguments Args);
 llvm::Expected<Status> runMerge(Arguments Args);
 llvm::Expected<Status> runOpt(Arguments Args);
 llvm::Expected<Status> runPaths(Arguments Args);
+llvm::Expected<Status> runProve(Arguments Args);
 llvm::Expected<Status> runReport(Arguments Args);
 llvm::Expected<Status> runShow(Arguments Args);
 llvm::Expected<Status> runTrace(Arguments Args);
@@ -53,6 +56,11 @@ struct PluginOption {
   std::vector<llvm::PassPlugin> Loaded;
   std::string Problem;
 };
+
+/// The arguments that are meant for LLVM's passes, or for a plugin's.
+std::vector<std::string> foreignOptions(Arguments Args,
+                                        const llvm::cl::OptionCategory &Own,
+                                        const PluginOption &Plugins);
 
 /// Parses the options of \p Category, and answers `--help` with \p Overview.
 llvm::Error parseOptions(Arguments Args, llvm::cl::OptionCategory &Category,

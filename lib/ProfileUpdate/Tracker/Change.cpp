@@ -166,7 +166,7 @@ Change::Intact Change::match(Instruction &Terminator,
     return {};
   auto *Switch = dyn_cast<SwitchInst>(&Terminator);
   if (Switch && Polarity)
-    return matchCases(*Switch, Was);
+    return *Polarity ? matchCases(*Switch, Was) : Intact();
   if (Terminator.getNumSuccessors() != Was.Counts.size())
     return {};
   if (isa<IndirectBrInst>(Terminator))

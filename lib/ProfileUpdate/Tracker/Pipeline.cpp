@@ -154,8 +154,12 @@ private:
     uint64_t Hash = 0;
     if (const auto *const *L = any_cast<const Loop *>(&Unit);
         L && !Observers.empty())
-      for (const BasicBlock *BB : (*L)->blocks())
+      for (const BasicBlock *BB : (*L)->blocks()) {
         Hash += fingerprintOf(*BB);
+        for (const Instruction &I : *BB)
+          if (conditionOf(I))
+            Hash += hash_combine(&I, I.getMetadata(LLVMContext::MD_prof));
+      }
     return Hash;
   }
 

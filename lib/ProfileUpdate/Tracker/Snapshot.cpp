@@ -3,6 +3,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Support/xxhash.h"
 
@@ -132,6 +133,12 @@ std::vector<unsigned> findNextBranches(const Function &F) {
 }
 
 std::optional<bool> Decision::polarityOf(const Value *V) const {
+  using namespace PatternMatch;
+  if (const Value *Inner = nullptr; V && V != Condition &&
+                                    V->getType()->isIntegerTy(1) &&
+                                    match(V, m_Not(m_Value(Inner))))
+    if (std::optional<bool> Own = polarityOf(Inner))
+      return !*Own;
   if (!V || V != Condition || isa<Constant>(V))
     return std::nullopt;
   const auto *Compare = dyn_cast<CmpInst>(V);

@@ -1,6 +1,7 @@
 #include "Run/Audit/Pipeline.h"
 #include "Evidence/Evidence.h"
 #include "Load/Analyses.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/CrashRecoveryContext.h"
@@ -115,6 +116,9 @@ Error Setup::run(Module &M, StringRef Text) {
   if (!Passes)
     return Passes.takeError();
   learnNames(Text);
+  // A function pass only looks for the summary, which clang has always
+  // computed.
+  All.OfModules.getResult<ProfileSummaryAnalysis>(M);
 
   CrashRecoveryContext::Enable();
   if (CrashRecoveryContext().RunSafely([&] { Passes->run(M, All.OfModules); }))
@@ -133,6 +137,13 @@ Error Pipeline::run(Module &M, Listeners Listening) const {
   followPipeline(S.Builder, {{}, /*OnlyWatch=*/!Keep, /*DiscardsIR=*/!Keep},
                  {std::move(Watcher)});
   return S.run(M, Text);
+}
+
+Error Pipeline::apply(Module &M) const { return Setup(*this, M).run(M, Text); }
+
+bool Pipeline::isOfFunctions(Module &M) const {
+  FunctionPassManager Passes;
+  return !errorToBool(Setup(*this, M).Builder.parsePassPipeline(Passes, Text));
 }
 
 Error Pipeline::record(Module &M, const std::shared_ptr<History> &Steps) const {

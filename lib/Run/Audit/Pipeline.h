@@ -14,6 +14,10 @@ struct Pipeline {
   using Listeners = std::vector<std::shared_ptr<StepListener>>;
 
   llvm::Error run(llvm::Module &M, Listeners Listening) const;
+  /// Runs it with nothing watching.
+  llvm::Error apply(llvm::Module &M) const;
+  /// Whether it sees only one function at a time.
+  bool isOfFunctions(llvm::Module &M) const;
   /// Runs it with the profile kept, for \p Steps to record.
   llvm::Error record(llvm::Module &M,
                      const std::shared_ptr<History> &Steps) const;

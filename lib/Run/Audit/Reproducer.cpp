@@ -3,16 +3,14 @@
 #include "Audit/Invent.h"
 #include "Profile/Metadata.h"
 #include "ProfileUpdate/Tracker/ProfileTracker.h"
-#include "Run/Audit/Measure.h"
+#include "Run/Audit/Reduce.h"
 #include "Run/Console.h"
-#include "Run/Input.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Program.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include <set>
 
@@ -22,21 +20,15 @@ namespace flowkeep {
 
 std::string signatureOf(const Finding &F) {
   const Choice *C = F.choice();
-  StringRef Site = C ? (C->isSelect() ? "select" : "branch") : "entry";
-  return (kindName(F.Kind) + ":" + Site + ":" + F.Pass).str();
-}
-
-/// Leaves only what stock LLVM knows of.
-static void removeOwnMetadata(Module &M) {
-  SmallVector<StringRef> Names;
-  M.getMDKindNames(Names);
-  for (auto [Kind, Name] : enumerate(Names))
-    if (Name.starts_with("flowkeep"))
-      for (Function &F : M) {
-        F.setMetadata(Kind, nullptr);
-        for (Instruction &I : instructions(F))
-          I.setMetadata(Kind, nullptr);
-      }
+  StringRef Kind = "entry", Name;
+  if (C && C->isSelect())
+    std::tie(Kind, Name) = std::pair("select", StringRef(C->SelectName));
+  else if (C)
+    std::tie(Kind, Name) = std::pair(C->Cases.empty() ? "br" : "switch",
+                                     StringRef(F.After->Blocks[C->Block].Name));
+  // Numbers shift as a module shrinks, in the names of copies too.
+  return formatv("{0}:{1}:{2}:{3}:{4}", kindName(F.Kind), Kind, F.Pass,
+                 F.After->Name, Name.rtrim("0123456789"));
 }
 
 namespace {
@@ -165,8 +157,15 @@ private:
     return Texts.takeVector();
   }
 
+  /// A larger fault must not shrink to an error of rounding.
+  bool isSlight() const {
+    const Choice *C = Wanted.choice();
+    return !C || Wanted.Added <= UsualTolerance * double(C->Runs.valueOr(0));
+  }
+
   std::shared_ptr<PassBlame> audit(const Module &M, StringRef Text) const {
-    auto Judge = std::make_shared<PassBlame>(StrictTolerance);
+    auto Judge = std::make_shared<PassBlame>(isSlight() ? StrictTolerance
+                                                        : UsualTolerance);
     consumeError(Pipeline{Text.str(), Whole.Plugins, Whole.Keep}.run(
         *CloneModule(M), {Judge}));
     return Judge;
@@ -189,8 +188,8 @@ private:
     return State && State->EntryCount == Wanted.After->EntryCount &&
            llvm::equal(State->Choices, Wanted.After->Choices,
                        [](const Choice &A, const Choice &B) {
-                         return A.HasWeights == B.HasWeights &&
-                                (!A.HasWeights ||
+                         return A.hasWeights() == B.hasWeights() &&
+                                (!A.hasWeights() ||
                                  A.Probabilities == B.Probabilities);
                        });
   }
@@ -204,9 +203,13 @@ private:
         "The weights that go in balance, and decide this.";
     if (!Options.Seconds)
       return print(M, Text, Found, Proof);
-    auto WithProfile = [](std::unique_ptr<Module> Copy, uint64_t Seed) {
-      if (Seed)
-        inventProfile(*Copy, Seed);
+    auto WithoutProfile = [](std::unique_ptr<Module> Copy) {
+      for_each(*Copy, clearProfile);
+      return Copy;
+    };
+    auto WithProfile = [&](std::unique_ptr<Module> Copy, uint64_t Seed) {
+      Copy = WithoutProfile(std::move(Copy));
+      inventProfile(*Copy, Seed);
       removeOwnMetadata(*Copy);
       return Copy;
     };
@@ -214,34 +217,22 @@ private:
     while (Seed && !check(*WithProfile(CloneModule(M), Seed), Text))
       --Seed;
 
-    Expected<std::string> Input = Files.newFile(".bc", toBitcode(M));
-    if (!Input)
-      return Input;
-    std::string Output = Files.newPath(".bc");
+    // The counts of the module as it is cannot follow a cut.
+    if (!Seed)
+      return print(M, Text, Found, Proof);
     std::vector<std::string> Test{"audit", "--passes=" + Text.str(),
-                                  "--expect=" + signatureOf(Wanted)};
-    if (Seed)
-      Test.push_back("--seed=" + utostr(Seed));
+                                  "--expect=" + signatureOf(Wanted),
+                                  "--seed=" + utostr(Seed)};
+    if (isSlight())
+      Test.emplace_back("--strict");
     append_range(Test, Options.Flags);
-    Command Reduce{{llvmProgram("llvm-reduce"), *Input, "-o", Output,
-                    "--test=" + ownPath()},
-                   {},
-                   "",
-                   Options.Seconds};
-    // Those passes would leave undefined behaviour, such as stores to null.
-    Reduce.Words.emplace_back("--skip-delta-passes=operands-zero,operands-one,"
-                              "operands-poison,operands-nan");
-    for (const std::string &Word : Test)
-      Reduce.Words.push_back("--test-arg=" + Word);
-    if (Error E = Files.run(Reduce).takeError())
-      return E;
-
-    // If it ran out of time, the file holds the smallest so far.
-    if (auto Small = expectedToOptional(readModule(Output, M.getContext()))) {
-      std::unique_ptr<Module> Result = WithProfile(std::move(*Small), Seed);
-      if (std::optional<Finding> Still = check(*Result, Text))
-        return print(*Result, Text, *Still, Proof);
-    }
+    Expected<std::unique_ptr<Module>> Small =
+        reduce(*WithoutProfile(CloneModule(M)), Test, Options.Seconds, Files);
+    if (!Small)
+      return Small.takeError();
+    std::unique_ptr<Module> Result = WithProfile(std::move(*Small), Seed);
+    if (std::optional<Finding> Still = check(*Result, Text))
+      return print(*Result, Text, *Still, Proof);
     return print(M, Text, Found, Proof);
   }
 
@@ -249,14 +240,7 @@ private:
                     StringRef Note) const {
     std::string Result;
     raw_string_ostream OS(Result);
-    auto Quoted = [](StringRef Word) {
-      return "'" + join(split(Word, '\''), "'\\''") + "'";
-    };
-    OS << "; RUN: opt";
-    for (const std::string &Flag : Options.Flags)
-      OS << ' ' << Quoted(Flag);
-    OS << " -passes=" << Quoted(Text) << " -S %s\n;\n; After " << F.Pass
-       << ", ";
+    OS << runLine(Options.Flags, Text) << ";\n; After " << F.Pass << ", ";
     // A name may hold a line break.
     printEscapedString(F.place(), OS);
     OS << "\n; " << F.describe() << ".\n";

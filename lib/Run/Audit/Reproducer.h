@@ -25,7 +25,8 @@ writeReproducers(llvm::Module &Input, const Pipeline &Passes,
                  llvm::ArrayRef<std::pair<unsigned, const Finding *>> Findings,
                  const ReproducerOptions &Options, Scratch &Files);
 
-/// What a reproducer must keep showing while it is shrunk, as `KIND:SITE:PASS`.
+/// What a reproducer must keep showing while it is shrunk, the same kind of
+/// fault, by the same pass, at the same place.
 std::string signatureOf(const Finding &F);
 
 } // namespace flowkeep

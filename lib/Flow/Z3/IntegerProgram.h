@@ -1,16 +1,13 @@
 /// \file
-/// Linear constraints over counts. This is the wall around Z3: no other file
-/// includes it, and its seed, limits and errors are all handled here.
+/// Linear constraints over counts, solved by Z3.
 
-#ifndef FLOWKEEP_LIB_FLOW_INTEGERPROGRAM_H
-#define FLOWKEEP_LIB_FLOW_INTEGERPROGRAM_H
+#ifndef FLOWKEEP_LIB_FLOW_Z3_INTEGERPROGRAM_H
+#define FLOWKEEP_LIB_FLOW_Z3_INTEGERPROGRAM_H
 
 #include "Flow/FlowGraph.h"
-#include <memory>
+#include "Flow/Z3/Prover.h"
 
 namespace flowkeep {
-
-enum class Outcome : uint8_t { Satisfiable, Unsatisfiable, OutOfBudget, Error };
 
 enum class Relation : uint8_t { AtMost, Equal, AtLeast };
 
@@ -18,25 +15,6 @@ struct Constraint {
   llvm::SmallVector<Term, 4> Terms;
   Relation Is;
   Wide Bound;
-};
-
-/// One Z3 context, made on first use, and the work that it may still do.
-class Prover {
-public:
-  explicit Prover(uint32_t Budget);
-  Prover(const Prover &) = delete;
-  Prover &operator=(const Prover &) = delete;
-  ~Prover();
-
-  bool hasBudget() const { return Budget > 0; }
-  /// Accounts for work that is done on Z3's behalf.
-  void charge(uint64_t Work) { Budget -= std::min<uint64_t>(Budget, Work); }
-
-private:
-  friend class IntegerProgram;
-  struct Context;
-  std::unique_ptr<Context> Z3;
-  uint32_t Budget;
 };
 
 /// Variables are numbered from zero, and range over the 64-bit counts.
@@ -63,7 +41,6 @@ public:
 
 private:
   struct State;
-  Prover &Owner;
   std::unique_ptr<State> Z3;
   std::vector<Wide> Model;
   std::vector<Switch> Core;

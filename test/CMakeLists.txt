@@ -6,6 +6,7 @@ add_executable(flowkeep-unit-tests
   unit/EditorTest.cpp
   unit/Interpreter.cpp
   unit/LayoutTest.cpp
+  unit/LinearAlgebraTest.cpp
   unit/MachineGraphTest.cpp
   unit/ModelTest.cpp
   unit/PathAnalysisTest.cpp

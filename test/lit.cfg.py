@@ -70,6 +70,7 @@ config.substitutions += [(name, shlex.join(words)) for name, words in [
     ("%recount", [sys.executable, f"{tests}/support/recount.py"]),
     ("%check-case", [sys.executable, f"{tests}/support/check_case.py"]),
     ("%decide-case", [sys.executable, f"{tests}/support/decide_case.py"]),
+    ("%prove-case", [sys.executable, f"{tests}/support/prove_case.py"]),
     ("%cut-each", [sys.executable, f"{tests}/support/cut_each.py"]),
     ("%from-clang", [sys.executable, f"{tests}/support/from_clang.py"]),
     ("%damage", [sys.executable, f"{tests}/support/damage.py"]),

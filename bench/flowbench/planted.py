@@ -50,7 +50,7 @@ def report_planted(tools: Toolchain, work: Path) -> None:
     def verify(name: str) -> bool:
         return any(status_of(
             tools.llvm("opt"), plugin, "-disable-output", case,
-            f"-passes=function(prof-inject,{name},prof-verify)")
+            f"-passes=function(prof-inject,{name}),prof-verify")
             for case in CASES)
 
     checkers: Dict[str, Callable[[str], bool]] = {

@@ -1,6 +1,7 @@
 ; RUN: %check-case %s %t 'simplifycfg' -flowkeep-keep
 ; RUN: %check-case %s %t 'simplifycfg-pu'
 ; RUN: %audit-case %s %t
+; RUN: %prove-case %s %t
 ; PASSES: simplifycfg
 ; STOCK-22: right
 ; DERIVABLE: yes

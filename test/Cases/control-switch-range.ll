@@ -1,6 +1,7 @@
 ; RUN: %check-case %s %t 'simplifycfg<switch-range-to-icmp>' -flowkeep-keep
 ; RUN: %check-case %s %t 'simplifycfg-pu<switch-range-to-icmp>'
 ; RUN: %audit-case %s %t
+; RUN: %prove-case %s %t
 ; PASSES: simplifycfg<switch-range-to-icmp>
 ; STOCK-22: right
 ; DERIVABLE: yes

@@ -1,6 +1,7 @@
 ; RUN: %check-case %s %t 'simplifycfg<hoist-common-insts>' -flowkeep-keep
 ; RUN: %check-case %s %t 'simplifycfg-pu<hoist-common-insts>'
 ; RUN: %audit-case %s %t
+; RUN: %prove-case %s %t
 ; PASSES: simplifycfg<hoist-common-insts>
 ; STOCK-22: missing
 ; DERIVABLE: yes

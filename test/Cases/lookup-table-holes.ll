@@ -4,6 +4,7 @@
 ; RUN: %decide-case %s %t all 'simplifycfg<switch-to-lookup>' -flowkeep-keep
 ; RUN: %decide-case %s %t all 'simplifycfg-pu<switch-to-lookup>'
 ; RUN: %audit-case %s %t
+; RUN: %prove-case %s %t
 ; PASSES: simplifycfg<switch-to-lookup>
 ; STOCK-22: wrong
 ; DERIVABLE: no

@@ -1,5 +1,6 @@
 ; RUN: %check-case %s %t 'lower-switch' -flowkeep-keep
 ; RUN: %audit-case %s %t
+; RUN: %prove-case %s %t
 ; PASSES: lower-switch
 ; STOCK-22: missing
 ; DERIVABLE: yes

@@ -4,6 +4,7 @@
 ; RUN: %decide-case %s %t all 'simplifycfg' -flowkeep-keep
 ; RUN: %decide-case %s %t all 'simplifycfg-pu'
 ; RUN: %audit-case %s %t
+; RUN: %prove-case %s %t
 ; PASSES: simplifycfg
 ; STOCK-22: missing
 ; DERIVABLE: no

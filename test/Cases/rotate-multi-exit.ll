@@ -1,5 +1,6 @@
 ; RUN: %check-case %s %t 'function(loop(loop-rotate))' -flowkeep-keep
 ; RUN: %audit-case %s %t
+; RUN: %prove-case %s %t
 ; PASSES: loop(loop-rotate)
 ; STOCK-22: wrong
 ; DERIVABLE: yes

@@ -2,6 +2,7 @@
 ; RUN: %decide-case %s %t trips 'function(loop(loop-rotate))' -flowkeep-keep
 ; RUN: %decide-case %s %t all 'function(loop(loop-rotate))' -flowkeep-keep
 ; RUN: %audit-case %s %t
+; RUN: %prove-case %s %t
 ; PASSES: loop(loop-rotate)
 ; STOCK-22: wrong
 ; DERIVABLE: no

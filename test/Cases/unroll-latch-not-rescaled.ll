@@ -1,5 +1,6 @@
 ; RUN: %check-case %s %t 'loop-unroll' -flowkeep-keep
 ; RUN: %audit-case %s %t
+; RUN: %prove-case %s %t
 ; PASSES: loop-unroll
 ; STOCK-22: wrong
 ; DERIVABLE: yes

@@ -147,6 +147,24 @@ private:
     B.SetInsertPoint(Join);
   }
 
+  /// A diamond or triangle that only decides the value of a phi.
+  void chooseValue() {
+    BasicBlock *Join = newBlock(), *First = newBlock(),
+               *Second = oneIn(2) ? newBlock() : Join;
+    AllocaInst *Result = among(Variables);
+    Value *If = truth(1);
+    oneIn(2) ? B.CreateCondBr(If, First, Second)
+             : B.CreateCondBr(If, Second, First);
+    for (BasicBlock *Arm : {First, Second})
+      if (Arm != Join) {
+        B.SetInsertPoint(Arm);
+        B.CreateStore(oneIn(3) ? among(Numbers) : constant(), Result);
+        B.CreateBr(Join);
+      }
+    B.SetInsertPoint(Join);
+    callSink(B, Numbers.emplace_back(B.CreateLoad(B.getInt32Ty(), Result)));
+  }
+
   void switchOn(unsigned Depth) {
     Value *Operand = oneIn(2) ? F->getArg(0) : number(1);
     SmallVector<BasicBlock *> Targets;
@@ -211,7 +229,7 @@ private:
         else
           B.CreateStore(Operand, among(Variables));
       } else if (Kind < 9) {
-        ifThenElse(Depth - 1);
+        oneIn(5) ? chooseValue() : ifThenElse(Depth - 1);
       } else {
         Kind == 9 ? switchOn(Depth - 1) : loop(Depth - 1);
       }

@@ -20,6 +20,18 @@ using namespace llvm;
 
 namespace flowkeep {
 
+static std::unique_ptr<Module> withoutSummary(const Module &M) {
+  std::unique_ptr<Module> Copy = CloneModule(M);
+  SmallVector<Module::ModuleFlagEntry> Flags;
+  Copy->getModuleFlagsMetadata(Flags);
+  if (!Flags.empty())
+    Copy->eraseNamedMetadata(Copy->getModuleFlagsMetadata());
+  for (const Module::ModuleFlagEntry &Flag : Flags)
+    if (Flag.Key->getString() != "ProfileSummary")
+      Copy->addModuleFlag(Flag.Behavior, Flag.Key->getString(), Flag.Val);
+  return Copy;
+}
+
 namespace {
 
 class Hunter {
@@ -62,6 +74,9 @@ public:
       if (Own.Function)
         if (Error E = shrink(Found, *Own.Function))
           return E;
+      // Few passes read the summary, which is longer than most examples.
+      if (Found.Verdict)
+        adopt(*withoutSummary(*Found.Example), Found);
     }
     stable_sort(Result.Faults, [](const Fault &A, const Fault &B) {
       return A.NumSeen > B.NumSeen;

@@ -48,7 +48,9 @@ unsigned countHazards(const Module &M) {
         NotNull = Call->getCalledOperand();
       else if (I.isIntDivRem())
         NotNull = I.getOperand(1);
-      Number += isa<UnreachableInst>(I) +
+      bool IsDecided = isa<BranchInst, SwitchInst, SelectInst>(I) &&
+                       isa<ConstantInt>(I.getOperand(0));
+      Number += IsDecided + isa<UnreachableInst>(I) +
                 count_if(I.operands(), IsaPred<UndefValue>) +
                 (isa_and_present<Constant>(NotNull) &&
                  cast<Constant>(NotNull)->isNullValue());

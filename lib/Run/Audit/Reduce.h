@@ -19,8 +19,9 @@ llvm::Expected<std::unique_ptr<llvm::Module>>
 reduce(const llvm::Module &M, llvm::ArrayRef<std::string> Test,
        unsigned Seconds, Scratch &Files);
 
-/// Counts what is, or may cause, undefined behaviour: `unreachable`, undefined
-/// operands, and null as an address or a divisor.
+/// Counts what would spoil a reproducer: constant conditions, and causes of
+/// undefined behaviour. Those are `unreachable`, undefined operands, and null
+/// as an address or a divisor.
 unsigned countHazards(const llvm::Module &M);
 
 /// Leaves only what stock LLVM knows of.

@@ -51,14 +51,22 @@ static bool isOfOutput(StringRef Name) {
                 [&](StringRef Start) { return Name.starts_with(Start); });
 }
 
+/// Replaces the substitutions that every suite has. A longer name, such as
+/// `%plugin`, is the suite's own, and stays.
 static std::string substitute(StringRef Word, StringRef Test) {
-  std::string Text = Word.str();
   StringRef Folder = sys::path::parent_path(Test);
-  for (auto [From, To] : {std::pair<StringRef, StringRef>{"%s", Test},
-                          {"%S", Folder.empty() ? "." : Folder},
-                          {"%p", Folder.empty() ? "." : Folder}})
-    if (!Word.contains("%shlib"))
-      Text = join(split(Text, From), To);
+  std::string Text = Word.split('%').first.str();
+  for (StringRef Part : drop_begin(split(Word, '%'))) {
+    StringRef Name =
+        Part.take_while([](char C) { return isAlnum(C) || C == '_'; });
+    if (Name == "s")
+      Text += Test;
+    else if (Name == "S" || Name == "p")
+      Text += Folder.empty() ? "." : Folder;
+    else
+      Text += ("%" + Name).str();
+    Text += Part.drop_front(Name.size());
+  }
   return Text;
 }
 

@@ -77,7 +77,9 @@ def report_proofs(tools: Toolchain, folders: Sequence[Path]) -> None:
                               folder, statuses=(0, 1, 2)))["tests"]
         answers: Counter[str] = Counter()
         seconds = []
-        for own in (own for own in runs if own["pipeline"]):
+        for own in runs:
+            if not own["pipeline"] or own["state"] == "crashed":
+                continue
             start = time.monotonic()
             text = run(tools.flowkeep, "prove", "--json", *own["options"],
                        f"--passes={own['pipeline']}", own["test"],

@@ -176,12 +176,15 @@ private:
     return std::max(Excess, Lack);
   }
 
-  /// Whether these are the counts and the weights of one old instruction.
-  static bool isUnchanged(const Update::Rule &Rule, const Answer &A,
-                          const Columns &Old) {
+  /// Whether an old instruction of this kind had these counts and weights.
+  static bool isUnchanged(const Instruction &I, const Update::Rule &Rule,
+                          const Answer &A, const Columns &Old) {
     if (!Rule.Problem.empty() || !Rule.Twin)
       return false;
-    SmallVector<uint32_t, 2> Weights = readWeights(*Old.All[*Rule.Twin].first);
+    const Instruction &Twin = *Old.All[*Rule.Twin].first;
+    if (Twin.getOpcode() != I.getOpcode())
+      return false;
+    SmallVector<uint32_t, 2> Weights = readWeights(Twin);
     return A.Weights == Weights || (A.Weights.empty() && !sum_of(Weights, 0.0));
   }
 
@@ -268,7 +271,7 @@ private:
         A.Weights = Weights;
       for (unsigned Successor : seq(Columns::numWays(I)))
         A.Successors.push_back({Names.way(I, Successor), ""});
-      A.IsChanged = !U || !isUnchanged(U->ruleAt(First), A, Earlier);
+      A.IsChanged = !U || !isUnchanged(I, U->ruleAt(First), A, Earlier);
       if (!U)
         A.Reason = "the pass changes which functions call each other";
       else if (A.IsChanged)

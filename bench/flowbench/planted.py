@@ -78,7 +78,7 @@ def report_proofs(tools: Toolchain, folders: Sequence[Path]) -> None:
         answers: Counter[str] = Counter()
         seconds = []
         for own in runs:
-            if not own["pipeline"] or own["state"] == "crashed":
+            if not own["pipeline"] or own["state"] == "failed":
                 continue
             start = time.monotonic()
             text = run(tools.flowkeep, "prove", "--json", *own["options"],

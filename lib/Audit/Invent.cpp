@@ -2,8 +2,11 @@
 #include "Audit/Tuning.h"
 #include "Audit/Walk/Mixture.h"
 #include "Load/Summary.h"
+#include "Profile/Import.h"
 #include "Profile/Metadata.h"
 #include "Profile/Sites.h"
+#include "Profile/Weights.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -52,6 +55,26 @@ void storeWalks(Module &M, ArrayRef<Walk> Walks, ArrayRef<uint64_t> Times) {
         P.function(), [&](const BasicBlock &BB) { return P.counts(BB); }));
   }
   Summary.writeTo(M);
+}
+
+bool hasOnlyRatios(Module &M) {
+  bool HasRatios = false;
+  for (Function &F : M) {
+    if (F.isDeclaration() || !F.getEntryCount())
+      continue;
+    FunctionProfile P = recoverProfile(F, {}).Profile;
+    for (Instruction &I : instructions(F)) {
+      if (!isa<BranchInst, SwitchInst, SelectInst>(I) ||
+          !sum_of(readWeights(I), 0.0))
+        continue;
+      const auto *Select = dyn_cast<SelectInst>(&I);
+      if (Select ? P.counts(*Select).True.isExact()
+                 : P.counts(*I.getParent()).Edges.front().isExact())
+        return false;
+      HasRatios = true;
+    }
+  }
+  return HasRatios;
 }
 
 std::vector<Skipped> inventProfile(Module &M, uint64_t Seed) {

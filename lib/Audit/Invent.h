@@ -23,6 +23,10 @@ bool isEntryPoint(const llvm::Function &F);
 void storeWalks(llvm::Module &M, llvm::ArrayRef<Walk> Walks,
                 llvm::ArrayRef<uint64_t> Times);
 
+/// Whether \p M has entry counts, but only ratios as weights, as in most tests
+/// that are written by hand. Such a profile proves nothing about a branch.
+bool hasOnlyRatios(llvm::Module &M);
+
 /// Replaces any profile that \p M has with one that keeps the probabilities of
 /// its weights. One seed gives one profile. Returns the functions that it
 /// leaves without a run.

@@ -115,7 +115,7 @@ void PassBlame::judge(const Step &S, const SharedState &State, Account &Own) {
     New.Present += damageOf(C, Is);
     auto Runs = double(C.Runs.valueOr(0));
     New.Decisions += C.isSelect() ? 0 : Runs;
-    if (Runs)
+    if (Runs && (!Is.IsOpen || Is.Distance || Is.IsMissing))
       Judged.insert(State->Name);
 
     // Without a run, an error that can no longer be proved is not thereby

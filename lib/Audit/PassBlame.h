@@ -118,7 +118,8 @@ public:
   /// The functions as the last step left them.
   std::map<std::string, Account, std::less<>> ByFunction;
   Damage OfInput;
-  /// The functions in which a branch, switch or select ran at some step.
+  /// The functions in which the counts decided a branch, switch or select at
+  /// some step, or showed a fault in one.
   llvm::StringSet<> Judged;
 
 private:

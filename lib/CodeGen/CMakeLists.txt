@@ -1,4 +1,5 @@
 flowkeep_layer(FlowKeepCodeGen USES_IR
+  Exemptions.cpp
   Expansions.cpp
   FunctionOrder.cpp
   Lowering.cpp

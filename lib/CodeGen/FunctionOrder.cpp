@@ -1,4 +1,5 @@
 #include "CodeGen/FunctionOrder.h"
+#include "CodeGen/Exemptions.h"
 #include "CodeGen/Tuning.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -114,7 +115,8 @@ public:
     Prefixes.clear();
     SmallVector<Function *> Ran;
     for (Function &F : M)
-      if (!F.isDeclarationForLinker() && !F.hasSection() && callsOf(F))
+      if (!F.isDeclarationForLinker() && !F.hasSection() && callsOf(F) &&
+          !isExempt(F, MachinePass::FunctionOrder))
         Ran.push_back(&F);
     if (Ran.empty())
       return false;

@@ -1,4 +1,5 @@
 #include "CodeGen/Lowering.h"
+#include "CodeGen/Exemptions.h"
 #include "CodeGen/Expansions.h"
 #include "CodeGen/Placement.h"
 #include "CodeGen/Tuning.h"
@@ -177,7 +178,8 @@ public:
 
   bool runOnMachineFunction(MachineFunction &MF) override {
     const Function &F = MF.getFunction();
-    return F.getEntryCount() && isPlaced(F, AllProfiled) && !skipFunction(F) &&
+    return F.getEntryCount() && isPlaced(F, AllProfiled) &&
+           !isExempt(F, MachinePass::LoweringRepair) && !skipFunction(F) &&
            Run(MF);
   }
 

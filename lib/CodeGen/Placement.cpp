@@ -1,4 +1,5 @@
 #include "CodeGen/Placement.h"
+#include "CodeGen/Exemptions.h"
 #include "CodeGen/MachineCode.h"
 #include "CodeGen/Tuning.h"
 #include "Transforms/BlockPlacement.h"
@@ -35,8 +36,8 @@ public:
 
   bool runOnMachineFunction(MachineFunction &MF) override {
     const Function &F = MF.getFunction();
-    if (!isPlaced(F, AllProfiled) || skipFunction(F) || MF.size() < 3 ||
-        !MachineCode::canReorder(MF))
+    if (!isPlaced(F, AllProfiled) || isExempt(F, MachinePass::Placement) ||
+        skipFunction(F) || MF.size() < 3 || !MachineCode::canReorder(MF))
       return false;
     ProfileSummaryInfo &Summary =
         getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI();

@@ -1,4 +1,5 @@
 #include "CodeGen/Splitting.h"
+#include "CodeGen/Exemptions.h"
 #include "CodeGen/Sizes.h"
 #include "CodeGen/Tuning.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
@@ -19,9 +20,10 @@ namespace flowkeep {
 static bool canSplit(const MachineFunction &MF) {
   const Function &F = MF.getFunction();
   const MachineFrameInfo &Frame = MF.getFrameInfo();
-  return !F.hasSection() && !F.hasGC() && !Frame.hasStackMap() &&
-         !Frame.hasPatchPoint() && !MF.shouldSplitStack() &&
-         !MF.hasEHFunclets() && !F.hasMetadata(LLVMContext::MD_pcsections) &&
+  return !isExempt(F, MachinePass::Splitting) && !F.hasSection() &&
+         !F.hasGC() && !Frame.hasStackMap() && !Frame.hasPatchPoint() &&
+         !MF.shouldSplitStack() && !MF.hasEHFunclets() &&
+         !F.hasMetadata(LLVMContext::MD_pcsections) &&
          !F.hasFnAttribute("function-instrument") &&
          !F.hasFnAttribute("xray-instruction-threshold");
 }

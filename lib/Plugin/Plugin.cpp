@@ -1,6 +1,7 @@
 /// \file
 /// The plugin's entry point: its options, and the names of its passes.
 
+#include "CodeGen/Exemptions.h"
 #include "CodeGen/FunctionOrder.h"
 #include "CodeGen/Lowering.h"
 #include "CodeGen/Placement.h"
@@ -210,6 +211,18 @@ static bool isOn(cl::boolOrDefault Option, bool ByDefault) {
   return Option == cl::BOU_UNSET ? ByDefault : Option == cl::BOU_TRUE;
 }
 
+static SmallVector<MachinePass> turnedOff() {
+  SmallVector<MachinePass> Off;
+  for (auto [Option, Pass] :
+       {std::pair{RepairLowering.getValue(), MachinePass::LoweringRepair},
+        {Place, MachinePass::Placement},
+        {Split, MachinePass::Splitting},
+        {OrderFunctions, MachinePass::FunctionOrder}})
+    if (!isOn(Option, Place != cl::BOU_FALSE))
+      Off.push_back(Pass);
+  return Off;
+}
+
 static void addMachinePasses(TargetMachine &TM, PassManagerBase &Manager,
                              TargetPassConfig *Passes) {
   bool IsLlc = cl::getRegisteredOptions().contains("time-compilations");
@@ -280,6 +293,7 @@ static void registerCallbacks(PassBuilder &Builder) {
     Counting = match("profile-gen<" + join(split(Generate, ','), ";") + ">",
                      "profile-gen", parseProfileGen);
   registerPrefixMaps(Builder, PrefixMaps);
+  registerExemptions(Builder, turnedOff());
   registerBuild(Builder, {Counting, Used, solverOptions()});
   if (Trace == TraceLevel::IR || Trace == TraceLevel::Values)
     registerTracing(Builder, {traceFilter(), Trace == TraceLevel::Values});

@@ -25,7 +25,7 @@ static StringRef verdictOf(Fields Finding) {
   return StringSwitch<StringRef>(Finding.text("kind"))
       .Case("wrong", "provably wrong")
       .Case("guess", "a guess")
-      .Case("crash", "crashed or hung")
+      .Case("failure", "failed to run")
       .Default("missing");
 }
 

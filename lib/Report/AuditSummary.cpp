@@ -89,7 +89,7 @@ void Summary::print(raw_ostream &OS, unsigned Top) const {
   Row("(input)", Judge.OfInput);
   Row("total", Total);
 
-  if (!NumFaults)
+  if (!NumFaults && !Judge.ByFunction.empty())
     OS << formatv("\nNo pass left a weight missing, or {0}wrong by over {1}.\n",
                   IsMeasured ? "" : "provably ",
                   Judge.tolerance() == UsualTolerance

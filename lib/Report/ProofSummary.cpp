@@ -104,6 +104,12 @@ void ProofSummary::print(raw_ostream &OS, bool All) const {
     if (size_t Number = numChanged(Answers, Kind))
       OS << Comma << Number << ' ' << KindNames[Kind];
   OS << ".\n";
+  if (size_t Number = count_if(Answers, [](const Answer &A) {
+        return A.Kind == Answer::NotDetermined && !A.Cause.empty();
+      }))
+    OS << formatv("Of those that are not determined, {0} have no weights, or a "
+                  "guess outside the range.\n",
+                  Number);
 }
 
 static json::Object answerToJSON(const Answer &A, double Tolerance) {

@@ -56,24 +56,29 @@ std::string SuiteSummary::keyOf(const TestResult &Test) const {
 
 SuiteSummary::SuiteSummary(ArrayRef<TestResult> Results, const Baseline &Known)
     : Results(Results), Known(Known) {
+  StringMap<bool> IsJudged;
   for (const TestResult &Test : Results) {
     std::string Start = keyOf(Test);
     auto Add = [&](const json::Value *Finding, ArrayRef<StringRef> Words) {
       std::string Key = Start + join(map_range(Words, asWord), " ");
       Entries.push_back({&Test, Finding, Key, Known.Lines.count(Key) != 0});
     };
-    if (Test.State == TestResult::Crashed)
-      Add(nullptr, {Test.Run.Passes, "crash", "", ""});
+    if (Test.State == TestResult::Failed)
+      Add(nullptr, {Test.Run.Passes, "failure", "", ""});
     if (Test.State == TestResult::Judged)
       for (const json::Value &Own :
            *Test.Audit.getAsObject()->getArray("findings"))
         if (Fields F(&Own); F.text("kind") != "guess")
           Add(&Own, {F.text("pass"), F.text("kind"), F.text("function"),
                      F.text("site")});
-    for (auto At = Known.Lines.lower_bound(Start);
-         At != Known.Lines.end() && StringRef(*At).starts_with(Start); ++At)
-      Outdated.insert(*At);
+    if (Test.Run.Problem.empty())
+      IsJudged.try_emplace(Start, true).first->second &=
+          Test.State == TestResult::Judged;
   }
+  // Only a test that was judged in full shows that a finding is gone.
+  for (const std::string &Line : Known.Lines)
+    if (IsJudged.lookup(Line.substr(0, Line.find(' ') + 1)))
+      Outdated.insert(Line);
   for (const Entry &Own : Entries)
     Outdated.erase(Own.Key);
   stable_sort(Entries, [](const Entry &A, const Entry &B) {
@@ -126,11 +131,10 @@ void SuiteSummary::print(raw_ostream &OS) const {
     OS << formatv("\n{0} line(s) of the baseline match nothing now; "
                   "--update-baseline drops them.\n",
                   Outdated.size());
-  OS << formatv(
-      "\n{0} runs of opt judged, {1} skipped, {2} crashed or hung; {3} "
-      "new findings, {4} known\n",
-      numIn(TestResult::Judged), numIn(TestResult::Skipped),
-      numIn(TestResult::Crashed), numNew(), Entries.size() - numNew());
+  OS << formatv("\n{0} runs of opt judged, {1} skipped, {2} failed; {3} "
+                "new findings, {4} known\n",
+                numIn(TestResult::Judged), numIn(TestResult::Skipped),
+                numIn(TestResult::Failed), numNew(), Entries.size() - numNew());
 }
 
 std::string SuiteSummary::toBaseline() const {
@@ -146,7 +150,7 @@ std::string SuiteSummary::toBaseline() const {
 }
 
 json::Object SuiteSummary::toJSON(unsigned Top) const {
-  constexpr std::array<StringRef, 3> States{"judged", "skipped", "crashed"};
+  constexpr std::array<StringRef, 3> States{"judged", "skipped", "failed"};
   constexpr std::array Columns{"misdirected", "off",     "missing",
                                "selects",     "entries", "guesses"};
   // Each test counts alike, whatever its made-up counts are.
@@ -186,7 +190,7 @@ json::Object SuiteSummary::toJSON(unsigned Top) const {
     json::Object Row =
         Own.Finding ? *Own.Finding->getAsObject()
                     : json::Object{{"pass", asText(Own.Test->Run.Passes)},
-                                   {"kind", "crash"},
+                                   {"kind", "failure"},
                                    {"text", asText(Own.Test->Reason)}};
     Row["test"] = asText(placeOf(Own.Test->Run));
     Row["known"] = Own.IsKnown;

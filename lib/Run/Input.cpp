@@ -34,8 +34,10 @@ Expected<std::unique_ptr<Module>> readModule(const ProfileFile &File,
                                              LLVMContext &Ctx) {
   StringRef Path = File.path();
   // The parser of text needs a terminator, which a copy has.
-  auto Copy = MemoryBuffer::getMemBufferCopy(File.bytes(),
-                                             Path == "-" ? "<stdin>" : Path);
+  StringRef Bytes = File.bytes();
+  Bytes.consume_front("\xEF\xBB\xBF");
+  auto Copy =
+      MemoryBuffer::getMemBufferCopy(Bytes, Path == "-" ? "<stdin>" : Path);
   SMDiagnostic Problem;
   std::unique_ptr<Module> M = parseIR(*Copy, Problem, Ctx);
   if (!M) {

@@ -46,6 +46,21 @@ struct Hang : PassInfoMixin<Hang> {
   }
 };
 
+/// One class, for the passes that misbehave in other ways.
+struct Unruly : PassInfoMixin<Unruly> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) const {
+    if (How == "exit")
+      std::exit(0);
+    if (How == "print")
+      outs() << "a line of the pass's own\n";
+    if (How == "break")
+      F.back().getTerminator()->moveBefore(F.front().begin());
+    return PreservedAnalyses::all();
+  }
+
+  std::string How;
+};
+
 struct Crash : PassInfoMixin<Crash> {
   static PreservedAnalyses run(Function &, FunctionAnalysisManager &) {
     (void)std::raise(SIGSEGV);
@@ -65,6 +80,8 @@ static bool addPass(StringRef Name, FunctionPassManager &Passes,
     Passes.addPass(Hang());
   else if (Name == "careless-crash")
     Passes.addPass(Crash());
+  else if (Name.consume_front("unruly-"))
+    Passes.addPass(Unruly{{}, Name.str()});
   else
     return false;
   return true;

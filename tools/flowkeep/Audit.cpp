@@ -116,7 +116,8 @@ public:
   }
 
 private:
-  static constexpr StringRef OptNone = "the passes skip what is optnone";
+  static constexpr StringRef OptNone = "the passes skip what is optnone",
+                             NeverRan = "none of its branches ran";
 
   /// Each function that has a branch, with the reason if that is not judged.
   std::vector<Skipped> listBranching() {
@@ -129,8 +130,12 @@ private:
       forEachChoice(F, [&](Instruction &) { Branches = true; });
       StringRef Reason = F.hasOptNone() ? OptNone : Reasons.lookup(F.getName());
       if (Reason.empty())
-        Reason = F.getEntryCount() || Options.Run ? "none of its branches ran"
-                                                  : "it has no profile";
+        Reason = Options.Run          ? NeverRan
+                 : !F.getEntryCount() ? "it has no profile"
+                 : F.getEntryCount()->getCount()
+                     ? "no branch is known to have run, or its weights are not "
+                       "counts that add up; --seed makes counts of them"
+                     : NeverRan;
       if (Branches)
         All.push_back({F.getName().str(), Reason.str()});
     }
@@ -161,7 +166,9 @@ private:
         return E;
     if (Options.Run)
       return runInput(HasProfile || LoadsProfile);
-    if (Options.Seed.getNumOccurrences() || (!HasProfile && !LoadsProfile)) {
+    if (Options.Seed.getNumOccurrences() ||
+        (!LoadsProfile &&
+         (!HasProfile || (Options.Profile.empty() && hasOnlyRatios(*M))))) {
       NotWalked = inventProfile(*M, Options.Seed);
       MadeUp = true;
     }
@@ -227,6 +234,11 @@ private:
     if (!Options.Strict && fails(Found))
       outs() << formatv("\n{0} is past the threshold of {1}%.\n",
                         Found.Passes.front().first, double(Options.Threshold));
+    else if (Found.NumFaults && !fails(Found))
+      outs() << formatv(
+          "\nNo pass is past the threshold of {0}%. With --strict, "
+          "any finding fails.\n",
+          double(Options.Threshold));
     if (!Reproducers.empty())
       outs() << "\nReproducers:\n  " << join(Reproducers, "\n  ") << '\n';
   }

@@ -141,8 +141,11 @@ Expected<Status> runHunt(Arguments Args) {
   if (!Result->Faults.empty())
     return Status::Fault;
   if (!Result->NumDecided)
-    return createStringError("nothing was judged; give modules that the pass "
-                             "changes, such as its tests");
+    return createStringError(
+        Result->NumChanged
+            ? "nothing was judged; `flowkeep prove` says why for each branch"
+            : "nothing was judged; give modules that the pass changes, such "
+              "as its tests");
   return Status::Fine;
 }
 

@@ -2,6 +2,7 @@
 /// `flowkeep prove`: judges the weights that a pass leaves, for all inputs.
 
 #include "Audit/PassBlame.h"
+#include "Plugin/Idle.h"
 #include "Report/ProofSummary.h"
 #include "Run/Audit/Pipeline.h"
 #include "Run/Audit/Reduce.h"
@@ -59,6 +60,8 @@ Expected<Status> runProve(Arguments Args) {
   Pipeline Passes{Given.Passes, Given.Plugins.Loaded};
   if (Error E = Passes.expand(**M).takeError())
     return E;
+  if (std::optional<std::string> Skipped = describeOptNone(**M))
+    printWarnings(*Skipped);
   if (!Given.Profile.empty())
     if (Error E = loadProfileInto(**M, ProfileSource(Given.Profile)))
       return E;

@@ -1,12 +1,15 @@
 #include "Run/Audit/Pipeline.h"
 #include "Evidence/Evidence.h"
 #include "Load/Analyses.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -69,7 +72,7 @@ struct Setup {
           Alone && L.name() != "default")
         Alone->printPipeline(nulls(), [&](StringRef Class) {
           if (Callbacks.getPassNameForClassName(Class).empty())
-            Learned.try_emplace(Class, L.name());
+            Learned[Class].insert(L.name());
           return Class;
         });
   }
@@ -78,9 +81,10 @@ struct Setup {
     // A name must outlast the findings that refer to it.
     static StringSet<> Names;
     StringRef Name = Callbacks.getPassNameForClassName(Class);
-    if (Name.empty())
-      Name = Learned.lookup(Class);
-    return Name.empty() ? Class : Names.insert(Name).first->getKey();
+    // A running pass shows only its class, which several names may share.
+    std::string All =
+        Name.empty() ? join(Learned.lookup(Class), "|") : Name.str();
+    return All.empty() ? Class : Names.insert(All).first->getKey();
   }
 
   Error run(Module &M, StringRef Text);
@@ -88,7 +92,7 @@ struct Setup {
   PassInstrumentationCallbacks Callbacks;
   std::unique_ptr<TargetMachine> Machine;
   PassBuilder Builder;
-  StringMap<StringRef> Learned;
+  StringMap<std::set<StringRef>> Learned;
 };
 
 } // namespace
@@ -103,6 +107,37 @@ Expected<std::string> Pipeline::expand(Module &M) const {
   raw_string_ostream OS(Expanded);
   Passes->printPipeline(OS, [&](StringRef Class) { return S.nameOf(Class); });
   return Expanded;
+}
+
+/// Runs passes that may print, crash or call `exit`. None of that may look like
+/// the tool's own output or verdict.
+static void runGuarded(function_ref<void()> Run,
+                       function_ref<StringRef()> Running) {
+  static function_ref<StringRef()> Culprit;
+  static auto GiveUp = [](StringRef How) {
+    // The IR may be in any state, so nothing that refers to it is destroyed.
+    errs() << "flowkeep: error: the pipeline " << How << " in " << Culprit()
+           << '\n';
+    std::_Exit(2);
+  };
+  [[maybe_unused]] static int Once = std::atexit([] {
+    if (Culprit)
+      GiveUp("ended the process");
+  });
+  outs().flush();
+  int Output = dup(STDOUT_FILENO);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  Culprit = Running;
+  scope_exit Restore([&] {
+    Culprit = nullptr;
+    outs().flush();
+    std::fflush(stdout);
+    dup2(Output, STDOUT_FILENO);
+    close(Output);
+  });
+  CrashRecoveryContext::Enable();
+  if (!CrashRecoveryContext().RunSafely(Run))
+    GiveUp("crashed");
 }
 
 Error Setup::run(Module &M, StringRef Text) {
@@ -120,13 +155,13 @@ Error Setup::run(Module &M, StringRef Text) {
   // computed.
   All.OfModules.getResult<ProfileSummaryAnalysis>(M);
 
-  CrashRecoveryContext::Enable();
-  if (CrashRecoveryContext().RunSafely([&] { Passes->run(M, All.OfModules); }))
-    return Error::success();
-  // The IR may be in any state, so nothing that refers to it is destroyed.
-  errs() << "flowkeep: error: the pipeline crashed in " << nameOf(Running)
-         << '\n';
-  std::_Exit(2);
+  runGuarded([&] { Passes->run(M, All.OfModules); },
+             [&] { return nameOf(Running); });
+  std::string Broken;
+  if (raw_string_ostream OS(Broken); verifyModule(M, &OS))
+    return createStringError("the pipeline leaves IR that is not valid: " +
+                             StringRef(Broken).rtrim());
+  return Error::success();
 }
 
 Error Pipeline::run(Module &M, Listeners Listening) const {
@@ -161,7 +196,7 @@ Error Pipeline::record(Module &M, const std::shared_ptr<History> &Steps) const {
 void Pipeline::namePasses(Module &M, MutableArrayRef<Explanation> All) const {
   Setup S(*this, M);
   S.learnNames(Text);
-  S.Learned[FunctionToLoopPassAdaptor::name()] = "loop passes";
+  S.Learned[FunctionToLoopPassAdaptor::name()] = {"loop passes"};
   auto Rename = [&](std::string &Pass) {
     if (!Pass.empty())
       Pass = S.nameOf(Pass).str();

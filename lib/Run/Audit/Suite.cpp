@@ -18,7 +18,7 @@ static StringRef messageOf(const Outcome &Ended) {
 std::optional<std::string> describeCrash(const Outcome &Ended) {
   if (!Ended.Mishap.empty())
     return "it " + Ended.Mishap;
-  if (messageOf(Ended).starts_with("the pipeline crashed"))
+  if (messageOf(Ended).starts_with("the pipeline "))
     return messageOf(Ended).str();
   return std::nullopt;
 }
@@ -43,15 +43,17 @@ static Error audit(TestResult &Result, const SuiteOptions &Options,
   Expected<Outcome> Ended = Files.run(Audit);
   if (!Ended)
     return Ended.takeError();
-  if (std::optional<std::string> Crash = describeCrash(*Ended)) {
-    Result.State = TestResult::Crashed;
-    return createStringError(*Crash);
-  }
-  // A pass may have printed before the audit did.
-  size_t Start = StringRef(Ended->Output).rfind("{\n \"audit\"");
-  if (Start == StringRef::npos)
-    return createStringError(messageOf(*Ended));
-  if (Error E = json::parse(Ended->Output.substr(Start)).moveInto(Result.Audit))
+  std::optional<std::string> Failure = describeCrash(*Ended);
+  // A suite whose plugin was not loaded must not pass.
+  if (!Failure && Ended->Output.empty() &&
+      (messageOf(*Ended).starts_with("bad pipeline") ||
+       StringRef(Ended->Errors).contains("Unknown command line argument")))
+    Failure = messageOf(*Ended);
+  if (Failure)
+    Result.State = TestResult::Failed;
+  if (Failure || Ended->Output.empty())
+    return createStringError(Failure.value_or(messageOf(*Ended).str()));
+  if (Error E = json::parse(Ended->Output).moveInto(Result.Audit))
     return E;
   if (Ended->Status > 1) {
     const json::Array &Left = *Result.Audit.getAsObject()->getArray("skipped");

@@ -11,7 +11,7 @@
 namespace flowkeep {
 
 struct TestResult {
-  enum StateT : uint8_t { Judged, Skipped, Crashed };
+  enum StateT : uint8_t { Judged, Skipped, Failed };
 
   OptRun Run;
   StateT State = Skipped;

@@ -154,10 +154,9 @@ private:
       note(*Crash, (*M)->getInstructionCount(), Number, std::nullopt);
       return Error::success();
     }
-    size_t Start = StringRef(Ended->Output).rfind("{\n \"branches\"");
-    if (Start == StringRef::npos)
+    if (Ended->Output.empty())
       return createStringError(StringRef(Ended->Errors).rtrim());
-    Expected<json::Value> Answers = json::parse(Ended->Output.substr(Start));
+    Expected<json::Value> Answers = json::parse(Ended->Output);
     if (!Answers)
       return Answers.takeError();
     for (const json::Value &Each :

@@ -34,7 +34,7 @@ struct PeelCase : PassInfoMixin<PeelCase> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
     for (BasicBlock *BB : to_vector(make_pointer_range(F)))
       if (auto *Switch = dyn_cast<SwitchInst>(BB->getTerminator());
-          Switch && Switch->getNumCases() &&
+          Switch && Switch->getNumCases() > 1 &&
           Switch->getSuccessor(1)->phis().empty())
         peel(*Switch);
     return PreservedAnalyses::none();

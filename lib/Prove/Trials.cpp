@@ -48,7 +48,13 @@ std::vector<uint64_t> Trials::choose(std::optional<unsigned> NumWalks) {
   return Times;
 }
 
-/// Multiplies \p Times, so that no block runs more often than \p Largest.
+static bool hasWeight(Walk::Site Where) {
+  const auto *I = dyn_cast<Instruction>(Where.first);
+  return I && (isa<SelectInst>(I) || I->getNumSuccessors() > 1);
+}
+
+/// Multiplies \p Times, so that no weight is more than \p Largest. The sum of a
+/// branch's weights may be.
 std::vector<uint64_t> Trials::scale(std::vector<uint64_t> Times,
                                     uint64_t Largest) const {
   auto MostIn = [&](auto &&Indices) {
@@ -56,7 +62,8 @@ std::vector<uint64_t> Trials::scale(std::vector<uint64_t> Times,
     uint64_t Most = 1;
     for (size_t Index : Indices)
       for (auto [Where, Passed] : Walks[Index].Counts)
-        Most = std::max(Most, Sums[Where] += Passed * Times[Index]);
+        if (hasWeight(Where))
+          Most = std::max(Most, Sums[Where] += Passed * Times[Index]);
     return Most;
   };
   for (ArrayRef<size_t> Own : Different.values()) {

@@ -52,9 +52,15 @@ public:
     EliminateUnreachableBlocks(*F);
     DominatorTree Dominators(*F);
     PromoteMemToReg(Slots, Dominators);
-    for (Instruction &I : instructions(F))
+    for (Instruction &I : instructions(F)) {
       if (!I.getType()->isVoidTy())
         I.setName("v");
+      // Promotion always lists the predecessors in one order.
+      if (auto *Phi = dyn_cast<PHINode>(&I); Phi && oneIn(2)) {
+        BasicBlock *First = Phi->getIncomingBlock(0);
+        Phi->addIncoming(Phi->removeIncomingValue(0U, false), First);
+      }
+    }
   }
 
 private:

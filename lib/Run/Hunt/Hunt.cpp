@@ -1,5 +1,6 @@
 #include "Run/Hunt/Hunt.h"
 #include "Audit/Extract.h"
+#include "Audit/Invent.h"
 #include "Audit/PassBlame.h"
 #include "Profile/Metadata.h"
 #include "Run/Audit/Reduce.h"
@@ -71,9 +72,14 @@ public:
       if (!M)
         return M.takeError();
       Found.Example = std::move(*M);
-      if (Own.Function)
+      if (Own.Function) {
         if (Error E = shrink(Found, *Own.Function))
           return E;
+      } else if (none_of(*Found.Example,
+                         [](Function &F) { return F.hasProfileData(); })) {
+        // The pass may only fail where there are weights.
+        inventProfile(*Found.Example, /*Seed=*/1);
+      }
       // Few passes read the summary, which is longer than most examples.
       if (Found.Verdict)
         adopt(*withoutSummary(*Found.Example), Found);

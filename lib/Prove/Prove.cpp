@@ -254,6 +254,12 @@ private:
     Update *U = IsComparable ? &updateOf(*Old, F) : nullptr;
     OldCounts Counts = U ? countsOf(*Given) : OldCounts();
     Columns Now(F), Earlier(U ? *Given : F);
+    // The pass reads all weights, so they must all be counts of one run.
+    if (U && any_of(zip(Earlier.All, drop_begin(Counts)), [](auto Pair) {
+          auto [Way, Count] = Pair;
+          return !Count && !readWeights(*Way.first).empty();
+        }))
+      return;
     for (auto [First, Way] : enumerate(Now.All)) {
       const Instruction &I = *Way.first;
       if (Way.second || !isa<BranchInst, SwitchInst, SelectInst>(I))

@@ -138,11 +138,15 @@ def report_placement_scaling(tools: Toolchain, folder: Path) -> None:
 def report_scaling(tools: Toolchain, folder: Path) -> None:
     rows = []
     for shape in SHAPES:
-        commands = [main_job(tools, *generate(tools, folder, shape, size))
-                    for size in (shape.size // 10, shape.size)]
-        small, large = compare(commands, 3)
+        small, large = (generate(tools, folder, shape, size)
+                        for size in (shape.size // 10, shape.size))
+        (tenth, _), (ours, memory), (stock_tenth, _), (stock, _) = compare(
+            [main_job(tools, *small), main_job(tools, *large),
+             stock_job(tools, small[0]), stock_job(tools, large[0])], 3)
         rows.append([shape.name, f"{shape.size:,} {shape.unit}",
-                     f"{large[0]:.2f} s", f"{large[0] / small[0]:.1f}",
-                     f"{large[1]:.0f} MB"])
-    print_table("Scaling", ["function", "size", "time",
-                            "ratio to a tenth of the size", "memory"], rows)
+                     f"{ours / stock:.2f}", f"{ours / tenth:.1f}",
+                     f"{stock / stock_tenth:.1f}", f"{memory:.0f} MB"])
+    print_table("Scaling of the main job",
+                ["function", "size", "time, to simplifycfg",
+                 "to a tenth of the size", "the same for simplifycfg",
+                 "memory"], rows)

@@ -121,6 +121,7 @@ class Shape:
 
 
 SHAPES = [Shape("mixed", mixed, 100_000, "blocks"),
-          Shape("exits", early_exits, 100_000, "blocks"),
+          # LLVM's simplifycfg takes quadratic time on this one.
+          Shape("exits", early_exits, 20_000, "blocks"),
           Shape("triangles", triangles, 100_000, "blocks"),
           Shape("switch", switch, 10_000, "cases")]

@@ -3,7 +3,7 @@
 // DEFINE: %{once} = FileCheck %s --implicit-check-not=warning
 // RUN: flowkeep opt -passes=simplifycfg-pu,block-placement -disable-output %t.bc 2>&1 | %{once}
 // RUN: flowkeep opt -passes=simplifycfg -flowkeep-audit -disable-output %t.bc 2>&1 | %{once}
-// RUN: flowkeep audit --passes=simplifycfg %t.bc 2>&1 | %{once}
+// RUN: not flowkeep audit --passes=simplifycfg %t.bc 2>&1 | %{once}
 // CHECK: warning: {{.*}} every function is optnone{{.*}} -Xclang -disable-O0-optnone
 
 // RUN: clang -O0 -Xclang -disable-O0-optnone -emit-llvm -c %s -o %t.bc

@@ -159,9 +159,12 @@ private:
     if (!Formulas.empty() && (!Total || T.IsMadeUp || !U.hasClasses()))
       return Total != 0;
     auto Ranges = U.rangesAt(First, Counts);
-    if (!Ranges || !*Ranges)
-      return Ranges ? Expected<bool>(false) : Ranges.takeError();
-    for (auto [Range, Own] : zip(Ranges->value(), A.Successors))
+    if (!Ranges)
+      return Ranges.takeError();
+    const auto &Found = *Ranges;
+    if (!Found)
+      return false;
+    for (auto [Range, Own] : zip(*Found, A.Successors))
       if (Formulas.empty())
         std::tie(Own.Low, Own.High) = Range;
     return true;
@@ -191,7 +194,8 @@ private:
   void decide(const Instruction &I, Update &U, unsigned First, const Trial &T,
               const OldCounts &Counts, Answer &A) {
     const Update::Rule &Rule = U.ruleAt(First);
-    if (!(A.Reason = Rule.Problem).empty())
+    A.Reason = Rule.Problem;
+    if (!A.Reason.empty())
       return;
     for (auto [Formula, Own] : zip(Rule.Formulas, A.Successors))
       Own.Formula = spell(U, Formula);

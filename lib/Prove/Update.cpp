@@ -182,6 +182,7 @@ Update::rangesAt(unsigned First, const OldCounts &Counts) const {
   };
   auto Entries = [&](size_t Column) {
     std::vector<double> Own;
+    Own.reserve(Inside.size());
     for (const std::vector<double> *Row : Inside)
       Own.push_back((*Row)[Column]);
     return Own;

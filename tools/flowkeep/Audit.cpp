@@ -129,10 +129,11 @@ private:
       bool Branches = false;
       forEachChoice(F, [&](Instruction &) { Branches = true; });
       StringRef Reason = F.hasOptNone() ? OptNone : Reasons.lookup(F.getName());
+      std::optional<Function::ProfileCount> Entry = F.getEntryCount();
       if (Reason.empty())
-        Reason = Options.Run          ? NeverRan
-                 : !F.getEntryCount() ? "it has no profile"
-                 : F.getEntryCount()->getCount()
+        Reason = Options.Run ? NeverRan
+                 : !Entry    ? "it has no profile"
+                 : Entry->getCount()
                      ? "no branch is known to have run, or its weights are not "
                        "counts that add up; --seed makes counts of them"
                      : NeverRan;

@@ -156,9 +156,11 @@ Constant *Chooser::settle(WalkValue V, Test Wanted,
   size_t NumKnown = Near.size();
   for (unsigned Try = 0; Try != WalkTuning::Tries && !Free.empty(); ++Try) {
     Near.truncate(NumKnown);
-    for (LazyValue *Input : Free)
-      if ((Input->Result = pick(Input->Ty, Near)))
+    for (LazyValue *Input : Free) {
+      Input->Result = pick(Input->Ty, Near);
+      if (Input->Result)
         Near.push_back(Input->Result);
+    }
     Constant *Result = valueOf(Root);
     if (Try && !isDefined(Result))
       continue;

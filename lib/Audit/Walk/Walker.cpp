@@ -366,8 +366,11 @@ private:
       return V;
     std::optional<Address> From =
         Contents.locate(V, Size, Align(), /*ToWrite=*/false);
-    if (!From || (StepsLeft -= int64_t(Size)) < 0)
-      return stop(From ? Endless : Undefined);
+    if (!From)
+      return stop(Undefined);
+    StepsLeft -= int64_t(Size);
+    if (StepsLeft < 0)
+      return stop(Endless);
     Address Copy = Contents.allocate(Size);
     Contents.copy(Copy, *From, Size);
     return Copy.as(Machine.heldType(Parameter.getType()));

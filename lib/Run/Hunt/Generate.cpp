@@ -196,7 +196,7 @@ private:
 
   void loop(unsigned Depth) {
     Value *Bound = oneIn(2)
-                       ? B.getInt32(2 + below(2 * NumConstants))
+                       ? B.getInt32(2 + below(2 * size_t(NumConstants)))
                        : B.CreateAnd(among(Numbers), (2 * NumConstants) - 1);
     AllocaInst *Counter = newVariable();
     BasicBlock *Head = newBlock(), *Body = newBlock(), *Latch = newBlock();

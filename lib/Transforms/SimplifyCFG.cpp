@@ -42,12 +42,38 @@ static std::optional<FunctionProfile> makeUpCounts(Function &F) {
   return P;
 }
 
-static PreservedAnalyses runTracked(SimplifyCFGPass &Stock, Function &F,
-                                    FunctionAnalysisManager &FAM,
+/// LLVM makes a switch's weights anew for each case that it removes, which
+/// takes minutes for several thousand cases. So it does not get to see the
+/// weights of such a switch, and they must be written from the counts if it
+/// changes.
+static PreservedAnalyses runHidingLongWeights(SimplifyCFGPass &Stock,
+                                              Function &F,
+                                              FunctionAnalysisManager &FAM) {
+  constexpr unsigned MostCases = 1000;
+  SmallVector<std::pair<WeakVH, MDNode *>, 0> Hidden;
+  for (BasicBlock &BB : F) {
+    auto *Switch = dyn_cast<SwitchInst>(BB.getTerminator());
+    if (Switch && Switch->getNumCases() > MostCases &&
+        hasBranchWeightMD(*Switch) && !hasBranchWeightOrigin(*Switch)) {
+      Hidden.emplace_back(Switch, getBranchWeightMDNode(*Switch));
+      Switch->setMetadata(LLVMContext::MD_prof, nullptr);
+    }
+  }
+  PreservedAnalyses Kept = Stock.run(F, FAM);
+  for (auto &[Handle, Weights] : Hidden)
+    if (auto *Switch =
+            cast_if_present<SwitchInst>(static_cast<Value *>(Handle));
+        Switch && Switch->getNumSuccessors() == getNumBranchWeights(*Weights))
+      Switch->setMetadata(LLVMContext::MD_prof, Weights);
+  return Kept;
+}
+
+static PreservedAnalyses runTracked(function_ref<PreservedAnalyses()> Simplify,
+                                    Function &F, FunctionAnalysisManager &FAM,
                                     ProfileTracker &Tracker) {
   Tracker.before(&F, PassInfo::of(SimplifyCFGPass::name(), /*IsStock=*/true,
                                   /*IsFunctionPass=*/true));
-  PreservedAnalyses Kept = Stock.run(F, FAM);
+  PreservedAnalyses Kept = Simplify();
   FAM.invalidate(F, Kept);
   Tracker.after(!Kept.areAllPreserved(), nullptr);
   Tracker.flush();
@@ -62,7 +88,8 @@ ProfileSimplifyCFGPass::keepCounts(FunctionProfile P,
   Options.AfterSolving = AfterSolving;
   ProfileTracker Tracker(FAM, Options);
   Tracker.startFrom(std::move(P));
-  PreservedAnalyses Kept = runTracked(Stock, F, FAM, Tracker);
+  PreservedAnalyses Kept = runTracked(
+      [&] { return runHidingLongWeights(Stock, F, FAM); }, F, FAM, Tracker);
   if (Editing.AfterEdit && !Kept.areAllPreserved())
     Editing.AfterEdit(F, "simplifycfg-pu", {});
   return Kept;
@@ -79,7 +106,8 @@ ProfileSimplifyCFGPass::keepProbabilities(FunctionProfile MadeUp,
   });
   ProfileTracker Tracker(FAM, {Editing.Solver, /*OnlyWatch=*/true});
   Tracker.startFrom(std::move(MadeUp));
-  PreservedAnalyses Kept = runTracked(Stock, F, FAM, Tracker);
+  PreservedAnalyses Kept =
+      runTracked([&] { return Stock.run(F, FAM); }, F, FAM, Tracker);
   const FunctionProfile *P = Tracker.countsOf(F);
   if (Kept.areAllPreserved() || !P)
     return Kept;

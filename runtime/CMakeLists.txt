@@ -1,16 +1,18 @@
-# FlowKeep.so merges profiles with the same code as the runtime.
-add_library(FlowKeepImage OBJECT Format/Buffer.c Format/Image.c Format/Index.c)
+# FlowKeep.so reads and adds profiles with the same code as the runtime.
+set(format Format/Buffer.c Format/Counters.c Format/Image.c Format/Index.c
+  Format/SideFile.c Format/SideFiles.c)
+add_library(FlowKeepImage OBJECT ${format})
 set_property(GLOBAL APPEND PROPERTY FLOWKEEP_LAYERS FlowKeepImage)
 target_link_libraries(FlowKeepImage PRIVATE FlowKeepSanitizers)
-add_library(flowkeep_rt STATIC
-  Common/Output.c Common/Pages.c Common/Shelter.c Format/Buffer.c Format/Image.c Format/Index.c
-  Profile/Arena.c Profile/CallSlot.c Profile/Contexts.c Profile/Instances.c
-  Profile/ProfileWriter.c Profile/Runtime.c Profile/Table.c Profile/Units.c)
+add_library(flowkeep_rt STATIC ${format} Common/Output.c Common/Shelter.c
+  Profile/Arena.c Profile/CallSlot.c Profile/Contexts.c Profile/Instances.c Profile/Mapping.c
+  Profile/Pool.c Profile/ProfileWriter.c Profile/Runtime.c Profile/Saving.c Profile/SideWriter.c
+  Profile/Table.c Profile/Targets.c Profile/Threads.c)
 
 # A thread's accesses must reach one buffer, whichever library makes them. So
 # the tracer is shared, and the archive has it only for static programs.
 add_library(FlowKeepTracer OBJECT Format/Buffer.c Common/Output.c Common/Shelter.c
-  Trace/Catalog.c Trace/File.c Trace/Pack.c Trace/Runtime.c Trace/Sink.c Trace/Thread.c)
+  Trace/Catalog.c Trace/File.c Trace/Pack.c Trace/Runtime.c Trace/Sink.c Trace/Thread.c Trace/Writer.c)
 add_library(flowkeep_trace STATIC $<TARGET_OBJECTS:FlowKeepTracer> Trace/Object.c Trace/StaticStart.c)
 add_library(flowkeep_tracer SHARED $<TARGET_OBJECTS:FlowKeepTracer> Trace/SharedStart.c)
 set_target_properties(flowkeep_tracer PROPERTIES SOVERSION 1)

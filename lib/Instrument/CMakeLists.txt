@@ -5,6 +5,7 @@ flowkeep_layer(FlowKeepInstrument USES_IR
   EdgeProbes.cpp
   PathProbes.cpp
   Probes.cpp
+  ProcessProbes.cpp
   ProfileGen.cpp
   TailCalls.cpp
   TripProbes.cpp

@@ -22,8 +22,8 @@ public:
       : Probe(Probe), Blocks(Blocks), Plan(Plan), Numbers(Plan.numbering()),
         Bias(Blocks.size()),
         IsHashed(Numbers.size() > ProbeTuning::MaxPathsInArray),
-        First(IsHashed ? Probe.Unit.addSource(FlowKeepPathRecord, FlowKeepTable,
-                                              Plan.encode())
+        First(IsHashed ? Probe.Unit.addSource(FlowKeepPathRecord,
+                                              FlowKeepPathTable, Plan.encode())
                        : Probe.Unit.addSource(FlowKeepPathRecord, FlowKeepArray,
                                               Plan.encode(), Numbers.size())) {}
 
@@ -77,7 +77,8 @@ private:
 
   void count(Value *Number) {
     if (IsHashed)
-      Probe.countInTable("__flowkeep_path", First, Number);
+      Probe.countInTable("__flowkeep_path", &Probe.Unit.pathTables(), First,
+                         Number);
     else
       Probe.increment(Probe.CreateAdd(Number, Probe.getInt64(First)));
   }

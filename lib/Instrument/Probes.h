@@ -34,8 +34,10 @@ public:
     Access->setNoSanitizeMetadata();
     return Access;
   }
-  /// Has the runtime's function \p Name count \p Key in the table at \p Word.
-  void countInTable(llvm::StringRef Name, uint64_t Word, llvm::Value *Key);
+  /// Has the runtime's function \p Name count \p Key in the table that is \p
+  /// Word words after \p Base.
+  void countInTable(llvm::StringRef Name, llvm::Value *Base, uint64_t Word,
+                    llvm::Value *Key);
 
   /// Moves to code that runs just when \p E is taken, and splits the edge if it
   /// must. Returns false if it cannot.
@@ -53,6 +55,8 @@ private:
   llvm::MDNode *aliasTag(llvm::StringRef Data) const;
 
   bool IsAtomic;
+  /// The target can add to memory without a lock, yet safely from signals.
+  bool HasPlainIncrement;
   llvm::MDNode *TypeRoot;
 };
 
@@ -127,6 +131,10 @@ void insertPathProbes(
 
 void insertValueProbes(Prober &Probe, llvm::ArrayRef<llvm::BasicBlock *> Blocks,
                        const FunctionName &Name, const Shape &CFG);
+
+/// Tells the runtime of each call in \p F that ends the process with no
+/// destructor, makes one with no fork handler, or jumps. It comes last.
+void insertProcessProbes(Prober &Probe, llvm::Function &F);
 
 /// Lets the runtime name the functions that \p M may have called indirectly.
 void addCallTargets(UnitBuilder &Unit, llvm::Module &M, const UnitName &Name);

@@ -2,6 +2,7 @@
 #include "Instrument/CounterPlacement.h"
 #include "Instrument/Probes.h"
 #include "Instrument/TailCalls.h"
+#include "Instrument/Tuning.h"
 #include "Profile/Leaks.h"
 #include "Profile/Signatures.h"
 #include "Profile/Sites.h"
@@ -45,6 +46,20 @@ static bool finishesPaths(Function &F, const CounterPlan &Plan) {
          !(HasCopies && any_of(instructions(F), isRealCall));
 }
 
+static BitVector findPathStarts(Function &F) {
+  SmallPtrSet<const BasicBlock *, 8> Suspended = findSuspendedBlocks(F);
+  BitVector Starts;
+  for (BasicBlock &BB : F)
+    Starts.push_back(any_of(BB, returnsTwice) || Suspended.contains(&BB));
+  return Starts;
+}
+
+/// More go into a table, which a kill loses, so edges cannot rest on them.
+static bool hasFewPaths(const Shape &CFG, const BitVector &Starts) {
+  return PathPlan{{}, CFG, Starts}.numbering().size() <=
+         ProbeTuning::MaxPathsInArray;
+}
+
 namespace {
 
 /// All that is decided of a function before any is changed.
@@ -86,10 +101,7 @@ static void probeFunction(Prober &Probe, const Subject &Own,
   std::vector<SmallVector<uint64_t, 2>> Heat;
   if (Options.Paths) {
     Paths.CFG = Plan.CFG;
-    SmallPtrSet<const BasicBlock *, 8> Suspended = findSuspendedBlocks(F);
-    for (BasicBlock *BB : Blocks)
-      Paths.MustStart.push_back(any_of(*BB, returnsTwice) ||
-                                Suspended.contains(BB));
+    Paths.MustStart = findPathStarts(F);
     Heat = guessHeat(F, FAM);
   }
 
@@ -130,6 +142,7 @@ static void probeFunction(Prober &Probe, const Subject &Own,
                                NumSlots + NumCounters, Own.HasContexts)
             : Root);
   }
+  insertProcessProbes(Probe, F);
   admitSideEffects(F);
 }
 
@@ -202,7 +215,8 @@ instrumentModule(Module &M, FunctionAnalysisManager &FAM,
                    {}};
       if (Options.Trips)
         Own.Nodes->Loops = planLoops(F, FAM.getResult<LoopAnalysis>(F));
-    } else if (Options.Paths && finishesPaths(F, Plan)) {
+    } else if (Options.Paths && finishesPaths(F, Plan) &&
+               hasFewPaths(Plan.CFG, findPathStarts(F))) {
       Plan.Counted.reset();
     }
     NumCounters += Plan.numCounters();
@@ -224,7 +238,7 @@ instrumentModule(Module &M, FunctionAnalysisManager &FAM,
   }
   if (Options.RunsOwnCopies)
     runOwnCopies(M);
-  Unit.finish(Options.Atomic);
+  Unit.finish();
   return Warnings;
 }
 

@@ -17,7 +17,7 @@ namespace flowkeep {
 struct ProfileGenOptions {
   /// Count every edge, and assume nothing about leaks: the truth to test by.
   bool EveryEdge = false;
-  /// Make the counters safe for threads.
+  /// Lock every increment, even while the process has only one thread.
   bool Atomic = false;
   /// Besides edges, which are always counted or follow from paths.
   bool Paths = false;

@@ -4,7 +4,7 @@
 #ifndef FLOWKEEP_LIB_INSTRUMENT_UNIT_H
 #define FLOWKEEP_LIB_INSTRUMENT_UNIT_H
 
-#include "Format/ProfileFormat.h"
+#include "Format/Counters.h"
 #include "llvm/ADT/ArrayRef.h"
 #include <string>
 #include <vector>
@@ -27,7 +27,10 @@ public:
   /// and takes increments that are not wanted.
   llvm::GlobalVariable &data() const { return *Data; }
 
-  /// Adds a record, and returns the first of its words. ProfileFormat.h
+  /// The words of the records whose storage is FlowKeepPathTable.
+  llvm::GlobalVariable &pathTables() const { return *PathTables; }
+
+  /// Adds a record, and returns the first of its words. Counters.h
   /// explains \p Storage and \p Size.
   uint64_t addSource(unsigned Kind, unsigned Storage,
                      llvm::StringRef Descriptor,
@@ -38,13 +41,19 @@ public:
                    uint64_t EdgeOffset);
   void addTarget(llvm::Constant *Address, uint64_t Key);
 
-  /// Gives the array its size, and registers the unit from a constructor.
-  void finish(bool IsAtomic);
+  /// Gives the arrays their sizes, and registers the unit from a constructor.
+  void finish();
 
 private:
+  llvm::Constant *libraryMemory();
+
   llvm::Module &M;
   llvm::GlobalVariable *Data;
+  llvm::GlobalVariable *PathTables;
   uint64_t NumWords = 1;
+  uint64_t NumPathWords = 0;
+  /// The runtime will allocate nodes or tables for it.
+  bool Allocates = false;
   std::string Descriptors;
   /// The words of each FlowKeepSource.
   std::vector<uint64_t> Sources;

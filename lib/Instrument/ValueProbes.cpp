@@ -15,11 +15,11 @@ void insertValueProbes(Prober &Probe, ArrayRef<BasicBlock *> Blocks,
                      Ordinal, lineOf(*User)};
       bool IsCall = Kind == ValueKind::CallTarget;
       uint64_t Table = Probe.Unit.addSource(
-          FlowKeepValueRecord, IsCall ? FlowKeepAddressTable : FlowKeepTable,
-          Site.encode());
+          FlowKeepValueRecord,
+          IsCall ? FlowKeepAddressTable : FlowKeepValueTable, Site.encode());
       Probe.SetInsertPoint(User);
       Probe.countInTable(
-          "__flowkeep_value", Table,
+          "__flowkeep_value", &Probe.Unit.data(), Table,
           IsCall ? Probe.CreatePtrToInt(Operand, Probe.getInt64Ty())
                  : Probe.CreateIntCast(Operand, Probe.getInt64Ty(),
                                        Kind == ValueKind::SwitchOperand));

@@ -18,19 +18,24 @@ using namespace llvm;
 
 namespace flowkeep {
 
-/// A call that began before a fork or a reset was never counted, and LLVM takes
-/// a function without calls for one that never ran. So one call is led to where
-/// the flow appears.
+/// A call that began before a fork or a reset, or that a kill cut off, may not
+/// have been counted, and LLVM takes a function without calls for one that
+/// never ran. So one call is led to where the flow appears.
 static void restoreCall(FunctionProfile &P) {
   Function &F = P.function();
   if (P.entryCount().value())
     return;
+  bool Gains =
+      any_of(F, [&](BasicBlock &BB) { return P.at(BB).Gained.value(); });
   auto OneMore = [](Count &C) { C = Count::estimated(C.value() + 1); };
   for (auto At = df_begin(&F); At != df_end(&F); ++At) {
     BlockCounts &Last = P.at(**At);
-    if (!Last.Gained.value())
+    if (!(Gains ? Last.Gained : Last.Executions).value())
       continue;
-    Last.Gained = Count::estimated(Last.Gained.value() - 1);
+    if (Gains)
+      Last.Gained = Count::estimated(Last.Gained.value() - 1);
+    else
+      OneMore(Last.Leaked);
     for (unsigned Step : seq(At.getPathLength())) {
       BlockCounts &Counts = P.at(*At.getPath(Step));
       OneMore(Counts.Executions);
@@ -100,6 +105,11 @@ Expected<Warnings> loadMeasured(Module &M, const ProfileIndex &Index,
             formThatRan(Profile, P.function(), Measured);
         Other && Borrow(P.function(), *Other))
       return;
+    if (Measured.HasOtherBuild)
+      Notes.push_back(formatv("function '{0}' has changed between the runs of "
+                              "the profile, so its counts are estimated; "
+                              "delete the profile, and train one build",
+                              Measured.Name));
     clearProfile(P.function());
     append_range(Notes, balanceMeasured(P, Options));
     restoreCall(P);

@@ -22,8 +22,8 @@ Error PathProfile::forEach(PathOrder Order, Visitor Visit) const {
       Own,
       Order == PathOrder::ByCount ? EntryOrder::ByCount : EntryOrder::ByKey,
       [&](const PathRecord &, FlowKeepEntry Ran) {
-        return Visit({Ran.Key, Own->mayHaveRaced() ? Count::estimated(Ran.Count)
-                                                   : Count::exact(Ran.Count)});
+        return Visit({Ran.Key, Own->isInexact() ? Count::estimated(Ran.Count)
+                                                : Count::exact(Ran.Count)});
       });
 }
 

@@ -32,6 +32,80 @@ static void describeCondition(const Instruction &Terminator, raw_ostream &OS) {
   }
 }
 
+/// Orders two values by what they are made of, so that an edit elsewhere leaves
+/// the order as it is. Returns -1, 0 or 1.
+static int compareValues(const Value *A, const Value *B, unsigned Depth) {
+  auto Compare = [](const auto &X, const auto &Y) { return (Y < X) - (X < Y); };
+  auto KindOf = [](const Value *V) {
+    const auto *I = dyn_cast<Instruction>(V);
+    return std::tuple(isa<Constant>(V), isa<GlobalValue>(V),
+                      StringRef(I ? I->getOpcodeName() : ""));
+  };
+  if (int Order = A == B ? 0 : Compare(KindOf(A), KindOf(B)); Order || A == B)
+    return Order;
+  if (isa<Argument>(A) && isa<Argument>(B))
+    return Compare(cast<Argument>(A)->getArgNo(),
+                   cast<Argument>(B)->getArgNo());
+  if (isa<GlobalValue>(A))
+    return cast<GlobalValue>(A)->hasPrivateLinkage() ||
+                   cast<GlobalValue>(B)->hasPrivateLinkage()
+               ? 0
+               : Compare(A->getName(), B->getName());
+  if (isa<ConstantInt>(A) && isa<ConstantInt>(B))
+    return Compare(cast<ConstantInt>(A)->getLimitedValue(),
+                   cast<ConstantInt>(B)->getLimitedValue());
+  const auto *First = dyn_cast<Instruction>(A),
+             *Second = dyn_cast<Instruction>(B);
+  if (isa<PHINode, AllocaInst>(A) && First->getParent() == Second->getParent())
+    return First->comesBefore(Second) ? -1 : 1;
+  if (!Depth || !isa<User>(A) || !isa<User>(B))
+    return 0;
+  // Phis of two blocks differ in how they start.
+  constexpr size_t MaxOperands = 3;
+  for (auto [Index, X, Y] :
+       zip(seq(MaxOperands), cast<User>(A)->operand_values(),
+           cast<User>(B)->operand_values()))
+    if (int Order = compareValues(X, Y, Depth - 1))
+      return Order;
+  return 0;
+}
+
+/// Says which way round each comparison that decides \p V has its operands, and
+/// so each difference or call that it compares.
+static void describeOrder(const Value *V, unsigned Depth, raw_ostream &OS) {
+  constexpr unsigned ValueDepth = 4;
+  const auto *I = dyn_cast<Instruction>(V);
+  if (!I || !Depth ||
+      !isa<CmpInst, BinaryOperator, SelectInst, CastInst, FreezeInst, CallInst>(
+          I))
+    return;
+  const auto *Compare = dyn_cast<CmpInst>(I);
+  if (Compare)
+    OS << CmpInst::getPredicateName(Compare->getPredicate());
+  if (Compare ? !Compare->isCommutative()
+              : I->getOpcode() == Instruction::Sub ||
+                    I->getOpcode() == Instruction::FSub ||
+                    (isa<CallInst>(I) && cast<CallInst>(I)->arg_size() > 1))
+    OS << compareValues(I->getOperand(0), I->getOperand(1), ValueDepth);
+  if (!isa<CallInst>(I))
+    for (const Value *Operand : I->operand_values())
+      describeOrder(Operand, Compare ? std::min(Depth - 1, 1U) : Depth - 1, OS);
+}
+
+static uint32_t operandOrderOf(Function &F) {
+  constexpr unsigned ConditionDepth = 4;
+  SmallString<256> Text;
+  raw_svector_ostream OS(Text);
+  for (BasicBlock &BB : F) {
+    for (SelectInst &Select : countedSelects(BB))
+      describeOrder(Select.getCondition(), ConditionDepth, OS);
+    if (auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());
+        Branch && Branch->isConditional())
+      describeOrder(Branch->getCondition(), ConditionDepth, OS);
+  }
+  return Text.empty() ? 0 : uint32_t(xxh3_64bits(Text)) | 1;
+}
+
 Shape shapeOf(Function &F) {
   std::vector<unsigned> Position(F.getMaxBlockNumber());
   for (auto [Index, BB] : enumerate(F))
@@ -51,6 +125,7 @@ Shape shapeOf(Function &F) {
     describeCondition(*BB.getTerminator(), OS);
   }
   Result.Checksum = xxh3_64bits(Tests);
+  Result.OperandOrder = operandOrderOf(F);
   return Result;
 }
 

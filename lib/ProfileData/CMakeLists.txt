@@ -10,6 +10,7 @@ flowkeep_layer(FlowKeepProfileData
   ProfileKind.cpp
   Records.cpp
   Shape.cpp
+  SideFiles.cpp
   TextProfile.cpp
   ValueRecords.cpp
 )

@@ -120,18 +120,41 @@ static bool accumulate(MeasuredFunction &Total, const MeasuredFunction &More) {
   return Fits;
 }
 
-Error MeasuredProfile::add(MeasuredFunction New) {
+Expected<unsigned> MeasuredProfile::add(MeasuredFunction New) {
   SmallVector<unsigned, 1> &Namesakes = ByName[New.Name];
   for (unsigned Index : Namesakes) {
     MeasuredFunction &Old = Functions[Index];
-    if (Old.Unit == New.Unit && Old.CFG == New.CFG)
-      return accumulate(Old, New) ? Error::success()
-                                  : corrupt("a count of '" + New.Name +
-                                            "' does not fit in 64 bits");
+    if (!(Old.Unit == New.Unit && Old.CFG == New.CFG))
+      continue;
+    if (!accumulate(Old, New))
+      return corrupt("a count of '" + New.Name + "' does not fit in 64 bits");
+    return Index;
   }
   Namesakes.push_back(Functions.size());
   Functions.push_back(std::move(New));
-  return Error::success();
+  return Namesakes.back();
+}
+
+/// One build may compile a file in two ways, but then its exports differ.
+void MeasuredProfile::demoteOtherBuilds() {
+  for (ArrayRef<Sighting> All : make_second_range(Sightings))
+    for (const Sighting &Own : All) {
+      MeasuredFunction &F = Functions[Own.Function];
+      F.HasOtherBuild |= any_of(All, [&](const Sighting &Other) {
+        return !Own.Code.agreesWith(Other.Code) &&
+               (Own.Fingerprint == Other.Fingerprint ||
+                (!F.Unit && !Functions[Other.Function].Unit));
+      });
+    }
+  Sightings.clear();
+  for (MeasuredFunction &F : Functions) {
+    if (!F.HasOtherBuild)
+      continue;
+    for (BlockCounts &B : F.Blocks)
+      B.forEach([](Count &C) { C = C.demoted(); });
+    for (SelectCounts &Arms : F.Selects)
+      Arms = {Arms.True.demoted(), Arms.False.demoted()};
+  }
 }
 
 Error MeasuredProfile::addEdges(const Record &R, const UnitName &Unit,
@@ -141,14 +164,20 @@ Error MeasuredProfile::addEdges(const Record &R, const UnitName &Unit,
   Expected<StringRef> Counters = R.counters(FirstCounter, Plan.numCounters());
   if (!Counters)
     return Counters.takeError();
-  bool IsLocal = Plan.IsLocal;
+  bool IsLocal = Plan.IsLocal, FollowsFromPaths = Plan.Counted.none();
   Expected<MeasuredFunction> F =
-      expand(std::move(Plan), *Counters, R.mayHaveRaced());
+      expand(std::move(Plan), *Counters, R.isInexact());
   if (!F)
     return F.takeError();
   if (IsLocal)
     F->Unit = Unit;
-  return add(std::move(*F));
+  bool MayHaveRun = FollowsFromPaths || F->heat() > 0;
+  CodeHash Code(F->CFG);
+  Expected<unsigned> Index = add(std::move(*F));
+  if (Index && MayHaveRun)
+    Sightings[Unit.SourcePath + '\0' + Functions[*Index].Name].push_back(
+        {*Index, Unit.Fingerprint, Code});
+  return Index.takeError();
 }
 
 Error MeasuredProfile::addEdges(const Record &R) {
@@ -166,10 +195,18 @@ Error MeasuredProfile::addEdges(const Record &R) {
 }
 
 Expected<UnitName> readUnitName(const Record &Module) {
-  // No path is longer.
-  constexpr uint64_t Enough = 8192;
-  Expected<StringRef> Start =
-      Module.descriptor(0, std::min(8 * Module.Header.DescriptorWords, Enough));
+  // No number is longer.
+  constexpr uint64_t NumberSize = 10;
+  uint64_t Size = 8 * Module.Header.DescriptorWords;
+  Expected<StringRef> Start = Module.descriptor(0, std::min(Size, NumberSize));
+  if (!Start)
+    return Start.takeError();
+  Decoder Length(*Start);
+  Expected<uint64_t> PathSize = Length.finish(Length.number(Size));
+  Start =
+      PathSize
+          ? Module.descriptor(0, std::min(Size, *PathSize + (2 * NumberSize)))
+          : PathSize.takeError();
   if (!Start)
     return Start.takeError();
   Decoder In(*Start);
@@ -186,8 +223,7 @@ Error MeasuredProfile::addEdges(const RecordFile::Excerpt &Part) {
   Expected<CounterPlan> Plan = In.finish(CounterPlan::decode(In));
   if (!Plan)
     return Plan.takeError();
-  Expected<UnitName> Unit =
-      Plan->IsLocal ? readUnitName(Part.Module) : UnitName();
+  Expected<UnitName> Unit = readUnitName(Part.Module);
   if (!Unit)
     return Unit.takeError();
   return addEdges(Part.Module, *Unit, std::move(*Plan),
@@ -227,11 +263,11 @@ Error MeasuredProfile::addPaths(const Record &R) {
   }
   Expected<MeasuredFunction> F = fromCounterEdges(
       std::move(Plan), Arcs, std::vector<uint64_t>(2 * size_t(CFG.NumSelects)),
-      R.mayHaveRaced() || Lost);
+      R.isInexact() || Lost);
   if (!F)
     return F.takeError();
   F->Unit = Paths->Plan.Function.Unit;
-  return add(std::move(*F));
+  return add(std::move(*F)).takeError();
 }
 
 Expected<MeasuredProfile> MeasuredProfile::read(RecordFile File, bool Late) {
@@ -252,6 +288,7 @@ Expected<MeasuredProfile> MeasuredProfile::read(RecordFile File, bool Late) {
     if (E)
       return E;
   }
+  Profile.demoteOtherBuilds();
   return Profile;
 }
 

@@ -20,6 +20,9 @@ struct MeasuredFunction : FunctionName {
   Shape CFG;
   std::vector<BlockCounts> Blocks;
   std::vector<SelectCounts> Selects;
+  /// The profile has runs of another build of it too. Its counts are estimates,
+  /// since they lack some calls or mix two kinds.
+  bool HasOtherBuild = false;
 };
 
 class MeasuredProfile {
@@ -53,11 +56,22 @@ private:
   llvm::Error addEdges(const Record &R, const UnitName &Unit, CounterPlan Plan,
                        uint64_t FirstCounter);
   llvm::Error addPaths(const Record &R);
-  llvm::Error add(MeasuredFunction New);
+  /// Returns its position.
+  llvm::Expected<unsigned> add(MeasuredFunction New);
+  void demoteOtherBuilds();
+
+  /// A function that ran, as one module had it.
+  struct Sighting {
+    unsigned Function;
+    uint64_t Fingerprint;
+    CodeHash Code;
+  };
 
   RecordFile File;
   std::vector<MeasuredFunction> Functions;
   llvm::StringMap<llvm::SmallVector<unsigned, 1>> ByName;
+  /// By source path and name.
+  llvm::StringMap<llvm::SmallVector<Sighting, 1>> Sightings;
 };
 
 /// Reads the start of a module's record.

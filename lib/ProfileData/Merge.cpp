@@ -1,13 +1,14 @@
 #include "ProfileData/Merge.h"
 #include "Format/Index.h"
 #include "ProfileData/Codec.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace flowkeep {
 
-ProfileSum::~ProfileSum() { __flowkeep_free(&Sum); }
+ProfileSum::~ProfileSum() { __flowkeep_free_sum(&Sum); }
 
 Error ProfileSum::checkBuild(const RecordFile &File) {
   decltype(Forms) Own;
@@ -20,12 +21,13 @@ Error ProfileSum::checkBuild(const RecordFile &File) {
     if (!Module)
       return Module.takeError();
     for (const CounterPlan &F : Module->Functions)
-      Own[{Module->Unit.SourcePath, F.Name}].insert(F.CFG.digest());
+      Own[{Module->Unit.SourcePath, F.Name}].insert(CodeHash(F.CFG));
   }
   // One build may compile a file twice, in two ways.
   for (auto &[Function, Digests] : Own) {
     auto [Known, IsNew] = Forms.try_emplace(Function, Digests);
-    if (Known->second != Digests && !AllowsOtherBuilds)
+    if (!std::equal(Known->second.begin(), Known->second.end(), Digests.begin(),
+                    Digests.end(), std::mem_fn(&CodeHash::agreesWith)))
       return createStringError(
           "it is from another build than the profiles before it: '" +
           Function.second + "' in " + Function.first + " differs");
@@ -33,26 +35,36 @@ Error ProfileSum::checkBuild(const RecordFile &File) {
   return Error::success();
 }
 
-Error ProfileSum::add(const RecordFile &File, uint64_t Weight) {
-  for (const Record &R : File.records())
-    if (Error E = R.checkAll())
-      return E;
-  if (Error E = checkBuild(File))
-    return E;
-  int Failure = __flowkeep_combine(&Sum, File.bytes().begin(),
-                                   File.bytes().size(), Weight);
+static Error sumError(int Failure) {
   if (Failure == EOVERFLOW)
-    return createStringError("with it, a count does not fit in 64 bits");
+    return createStringError("a count of the sum does not fit in 64 bits");
+  if (Failure == EILSEQ)
+    return corrupt("a descriptor is malformed");
   return errorCodeToError({Failure, std::generic_category()});
 }
 
+Error ProfileSum::add(const RecordFile &File, uint64_t Weight) {
+  if (Error E = File.checkAll())
+    return E;
+  if (Error E = AllowsOtherBuilds ? Error::success() : checkBuild(File))
+    return E;
+  StringRef Bytes = File.bytes();
+  FlowKeepBuffer Weighted{};
+  scope_exit Free([&] { __flowkeep_free(&Weighted); });
+  if (Weight != 1) {
+    if (int Failure =
+            __flowkeep_combine(&Weighted, Bytes.begin(), Bytes.size(), Weight))
+      return sumError(Failure);
+    Bytes = {Weighted.Bytes, Weighted.Size};
+  }
+  return sumError(__flowkeep_add_to_sum(&Sum, Bytes.begin(), Bytes.size()));
+}
+
 Expected<StringRef> ProfileSum::finish() {
-  int Failure = __flowkeep_add_index(&Sum);
-  if (Failure == EILSEQ)
-    return corrupt("a descriptor is malformed");
-  if (Failure)
-    return errorCodeToError({Failure, std::generic_category()});
-  return StringRef(Sum.Bytes, Sum.Size);
+  int Failure = __flowkeep_finish_sum(&Sum);
+  if (Error E = sumError(Failure ? Failure : __flowkeep_add_index(&Sum.Total)))
+    return E;
+  return StringRef(Sum.Total.Bytes, Sum.Total.Size);
 }
 
 Expected<SummedProfiles> sumProfiles(ArrayRef<ProfileSource> Sources,

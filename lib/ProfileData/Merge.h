@@ -1,6 +1,6 @@
 /// \file
-/// Adds profiles up, one at a time, so that memory does not grow with their
-/// number.
+/// Adds profiles up, in time that is linear in their size, and memory that does
+/// not grow with their number.
 
 #ifndef FLOWKEEP_LIB_PROFILEDATA_MERGE_H
 #define FLOWKEEP_LIB_PROFILEDATA_MERGE_H
@@ -22,6 +22,7 @@ public:
   ~ProfileSum();
 
   llvm::Error add(const RecordFile &File, uint64_t Weight);
+  FlowKeepSum &raw() { return Sum; }
   /// Ends the sum, and returns it as a .fkprof that lasts as long as this does.
   llvm::Expected<llvm::StringRef> finish();
 
@@ -29,9 +30,9 @@ private:
   llvm::Error checkBuild(const RecordFile &File);
 
   bool AllowsOtherBuilds;
-  FlowKeepBuffer Sum{};
-  /// The digests of each function, by source file and name.
-  std::map<std::pair<std::string, std::string>, std::set<uint64_t>> Forms;
+  FlowKeepSum Sum{};
+  /// The forms of each function, by source file and name.
+  std::map<std::pair<std::string, std::string>, std::set<CodeHash>> Forms;
 };
 
 struct SummedProfiles {

@@ -34,7 +34,7 @@ public:
   uint64_t Total = 0;
 
   uint64_t numDistinct() const { return Source.numEntries(); }
-  bool mayHaveRaced() const { return Source.mayHaveRaced(); }
+  bool isInexact() const { return Source.isInexact(); }
   /// The key is the path's number, which is checked to be one.
   llvm::Expected<FlowKeepEntry> at(EntryOrder Order, uint64_t Index) const;
   const PathNumbering &numbering() const;

@@ -12,8 +12,27 @@ Error inFile(StringRef Path, Error E) {
   return createStringError(Path + Separator + toString(std::move(E)));
 }
 
-Expected<ProfileFile> ProfileFile::open(StringRef Path, StringRef What) {
-  if (sys::fs::get_file_type(Path) == sys::fs::file_type::character_file)
+/// A side file that was there when \p Before was taken may have gone into a new
+/// profile since.
+static bool needsSideFiles(StringRef Path, const sys::fs::file_status &Before,
+                           SideFileFinder *Finder) {
+  SideFileFinder Own;
+  sys::fs::file_status After;
+  return (Finder ? *Finder : Own).hasSideFiles(Path) ||
+         (!sys::fs::status(Path, After) &&
+          (!sys::fs::equivalent(Before, After) ||
+           Before.getLastModificationTime() !=
+               After.getLastModificationTime()));
+}
+
+Expected<ProfileFile> ProfileFile::open(StringRef Path, StringRef What,
+                                        SideFileFinder *Finder) {
+  sys::fs::file_status Status;
+  std::ignore = sys::fs::status(Path, Status);
+  if (std::optional<StringRef> Owner = ownerOfSideFile(Path))
+    return createStringError(Path + ": this is a part of " + *Owner +
+                             "; give that file instead");
+  if (Status.type() == sys::fs::file_type::character_file)
     return createStringError(Path + ": cannot read " + What +
                              ": it is a device");
   // Without a terminator a file can always be mapped, and so is read lazily.
@@ -26,6 +45,13 @@ Expected<ProfileFile> ProfileFile::open(StringRef Path, StringRef What) {
   File.Path = Path;
   File.Bytes = std::move(*Bytes);
   File.Kind = identifyProfile(*File.Bytes);
+  if ((File.Kind == ProfileKind::Measured || File.bytes().empty()) &&
+      Path != "-" && sys::fs::is_regular_file(Status) &&
+      needsSideFiles(Path, Status, Finder)) {
+    if (Error E = readWithSideFiles(Path).moveInto(File.Bytes))
+      return inFile(Path, std::move(E));
+    File.Kind = ProfileKind::Measured;
+  }
   return File;
 }
 

@@ -10,6 +10,7 @@
 #include "ProfileData/PathRecords.h"
 #include "ProfileData/ProfileIndex.h"
 #include "ProfileData/ProfileKind.h"
+#include "ProfileData/SideFiles.h"
 #include "ProfileData/TextProfile.h"
 
 namespace flowkeep {
@@ -19,8 +20,10 @@ namespace flowkeep {
 class ProfileFile {
 public:
   /// The path `-` is standard input. An error says that \p What cannot be read.
+  /// A .fkprof comes with the counts of its side files.
   static llvm::Expected<ProfileFile> open(llvm::StringRef Path,
-                                          llvm::StringRef What = "the profile");
+                                          llvm::StringRef What = "the profile",
+                                          SideFileFinder *Finder = nullptr);
 
   llvm::StringRef path() const { return Path; }
   llvm::StringRef bytes() const { return Bytes->getBuffer(); }

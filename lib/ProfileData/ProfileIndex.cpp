@@ -20,9 +20,8 @@ makeIndex(std::shared_ptr<MemoryBuffer> Bytes) {
   Expected<RecordFile> File = RecordFile::open(std::move(Bytes));
   if (!File)
     return File.takeError();
-  for (const Record &R : File->records())
-    if (Error E = R.checkAll())
-      return E;
+  if (Error E = File->checkAll())
+    return E;
   StringRef Records = File->bytes().drop_front(sizeof(FlowKeepFileHeader));
   FlowKeepBuffer Index{};
   scope_exit Free([&] { __flowkeep_free(&Index); });

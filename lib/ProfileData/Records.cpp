@@ -126,4 +126,11 @@ Expected<RecordFile> RecordFile::open(std::shared_ptr<MemoryBuffer> Bytes) {
   return File;
 }
 
+Error RecordFile::checkAll() const {
+  for (const Record &R : Records)
+    if (Error E = R.checkAll())
+      return E;
+  return Error::success();
+}
+
 } // namespace flowkeep

@@ -22,7 +22,7 @@ public:
 
   FlowKeepRecordHeader Header{};
 
-  bool mayHaveRaced() const { return Header.Flags & FlowKeepMayHaveRaced; }
+  bool isInexact() const { return Header.Flags & FlowKeepInexact; }
   llvm::Expected<llvm::StringRef> descriptor() const;
   /// Some of its bytes.
   llvm::Expected<llvm::StringRef> descriptor(uint64_t Start,
@@ -75,6 +75,7 @@ public:
   llvm::ArrayRef<Excerpt> excerpts() const { return Excerpts; }
   /// Whether the whole file has such a record.
   bool has(unsigned Kind) const { return Kinds[Kind]; }
+  llvm::Error checkAll() const;
   llvm::StringRef bytes() const { return Bytes->getBuffer(); }
 
 private:

@@ -8,9 +8,10 @@ using namespace llvm;
 
 namespace flowkeep {
 
-static void encodeStructure(const Shape &CFG, Encoder &Out) {
+static void encodeStructure(const Shape &CFG, uint32_t OperandOrder,
+                            Encoder &Out) {
   Out.number(CFG.Checksum);
-  Out.number(CFG.NumSelects);
+  Out.number(Make_64(OperandOrder, CFG.NumSelects));
   Out.number(CFG.Blocks.size());
   for (const Shape::Block &B : CFG.Blocks) {
     Out.number((2 * B.Successors.size()) + B.Exits);
@@ -21,12 +22,20 @@ static void encodeStructure(const Shape &CFG, Encoder &Out) {
 
 uint64_t Shape::digest() const {
   Encoder Out;
-  encodeStructure(*this, Out);
+  encodeStructure(*this, 0, Out);
   return xxh3_64bits(Out.finish());
 }
 
+CodeHash::CodeHash(const Shape &CFG) : OperandOrder(CFG.OperandOrder) {
+  Encoder Out;
+  encodeStructure(CFG, 0, Out);
+  for (const Shape::Signature &L : CFG.Signatures)
+    Out.number(L.Contents);
+  Code = xxh3_64bits(Out.finish());
+}
+
 void Shape::encode(Encoder &Out) const {
-  encodeStructure(*this, Out);
+  encodeStructure(*this, OperandOrder, Out);
   Out.text(File);
   for (const Signature &L : Signatures) {
     Out.text(L.Name);
@@ -38,7 +47,9 @@ void Shape::encode(Encoder &Out) const {
 Shape Shape::decode(Decoder &In) {
   Shape CFG;
   CFG.Checksum = In.number();
-  CFG.NumSelects = In.number(UINT32_MAX);
+  uint64_t Halves = In.number();
+  CFG.NumSelects = Lo_32(Halves);
+  CFG.OperandOrder = Hi_32(Halves);
   uint64_t NumBlocks = In.number(In.remaining()), NumSelects = 0;
   In.require(NumBlocks != 0);
   while (CFG.Blocks.size() != NumBlocks && In.isSound()) {

@@ -40,21 +40,45 @@ struct Shape {
   /// Its name, or else `#` and its position.
   std::string nameOf(unsigned Block) const;
   /// A hash of what operator== compares, which leaves the signatures out.
+  /// It leaves out the operand order too, which version 1 does not have.
   uint64_t digest() const;
 
   bool operator==(const Shape &Other) const {
     return Checksum == Other.Checksum && NumSelects == Other.NumSelects &&
-           Blocks == Other.Blocks;
+           Blocks == Other.Blocks &&
+           (!OperandOrder || !Other.OperandOrder ||
+            OperandOrder == Other.OperandOrder);
   }
 
   std::vector<Block> Blocks;
   unsigned NumSelects = 0;
   /// Of the tests that the branches make.
   uint64_t Checksum = 0;
+  /// A hash of which way round the tests have their operands, or zero if that
+  /// was not recorded.
+  uint32_t OperandOrder = 0;
   /// By block. A shape that is only compared need not have them.
   std::vector<Signature> Signatures;
   /// Where the signatures' lines are.
   std::string File;
+};
+
+/// Tells apart two builds of a function, even if they have one CFG.
+struct CodeHash {
+  /// \p CFG must have signatures.
+  explicit CodeHash(const Shape &CFG);
+
+  bool agreesWith(const CodeHash &Other) const {
+    return Code == Other.Code && (!OperandOrder || !Other.OperandOrder ||
+                                  OperandOrder == Other.OperandOrder);
+  }
+  bool operator<(const CodeHash &Other) const {
+    return std::tie(Code, OperandOrder) <
+           std::tie(Other.Code, Other.OperandOrder);
+  }
+
+  uint64_t Code;
+  uint32_t OperandOrder;
 };
 
 /// One of the ways that flow moves in a function.

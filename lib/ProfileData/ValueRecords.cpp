@@ -72,7 +72,7 @@ static Error readSite(const Record &R, StringRef Descriptor, uint64_t MaxValues,
     if (Index < MaxValues)
       Values.Top.push_back(*Value);
   }
-  Values.IsExact = !Left && !R.mayHaveRaced();
+  Values.IsExact = !Left && !R.isInexact();
   return Error::success();
 }
 

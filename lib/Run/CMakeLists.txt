@@ -5,6 +5,7 @@ flowkeep_layer(FlowKeepRun USES_IR TOOL_ONLY
   Audit/Reproducer.cpp
   Audit/RunLines.cpp
   Audit/Suite.cpp
+  Cleanup.cpp
   Compile/BackendConfig.cpp
   Compile/Job.cpp
   Compile/Link.cpp

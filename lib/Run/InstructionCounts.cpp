@@ -37,11 +37,7 @@ Error countByRunning(Program &Subject, InstructionCounts &Counts) {
   for (Function &F : *Split)
     Blocks[F.getName()] = splitAtCalls(F);
 
-  // Atomic counters are exact with threads too, and the program runs only once.
-  ProfileGenOptions Counting;
-  Counting.Atomic = true;
-  Expected<std::string> Object =
-      Subject.compile(*Split, Counting, openForPatching);
+  Expected<std::string> Object = Subject.compile(*Split, {}, openForPatching);
   Expected<Program::Run> Done =
       Object ? Subject.run(*Object) : Object.takeError();
   if (!Done)

@@ -1,9 +1,12 @@
 #include "Run/Process.h"
+#include "ProfileData/SideFiles.h"
+#include "Run/Cleanup.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
 #include <csignal>
 #include <thread>
@@ -38,8 +41,15 @@ std::string llvmProgram(StringRef Name) {
 
 int runAndWait(ArrayRef<std::string> Words) {
   std::string Problem;
-  int Code = sys::ExecuteAndWait(Words.front(), SmallVector<StringRef>(Words),
-                                 std::nullopt, {}, 0, 0, &Problem);
+  sys::ProcessInfo Child;
+  startWatchedChild([&] {
+    Child = sys::ExecuteNoWait(Words.front(), SmallVector<StringRef>(Words),
+                               std::nullopt, {}, 0, &Problem);
+    return Child.Pid;
+  });
+  int Code =
+      Child.Pid ? sys::Wait(Child, std::nullopt, &Problem).ReturnCode : -1;
+  forgetChild(Child.Pid);
   if (Code >= 0)
     return Code;
   WithColor::error(errs(), "flowkeep")
@@ -74,9 +84,16 @@ Error replaceFile(StringRef Path,
   sys::fs::createUniquePath(".tmp-%%%%%%%%", Suffix, /*MakeAbsolute=*/false);
   std::string Temporary = (Target + Suffix).str();
   FileRemover Cleanup(Temporary);
+  sys::RemoveFileOnSignal(Temporary);
   Expected<bool> IsMade = Make(Temporary);
   if (!IsMade || !*IsMade)
     return IsMade.takeError();
+  if (sys::fs::file_status Old; !sys::fs::status(Target, Old)) {
+    // Only root may give a file away, but its group can often be kept.
+    if (chown(Temporary.c_str(), Old.getUser(), Old.getGroup()))
+      std::ignore = chown(Temporary.c_str(), -1, Old.getGroup());
+    std::ignore = sys::fs::setPermissions(Temporary, Old.permissions());
+  }
   std::error_code Failure = sys::fs::rename(Temporary, Target);
   return Failure ? createFileError(Path, Failure) : Error::success();
 }
@@ -100,17 +117,25 @@ Error writeFile(StringRef Path, StringRef Contents) {
   });
 }
 
+Error writeProfile(StringRef Path, StringRef Contents) {
+  return replaceWithSideFiles(Path, [&] { return writeFile(Path, Contents); });
+}
+
 Expected<std::unique_ptr<Scratch>> Scratch::create() {
   SmallString<128> Folder;
-  if (std::error_code Failure =
-          sys::fs::createUniqueDirectory("flowkeep", Folder))
+  std::error_code Failure;
+  makeWatchedFolder([&] {
+    Failure = sys::fs::createUniqueDirectory("flowkeep", Folder);
+    std::ignore = sys::fs::make_absolute(Folder);
+    return Failure ? "" : std::string(Folder);
+  });
+  if (Failure)
     return createStringError("cannot make a temporary folder: " +
                              Failure.message());
-  std::ignore = sys::fs::make_absolute(Folder);
   return std::make_unique<Scratch>(std::string(Folder));
 }
 
-Scratch::~Scratch() { std::ignore = sys::fs::remove_directories(Folder); }
+Scratch::~Scratch() { removeWatchedFolder(Folder); }
 
 std::string Scratch::newPath(StringRef Suffix) {
   return (Folder + "/" + Twine(NumFiles++) + Suffix).str();
@@ -130,8 +155,9 @@ static std::string takeFile(StringRef Path) {
 }
 
 /// LLVM's own time limit is an alarm, which threads cannot share.
-static Outcome await(const sys::ProcessInfo &Child, unsigned Seconds,
+static Outcome await(const sys::ProcessInfo &Child, const Command &C,
                      ArrayRef<std::string> Outputs) {
+  unsigned Seconds = C.Seconds;
   using Clock = std::chrono::steady_clock;
   constexpr uint64_t MaxOutput = uint64_t(1) << 30;
   Clock::time_point Deadline = Clock::now() + std::chrono::seconds(Seconds);
@@ -153,7 +179,16 @@ static Outcome await(const sys::ProcessInfo &Child, unsigned Seconds,
     Ended = sys::Wait(Child, std::nullopt, &Signal);
   if (Mishap.empty() && Ended.ReturnCode == -2)
     Mishap = "crashed (" + Signal + ")";
-  return {Ended.ReturnCode, "", "", Mishap};
+  forgetChild(Child.Pid);
+  bool LeftOrphans = C.WaitsForOrphans && hasOrphans();
+  while (LeftOrphans && Mishap.empty() &&
+         (!Seconds || Clock::now() < Deadline)) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    LeftOrphans = hasOrphans();
+  }
+  if (LeftOrphans || !Mishap.empty())
+    killOrphans();
+  return {Ended.ReturnCode, "", "", Mishap, LeftOrphans};
 }
 
 Expected<Outcome> Scratch::run(const Command &C) {
@@ -166,13 +201,16 @@ Expected<Outcome> Scratch::run(const Command &C) {
       Environment.push_back(*Entry);
   std::array<std::string, 2> Outputs{newPath(".out"), newPath(".err")};
   std::string Problem;
-  bool Failed = false;
-  sys::ProcessInfo Child = sys::ExecuteNoWait(
-      C.Words.front(), SmallVector<StringRef>(C.Words.begin(), C.Words.end()),
-      Environment, {C.Input, Outputs[0], Outputs[1]}, 0, &Problem, &Failed);
-  if (Failed)
+  sys::ProcessInfo Child;
+  startWatchedChild([&] {
+    Child = sys::ExecuteNoWait(
+        C.Words.front(), SmallVector<StringRef>(C.Words.begin(), C.Words.end()),
+        Environment, {C.Input, Outputs[0], Outputs[1]}, 0, &Problem);
+    return Child.Pid;
+  });
+  if (!Child.Pid)
     return createStringError(C.Words.front() + ": cannot run it: " + Problem);
-  Outcome Result = await(Child, C.Seconds, Outputs);
+  Outcome Result = await(Child, C, Outputs);
   Result.Output = takeFile(Outputs[0]);
   Result.Errors = takeFile(Outputs[1]);
   return Result;

@@ -40,6 +40,9 @@ writeFile(llvm::StringRef Path,
           llvm::function_ref<llvm::Error(llvm::raw_pwrite_stream &)> Write);
 llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Contents);
 
+/// The same for a profile, whose old side files go with it.
+llvm::Error writeProfile(llvm::StringRef Path, llvm::StringRef Contents);
+
 /// Runs a program on this process's own streams. Returns its status, or that of
 /// a failure after saying why, if it crashed or could not start.
 int runAndWait(llvm::ArrayRef<std::string> Words);
@@ -52,6 +55,8 @@ struct Command {
   std::string Input = {};
   /// Zero for no limit.
   unsigned Seconds = 0;
+  /// The processes that it starts are part of the run, even after it has ended.
+  bool WaitsForOrphans = false;
 };
 
 struct Outcome {
@@ -60,6 +65,8 @@ struct Outcome {
   std::string Errors;
   /// Why it did not end by itself, such as "crashed (Aborted)"; or empty.
   std::string Mishap;
+  /// Some of those were still running at the time limit, and were killed.
+  bool LeftOrphans = false;
 };
 
 /// A temporary folder. Threads may share one.

@@ -2,7 +2,9 @@
 #include "Audit/Extract.h"
 #include "Load/Analyses.h"
 #include "ProfileData/ProfileFile.h"
+#include "Run/Console.h"
 #include "Run/Input.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -146,15 +148,17 @@ Expected<Program::Run> Program::run(ArrayRef<std::string> Objects) {
   SmallString<128> Fixed = sys::path::parent_path(Built);
   sys::path::append(Fixed, "program");
   std::string Counts = (Fixed + ".fkprof").str();
-  FileRemover NoCounts(Counts);
+  if (Error E = writeProfile(Counts, ""))
+    return E;
   if (std::error_code Failure = sys::fs::rename(Built, Fixed))
     return createFileError(Fixed, Failure);
   if (!Options.Input.empty() && !sys::fs::is_regular_file(Options.Input))
     return createStringError(Options.Input + ": --stdin needs a regular file");
   Command Start{{std::string(Fixed)},
-                {"FLOWKEEP_PROFILE=" + Counts},
+                {"FLOWKEEP_PROFILE=" + join(split(Counts, '%'), "%%")},
                 Options.Input,
-                Options.Seconds};
+                Options.Seconds,
+                /*WaitsForOrphans=*/true};
   append_range(Start.Words, Options.ProgramArguments);
   Expected<Outcome> Result = Files.run(Start);
   if (!Result)
@@ -164,20 +168,14 @@ Expected<Program::Run> Program::run(ArrayRef<std::string> Objects) {
     return createStringError("the program " + Result->Mishap +
                              (Last.empty() ? "" : "; it said:\n") + Last);
   }
-  if (!sys::fs::exists(Counts))
-    return createStringError(
-        "the program ended with status " + Twine(Result->Status) +
-        " and left no counts: does it call _exit or exec?");
+  if (Result->LeftOrphans)
+    printWarnings("a process that the program started did not end within " +
+                  std::to_string(Options.Seconds) +
+                  " s, and was killed; the counts are estimates");
   Expected<MeasuredProfile> File = readMeasuredProfile(Counts);
   if (!File)
     return File.takeError();
   return Run{std::move(*Result), std::move(*File)};
-}
-
-bool Program::mayHaveRaced(const MeasuredProfile &Counts) {
-  return any_of(Counts.functions(), [](const MeasuredFunction &F) {
-    return !F.Blocks.front().Executions.isExact();
-  });
 }
 
 } // namespace flowkeep

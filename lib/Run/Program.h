@@ -54,9 +54,6 @@ public:
   /// Links and runs. Runs never overlap, since the program may write files.
   llvm::Expected<Run> run(llvm::ArrayRef<std::string> Objects);
 
-  /// Whether \p Counts came from threads that need atomic counters.
-  static bool mayHaveRaced(const MeasuredProfile &Counts);
-
 private:
   const ProgramOptions &Options;
   Scratch &Files;

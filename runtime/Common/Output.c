@@ -1,4 +1,5 @@
 #include "Common/Output.h"
+#include "Format/System.h"
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
@@ -23,25 +24,57 @@ void __flowkeep_choose_output(struct FlowKeepOutput *Output,
   errno = SavedError;
 }
 
+void __flowkeep_grant_owner(const char *Path, unsigned Rights) {
+  struct stat Status;
+  if (!statusOf(AT_FDCWD, Path, &Status) && (Status.st_mode & Rights) != Rights)
+    chmod(Path, (Status.st_mode & 07777) | Rights);
+}
+
+void __flowkeep_make_folders(char *Path) {
+  for (char *Slash = Path; *Path && (Slash = strchr(Slash + 1, '/'));) {
+    *Slash = '\0';
+    if (FLOWKEEP_CALL(mkdirat, AT_FDCWD, Path, 0777) == 0)
+      __flowkeep_grant_owner(Path, S_IRWXU);
+    *Slash = '/';
+  }
+}
+
+/* Writes what the text at *At stands for, and steps over that. The escapes are
+   those of clang's LLVM_PROFILE_FILE. */
+static int expand(const struct FlowKeepOutput *Output, const char **At,
+                  char *To, size_t Room) {
+  const char *Next = *At + 1;
+  unsigned Files = 0;
+  while (**At == '%' && *Next >= '0' && *Next <= '9')
+    Files = (10 * Files) + (unsigned)(*Next++ - '0');
+  if (**At != '%' || !*Next || !strchr(Next == *At + 1 ? "phcm%" : "m", *Next))
+    return snprintf(To, Room, "%c", *(*At)++);
+  *At = Next + 1;
+  struct utsname System;
+  switch (*Next) {
+  case 'p':
+    return snprintf(To, Room, "%d", (int)getpid());
+  case 'h':
+    return snprintf(To, Room, "%s",
+                    uname(&System) ? "unknown" : System.nodename);
+  case 'm':
+    return snprintf(To, Room, "%llu_%u", (unsigned long long)Output->Signature,
+                    Files ? (unsigned)getpid() % Files : 0);
+  default:
+    /* %c asks for counts that outlive a kill, which they always do. */
+    return snprintf(To, Room, "%s", *Next == 'c' ? "" : "%");
+  }
+}
+
 int __flowkeep_output_path(const struct FlowKeepOutput *Output, char *Path) {
   int Size = snprintf(Path, PATH_MAX, "%s%s", Output->Folder,
                       *Output->Folder ? "/" : "");
-  for (const char *At = Output->Pattern; *At && Size < PATH_MAX; ++At) {
-    char *End = Path + Size;
-    size_t Room = (size_t)(PATH_MAX - Size);
-    int Escape = *At == '%' && At[1] && strchr("ph%", At[1]) ? *++At : 0;
-    struct utsname System;
-    if (*At == '/' && Size)
-      mkdir(Path, 0777);
-    if (Escape == 'p')
-      Size += snprintf(End, Room, "%d", (int)getpid());
-    else if (Escape == 'h')
-      Size += snprintf(End, Room, "%s",
-                       uname(&System) ? "unknown" : System.nodename);
-    else
-      Size += snprintf(End, Room, "%c", *At);
-  }
-  return Size < PATH_MAX - 1 ? 0 : ENAMETOOLONG;
+  for (const char *At = Output->Pattern; *At && Size < PATH_MAX;)
+    Size += expand(Output, &At, Path + Size, (size_t)(PATH_MAX - Size));
+  if (Size >= PATH_MAX - 1)
+    return ENAMETOOLONG;
+  __flowkeep_make_folders(Path);
+  return 0;
 }
 
 int __flowkeep_write(const struct FlowKeepShelter *Shelter, int Descriptor,

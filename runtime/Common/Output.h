@@ -10,6 +10,8 @@
 struct FlowKeepOutput {
   char Pattern[PATH_MAX];
   char Folder[PATH_MAX];
+  /* Of the code, for %m. */
+  uint64_t Signature;
 };
 
 /* Reads the environment, and the folder, which the program may change later.
@@ -17,9 +19,15 @@ struct FlowKeepOutput {
 void __flowkeep_choose_output(struct FlowKeepOutput *Output,
                               const char *Variable, const char *Extension);
 
-/* Fills in %p and %h, and makes the folders. Path has room for PATH_MAX.
+/* Fills in the pattern, and makes the folders. Path has room for PATH_MAX.
    Returns 0 or an errno value. */
 int __flowkeep_output_path(const struct FlowKeepOutput *Output, char *Path);
+
+/* Makes the folders on the way to Path, which it leaves as it was. */
+void __flowkeep_make_folders(char *Path);
+
+/* Gives the owner of what was just made the Rights that a umask took away. */
+void __flowkeep_grant_owner(const char *Path, unsigned Rights);
 
 /* Writes to a descriptor that has O_NONBLOCK, and waits for a slow reader.
    Returns 0 or an errno value. */

@@ -1,5 +1,6 @@
 #include "Format/Buffer.h"
-#include <sys/mman.h>
+#include "Format/System.h"
+#include <string.h>
 
 enum { FirstCapacity = 1 << 16 };
 
@@ -7,11 +8,12 @@ void *__flowkeep_grow(struct FlowKeepBuffer *Buffer, size_t More) {
   size_t Size = Buffer->Size + More;
   if (Size > Buffer->Capacity || !Buffer->Bytes) {
     size_t Capacity = Size + (Size / 4) + FirstCapacity;
-    void *Bytes = Buffer->Bytes ? mremap(Buffer->Bytes, Buffer->Capacity,
-                                         Capacity, MREMAP_MAYMOVE)
-                                : mmap(NULL, Capacity, PROT_READ | PROT_WRITE,
-                                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (Bytes == MAP_FAILED)
+    void *Bytes =
+        Buffer->Bytes
+            ? mapping(FLOWKEEP_CALL(mremap, Buffer->Bytes, Buffer->Capacity,
+                                    Capacity, (long)MREMAP_MAYMOVE))
+            : mapZeros(Capacity);
+    if (!Bytes)
       return NULL;
     Buffer->Bytes = Bytes;
     Buffer->Capacity = Capacity;
@@ -20,8 +22,17 @@ void *__flowkeep_grow(struct FlowKeepBuffer *Buffer, size_t More) {
   return Buffer->Bytes + Size - More;
 }
 
+int __flowkeep_append(struct FlowKeepBuffer *Buffer, const void *Bytes,
+                      size_t Size) {
+  if (!Size)
+    return 1;
+  void *Room = __flowkeep_grow(Buffer, Size);
+  if (Room)
+    memcpy(Room, Bytes, Size);
+  return Room != NULL;
+}
+
 void __flowkeep_free(struct FlowKeepBuffer *Buffer) {
-  if (Buffer->Bytes)
-    munmap(Buffer->Bytes, Buffer->Capacity);
+  unmap(Buffer->Bytes, Buffer->Capacity);
   *Buffer = (struct FlowKeepBuffer){0};
 }

@@ -19,6 +19,9 @@ struct FlowKeepBuffer {
 
 /* Returns room for More bytes at the end, or null. It may move the buffer. */
 void *__flowkeep_grow(struct FlowKeepBuffer *Buffer, size_t More);
+/* Returns whether there was room. */
+int __flowkeep_append(struct FlowKeepBuffer *Buffer, const void *Bytes,
+                      size_t Size);
 void __flowkeep_free(struct FlowKeepBuffer *Buffer);
 
 #ifdef __cplusplus

@@ -171,3 +171,36 @@ int __flowkeep_combine(struct FlowKeepBuffer *Sum, const char *Bytes,
     *Sum = Result;
   return Error;
 }
+
+void __flowkeep_mark_inexact(struct FlowKeepBuffer *Image) {
+  for (size_t At = sizeof(struct FlowKeepFileHeader); At < Image->Size;
+       At += sizeOf((const Record *)(Image->Bytes + At)))
+    ((Record *)(Image->Bytes + At))->Flags |= FlowKeepInexact;
+}
+
+int __flowkeep_finish_sum(struct FlowKeepSum *Sum) {
+  if (Sum->Total.Size && !Sum->Waiting.Size)
+    return 0;
+  int Error =
+      __flowkeep_combine(&Sum->Total, Sum->Waiting.Bytes, Sum->Waiting.Size, 1);
+  __flowkeep_free(&Sum->Waiting);
+  return Error;
+}
+
+int __flowkeep_add_to_sum(struct FlowKeepSum *Sum, const char *Bytes,
+                          size_t Size) {
+  const size_t Start = sizeof(struct FlowKeepFileHeader);
+  if (Size <= Start)
+    return 0;
+  if (Size >= Sum->Total.Size)
+    return __flowkeep_combine(&Sum->Total, Bytes, Size, 1);
+  if (!startImage(&Sum->Waiting) ||
+      !__flowkeep_append(&Sum->Waiting, Bytes + Start, Size - Start))
+    return ENOMEM;
+  return Sum->Waiting.Size < Sum->Total.Size ? 0 : __flowkeep_finish_sum(Sum);
+}
+
+void __flowkeep_free_sum(struct FlowKeepSum *Sum) {
+  __flowkeep_free(&Sum->Total);
+  __flowkeep_free(&Sum->Waiting);
+}

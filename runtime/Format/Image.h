@@ -26,6 +26,22 @@ int __flowkeep_is_sound(const char *Bytes, size_t Size);
 int __flowkeep_combine(struct FlowKeepBuffer *Sum, const char *Bytes,
                        size_t Size, uint64_t Weight);
 
+/* Sets FlowKeepInexact on each record of an image that is only combined. */
+void __flowkeep_mark_inexact(struct FlowKeepBuffer *Image);
+
+/* A sum of many images, in time that is linear in their size. It starts as all
+   zeros. Each of these calls returns what __flowkeep_combine() does. */
+struct FlowKeepSum {
+  struct FlowKeepBuffer Total;
+  /* Records that wait until there are as many bytes of them. */
+  struct FlowKeepBuffer Waiting;
+};
+int __flowkeep_add_to_sum(struct FlowKeepSum *Sum, const char *Bytes,
+                          size_t Size);
+/* After this, Total has everything. */
+int __flowkeep_finish_sum(struct FlowKeepSum *Sum);
+void __flowkeep_free_sum(struct FlowKeepSum *Sum);
+
 #ifdef __cplusplus
 }
 #endif

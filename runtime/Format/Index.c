@@ -64,7 +64,7 @@ static struct Shape readShape(struct Cursor *In) {
   uint64_t Start = In->At;
   struct Shape S = {0};
   readNumber(In);
-  S.NumSelects = readNumber(In);
+  S.NumSelects = (uint32_t)readNumber(In);
   S.NumBlocks = readNumber(In);
   for (uint64_t Left = S.NumBlocks; Left && !In->IsFaulty; --Left) {
     uint64_t Word = readNumber(In);
@@ -97,10 +97,7 @@ struct Builder {
 
 static void append(struct Builder *B, struct FlowKeepBuffer *To,
                    const void *Item, size_t Size) {
-  void *Room = __flowkeep_grow(To, Size);
-  if (Room)
-    memcpy(Room, Item, Size);
-  else
+  if (!__flowkeep_append(To, Item, Size))
     B->Error = ENOMEM;
 }
 
@@ -216,14 +213,10 @@ static void indexRecords(struct Builder *B, const char *Records, size_t Size) {
 /* Returns the number of entries. */
 static size_t sortEntries(struct Builder *B, struct FlowKeepBuffer *List,
                           int (*Precedes)(Entry, Entry)) {
-  size_t Size = List->Size / sizeof(Entry);
-  Entry *Spare = __flowkeep_grow(List, List->Size);
-  if (!Spare) {
-    B->Error = ENOMEM;
-    return 0;
-  }
-  sort((Entry *)List->Bytes, Spare, Size, Precedes);
-  return Size;
+  if (sortBuffer(List, Precedes))
+    return List->Size / sizeof(Entry);
+  B->Error = ENOMEM;
+  return 0;
 }
 
 static void writeHistogram(struct Builder *B, struct FlowKeepBuffer *Index) {

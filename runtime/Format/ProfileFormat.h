@@ -1,6 +1,5 @@
-/* The layout of a .fkprof file, and of what instrumented code hands to the
-   runtime. The runtime and the reader share this header. docs/formats.md
-   describes the format. */
+/* The layout of a .fkprof file. The runtime and the reader share this header.
+   docs/formats.md describes the format. */
 
 #ifndef FLOWKEEP_RUNTIME_FORMAT_PROFILEFORMAT_H
 #define FLOWKEEP_RUNTIME_FORMAT_PROFILEFORMAT_H
@@ -36,8 +35,9 @@ enum {
 };
 
 enum {
-  /* Threads may have raced on the counters. */
-  FlowKeepMayHaveRaced = 1,
+  /* Some function may have been cut off where no call is, or updates may have
+     been lost. */
+  FlowKeepInexact = 1,
   /* The data is a total, then entries by key, then the same by falling count.
      What the entries leave of the total could not be told apart. */
   FlowKeepSparse = 2
@@ -77,70 +77,10 @@ struct FlowKeepIndexEntry {
   uint32_t FirstCounter;
 };
 
-/* How a running program holds the data of a record. */
-enum {
-  FlowKeepCounters,     /* Size words, as in the file. */
-  FlowKeepArray,        /* Size counts, whose keys are their indices. */
-  FlowKeepTable,        /* A hash table, in FlowKeepTableWords. */
-  FlowKeepAddressTable, /* The same, with the addresses of functions as keys. */
-  FlowKeepNodes         /* A root node, with Size counters. */
-};
-enum { FlowKeepTableWords = 2 };
-
-/* Offsets are in words. */
-struct FlowKeepSource {
-  uint64_t Kind;
-  uint64_t Storage;
-  uint64_t DescriptorOffset;
-  uint64_t DescriptorWords;
-  uint64_t DataOffset;
-  uint64_t Size;
-  /* Of nodes. Their first counters are also added to the edge record's. */
-  uint64_t NumSlots;
-  uint64_t NumEdgeCounters;
-  uint64_t EdgeOffset;
-};
-
 enum { FlowKeepContextDepth = 6, FlowKeepMaxSlots = 1 << 20 };
-
-/* What a function counts in, for one chain of calls. It is followed by a slot
-   for each of its own calls, with the node that the callee last used, and then
-   by its counters. */
-struct FlowKeepNode {
-  /* It takes increments that are not wanted. */
-  uint64_t Unused;
-  /* The function's node for no calls, which heads a list of all its others. */
-  struct FlowKeepNode *Root;
-  struct FlowKeepNode *Next;
-  struct FlowKeepNode *InBucket;
-  /* Innermost first: a caller's key plus the number of its slot, or zero. */
-  uint64_t Calls[FlowKeepContextDepth];
-  /* The function's, a multiple of FlowKeepMaxSlots, plus one. */
-  uint64_t Key;
-};
-
-/* A table of paths ignores this number. */
-#define FLOWKEEP_NO_PATH UINT64_MAX
 
 /* The key of a function has this bit, which no address has. */
 #define FLOWKEEP_TARGET_BIT ((uint64_t)1 << 63)
-
-struct FlowKeepTarget {
-  const void *Address;
-  uint64_t Key;
-};
-
-/* One instrumented module, in memory. */
-struct FlowKeepUnit {
-  struct FlowKeepUnit *Next;
-  const uint64_t *Descriptors;
-  uint64_t *Data;
-  const struct FlowKeepSource *Sources;
-  const struct FlowKeepTarget *Targets;
-  uint64_t NumSources;
-  uint64_t NumTargets;
-  uint64_t IsAtomic;
-};
 
 static inline uint64_t flowkeepPages(uint64_t Words) {
   return (Words + FlowKeepPageWords - 1) / FlowKeepPageWords;

@@ -4,6 +4,7 @@
 #ifndef FLOWKEEP_RUNTIME_FORMAT_RECORDS_H
 #define FLOWKEEP_RUNTIME_FORMAT_RECORDS_H
 
+#include "Format/Buffer.h"
 #include "Format/ProfileFormat.h"
 #include <string.h>
 
@@ -47,6 +48,21 @@ static inline void sort(Entry *Items, Entry *Spare, size_t Size,
       for (Entry *Left = Spare; Left != Spare + Run;)
         *To++ = Right != End && Precedes(*Right, *Left) ? *Right++ : *Left++;
     }
+}
+
+/* Returns whether there was room. */
+static inline int sortBuffer(struct FlowKeepBuffer *List,
+                             int (*Precedes)(Entry, Entry)) {
+  const size_t Bytes = List->Size;
+  if (Bytes <= sizeof(Entry))
+    return 1;
+  Entry *Spare = __flowkeep_grow(List, Bytes);
+  if (!Spare)
+    return 0;
+  sort((Entry *)List->Bytes, Spare, Bytes / sizeof(Entry), Precedes);
+  memset(Spare, 0, Bytes);
+  List->Size = Bytes;
+  return 1;
 }
 
 static inline int byKey(Entry A, Entry B) { return A.Key < B.Key; }

@@ -80,7 +80,12 @@ struct FlowKeepTraceHeader {
 };
 
 /* Readers skip kinds that they do not know. */
-enum { FlowKeepTableChunk = 1, FlowKeepGroupChunk = 2, FlowKeepEndChunk = 3 };
+enum {
+  FlowKeepTableChunk = 1,
+  FlowKeepGroupChunk = 2,
+  FlowKeepEndChunk = 3,
+  FlowKeepWriterChunk = 4
+};
 
 /* Followed by its contents, in whole words. */
 struct FlowKeepChunk {
@@ -93,6 +98,13 @@ struct FlowKeepChunk {
   /* Of the two words above and the chunk's offset in the file. It tells a
      damaged size from a file that was cut short. */
   uint64_t OwnChecksum;
+};
+
+/* It comes first in a regular file, and is all zeros once that is finished. */
+struct FlowKeepTraceWriter {
+  uint64_t Process;
+  /* When that started, in clock ticks since the system did. */
+  uint64_t Start;
 };
 
 struct FlowKeepTraceEnd {

@@ -1,5 +1,6 @@
 #include "Profile/Arena.h"
-#include "Common/Pages.h"
+#include "Format/Counters.h"
+#include "Format/System.h"
 
 enum { ChunkSize = 1 << 20, HeaderSize = 16 };
 
@@ -9,18 +10,34 @@ struct Chunk {
   _Alignas(HeaderSize) char Bytes[ChunkSize - HeaderSize];
 };
 
-/* An ifunc resolver runs before libc can be called, so until the constructors
-   run there is only the first chunk. Were the flag not volatile, the compiler
-   would run its constructor at build time. */
+/* An ifunc resolver runs before libc can be called, so at first there is only
+   this chunk. */
 static struct Chunk First;
-static volatile int CanMap;
+static int CanMap;
+static char *Spare;
 
-__attribute__((constructor(0))) static void allowMapping(void) { CanMap = 1; }
+void __flowkeep_open_arena(char *LibraryMemory) {
+  Spare = LibraryMemory ? LibraryMemory + FlowKeepLibraryPoolSize : NULL;
+  CanMap = 1;
+}
+
+static void *obtain(size_t Size) {
+  static size_t SpareTaken;
+  if (Spare && Size <= FlowKeepLibraryPathsSize) {
+    size_t Taken = __atomic_fetch_add(&SpareTaken, Size, __ATOMIC_RELAXED);
+    if (Taken + Size <= FlowKeepLibraryPathsSize)
+      return Spare + Taken;
+  }
+  const int SavedError = errno;
+  void *Bytes = mapZeros(Size);
+  errno = SavedError;
+  return Bytes;
+}
 
 void *__flowkeep_allocate(size_t Size) {
   static struct Chunk *Latest;
   if (Size > ChunkSize / 8 && CanMap)
-    return __flowkeep_map(Size);
+    return obtain(Size);
   for (;;) {
     struct Chunk *Chunk = __atomic_load_n(&Latest, __ATOMIC_ACQUIRE);
     if (!Chunk)
@@ -28,7 +45,7 @@ void *__flowkeep_allocate(size_t Size) {
     size_t Taken = __atomic_fetch_add(&Chunk->Taken, Size, __ATOMIC_RELAXED);
     if (Taken + Size <= sizeof Chunk->Bytes)
       return Chunk->Bytes + Taken;
-    Chunk = CanMap ? __flowkeep_map(sizeof *Chunk) : NULL;
+    Chunk = CanMap ? obtain(sizeof *Chunk) : NULL;
     if (!Chunk)
       return NULL;
     __atomic_store_n(&Latest, Chunk, __ATOMIC_RELEASE);

@@ -7,7 +7,7 @@
    Until the constructors run there is no variable, and calls have no context.
  */
 
-#include "Format/ProfileFormat.h"
+#include "Format/Counters.h"
 #include <link.h>
 #include <sys/auxv.h>
 

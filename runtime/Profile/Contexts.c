@@ -1,25 +1,10 @@
 /* Finds the node that a function counts in, for the calls that led to it. It
    takes no lock, and a node never moves or goes away. */
 
-#include "Format/ProfileFormat.h"
-#include "Profile/Arena.h"
-#include <stdlib.h>
+#include "Profile/Pool.h"
 
-enum { BucketBits = 16, DefaultMegabytes = 64 };
+enum { BucketBits = 16 };
 static struct FlowKeepNode *Buckets[1 << BucketBits];
-static uint64_t Allocated;
-
-/* A probe cannot read the environment: getenv() may be counted code too. */
-static uint64_t MaxBytes;
-
-__attribute__((constructor(0))) static void readLimit(void) {
-  const char *Text = secure_getenv("FLOWKEEP_CONTEXT_MEGABYTES");
-  uint64_t Megabytes = 0;
-  const char *At = Text;
-  for (; At && *At >= '0' && *At <= '9'; ++At)
-    Megabytes = (uint32_t)((10 * Megabytes) + (uint64_t)(*At - '0'));
-  MaxBytes = (At != Text ? Megabytes : DefaultMegabytes) << 20;
-}
 
 static struct FlowKeepNode **bucketOf(const struct FlowKeepNode *Wanted) {
   return &Buckets[flowkeepHash(Wanted->Calls, FlowKeepContextDepth,
@@ -50,11 +35,8 @@ static void push(struct FlowKeepNode **List, struct FlowKeepNode *Node,
 
 /* Two threads may each add one. Their counts add up in the file. */
 static struct FlowKeepNode *add(const struct FlowKeepNode *Wanted,
-                                uint64_t Bytes, uint64_t Limit) {
-  if (__atomic_load_n(&Allocated, __ATOMIC_RELAXED) + Bytes > Limit)
-    return NULL;
-  __atomic_fetch_add(&Allocated, Bytes, __ATOMIC_RELAXED);
-  struct FlowKeepNode *Node = __flowkeep_allocate(Bytes);
+                                uint64_t Bytes, int IsUrgent) {
+  struct FlowKeepNode *Node = __flowkeep_allocate_node(Bytes, IsUrgent);
   if (!Node)
     return NULL;
   *Node = *Wanted;
@@ -106,7 +88,7 @@ struct FlowKeepNode *__flowkeep_enter(struct FlowKeepNode **Slot,
       continue;
     Node = find(&Wanted);
     if (!Node)
-      Node = add(&Wanted, Bytes, Depth > 1 ? MaxBytes / 4 * 3 : MaxBytes);
+      Node = add(&Wanted, Bytes, Depth == 1);
   }
   __atomic_store_n(Slot, Node ? Node : Root, __ATOMIC_RELEASE);
   return Node ? Node : Root;

@@ -1,16 +1,15 @@
 #include "Profile/Instances.h"
-#include "Common/Pages.h"
+#include "Format/System.h"
 #include <errno.h>
 #include <link.h>
 #include <linux/futex.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define NOTE_NAME "FlowKeep v2"
+#define NOTE_NAME "FlowKeep v3"
 
-/* The note's four bytes are the distance from them to this copy's peer. */
+/* The note's four bytes are the distance from them to this copy's instance. */
 __asm__(".pushsection .note.flowkeep,\"a\",%note\n"
         ".balign 4\n"
         ".long 12, 4, 1\n"
@@ -24,9 +23,10 @@ enum { MaxInstances = 16000 };
 struct FlowKeepRegistry {
   pthread_mutex_t Lock;
   pid_t Process;
-  struct FlowKeepWait Wait;
+  struct FlowKeepCommon Common;
   uint32_t LastStamp;
   unsigned Size;
+  unsigned NumUnfinished;
   struct Entry {
     /* Null in a free entry. */
     struct FlowKeepInstance *Instance;
@@ -111,12 +111,14 @@ static int addSelf(struct FlowKeepRegistry *Registry) {
   Entry->HasFinished = 0;
   __atomic_store_n(&Entry->Instance, &__flowkeep_self, __ATOMIC_RELEASE);
   Registry->Size += Index == Registry->Size;
+  ++Registry->NumUnfinished;
+  __flowkeep_self.Place = Index;
   return 0;
 }
 
 static int join(struct FlowKeepRegistry *Registry) {
   if (!Registry) {
-    Registry = __flowkeep_map(sizeof *Registry);
+    Registry = mapZeros(sizeof *Registry);
     if (!Registry)
       return ENOMEM;
     makeLock(Registry);
@@ -170,8 +172,8 @@ int __flowkeep_begin_session(struct FlowKeepSession *Session) {
       stepOut(Session);
     } else {
       Session->Registry = Registry;
-      Session->Wait = &Registry->Wait;
-      Session->IsFinishing = Session->IsLast = 0;
+      Session->Common = &Registry->Common;
+      Session->IsLast = 0;
     }
   }
   return Error;
@@ -193,21 +195,26 @@ static int withdraw(const struct FlowKeepSession *Session) {
 void __flowkeep_end_session(struct FlowKeepSession *Session) {
   /* A program may load and unload its only counted library again and again. */
   const int IsUnused = Session->IsLast && withdraw(Session);
+  if (Session->IsLast)
+    __flowkeep_free(&Session->Common->Targets);
   pthread_mutex_unlock(&Session->Registry->Lock);
   if (IsUnused)
-    munmap(Session->Registry, sizeof *Session->Registry);
+    unmap(Session->Registry, sizeof *Session->Registry);
   stepOut(Session);
 }
 
 void __flowkeep_finish_self(struct FlowKeepSession *Session) {
   struct FlowKeepRegistry *Registry = Session->Registry;
-  forgetUnmapped(Registry);
-  __flowkeep_self.HasFinished = Session->IsFinishing = Session->IsLast = 1;
-  for (struct Entry *Entry = Registry->Entries;
-       Entry != Registry->Entries + Registry->Size; ++Entry) {
-    Entry->HasFinished |= Entry->Instance == &__flowkeep_self;
-    Session->IsLast &= !Entry->Instance || Entry->HasFinished;
+  if (!__flowkeep_self.HasFinished) {
+    __flowkeep_self.HasFinished = 1;
+    Registry->Entries[__flowkeep_self.Place].HasFinished = 1;
+    --Registry->NumUnfinished;
+    ++Registry->Common.NumJustFinished;
+    ++Registry->Common.NumUnswept;
   }
+  Session->IsLast = !Registry->NumUnfinished;
+  if (Session->IsLast)
+    forgetUnmapped(Registry);
 }
 
 struct FlowKeepInstance *
@@ -215,7 +222,7 @@ __flowkeep_next_instance(const struct FlowKeepSession *Session,
                          unsigned *Index) {
   while (*Index != Session->Registry->Size) {
     const struct Entry *Entry = &Session->Registry->Entries[(*Index)++];
-    if (Entry->Instance && (!Entry->HasFinished || Session->IsFinishing ||
+    if (Entry->Instance && (!Entry->HasFinished || Session->IsLast ||
                             Entry->Instance == &__flowkeep_self))
       return Entry->Instance;
   }

@@ -1,98 +1,139 @@
 #include "Profile/ProfileWriter.h"
 #include "Common/Output.h"
 #include "Format/Index.h"
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
+#include "Format/SideFiles.h"
+#include "Format/System.h"
+#include "Profile/SideWriter.h"
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <string.h>
 
-/* Only the holder of the lock writes the temporary file, so it needs no name of
-   its own, and one that a kill left behind is replaced. */
-static int replaceFile(const struct FlowKeepShelter *Shelter, const char *Path,
-                       const struct FlowKeepBuffer *File, mode_t Mode) {
-  static char Resolved[PATH_MAX];
-  static char Temporary[PATH_MAX + 16];
-  /* realpath() takes several kilobytes of stack, so only a link gets it. */
-  struct stat Named;
-  const char *Target = !lstat(Path, &Named) && !S_ISLNK(Named.st_mode)
-                           ? Path
-                           : realpath(Path, Resolved);
-  if (!Target)
-    return errno;
-  (void)snprintf(Temporary, sizeof Temporary, "%s.unfinished", Target);
-  unlink(Temporary);
-  int Descriptor =
-      open(Temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+typedef struct FlowKeepWriter Writer;
+
+static char OtherPath[PATH_MAX];
+
+static int openOrCreate(const char *Path) {
+  int Descriptor = openFile(AT_FDCWD, Path, O_RDWR, 0);
+  if (Descriptor >= 0 || errno != ENOENT)
+    return Descriptor;
+  Descriptor = openFile(AT_FDCWD, Path, O_RDWR | O_CREAT, 0666);
+  if (Descriptor >= 0)
+    __flowkeep_grant_owner(Path, S_IRUSR | S_IWUSR);
+  return Descriptor;
+}
+
+static int touch(const char *Path) {
+  const int Descriptor = openOrCreate(Path);
   if (Descriptor < 0)
     return errno;
-  (void)fchmod(Descriptor, Mode & 0777);
-  int Error = __flowkeep_write(Shelter, Descriptor, File->Bytes, File->Size);
-  if (close(Descriptor) != 0 && !Error)
-    Error = errno;
-  if (!Error && rename(Temporary, Target) != 0)
-    Error = errno;
-  if (Error)
-    unlink(Temporary);
+  /* A build system must see a run that leaves only a side file. */
+  futimens(Descriptor, NULL);
+  closeFile(Descriptor);
+  return 0;
+}
+
+/* The profile was deleted or moved, but not the side files of runs that were
+   killed. They must neither count for the new one nor be lost. */
+static void setOrphansAside(const char *Path) {
+  static struct FlowKeepSideFiles Files;
+  struct stat Status;
+  int Error = 0;
+  __flowkeep_list_side_files(&Files, Path);
+  __flowkeep_hold_side_files(&Files, NULL, &Error);
+  (void)snprintf(OtherPath, sizeof OtherPath, "%s.orphaned", Path);
+  if (statusOf(AT_FDCWD, Path, &Status) == ENOENT &&
+      __flowkeep_rename_side_files(&Files, OtherPath + (Files.Profile - Path)))
+    touch(OtherPath);
+  __flowkeep_close_side_files(&Files);
+}
+
+int __flowkeep_prepare_profile(char *Path, size_t Room) {
+  struct stat Status;
+  int Error = statusOf(AT_FDCWD, Path, &Status);
+  if (!Error && !S_ISREG(Status.st_mode))
+    return 0;
+  if (Error == ENOENT)
+    setOrphansAside(Path);
+  Error = touch(Path);
+  /* realpath() takes several kilobytes of stack, so only a link gets it. */
+  if (FLOWKEEP_CALL(readlinkat, AT_FDCWD, Path, OtherPath, (size_t)1) > 0 &&
+      realpath(Path, OtherPath) && strlen(OtherPath) < Room)
+    memcpy(Path, OtherPath, strlen(OtherPath) + 1);
   return Error;
 }
 
-static int lock(const struct FlowKeepShelter *Shelter,
-                struct FlowKeepWait *Wait, int Descriptor) {
-  struct stat Status;
-  if (fstat(Descriptor, &Status) != 0)
-    return errno;
-  const uint64_t Version[] = {Status.st_ino, (uint64_t)Status.st_mtim.tv_sec,
-                              (uint64_t)Status.st_mtim.tv_nsec};
-  const uint64_t Progress = flowkeepHash(Version, 3, 0);
-  if (Wait->Progress != Progress)
+static int lock(Writer *W, struct FlowKeepWait *Wait) {
+  int Error = statusOf(W->Descriptor, "", &W->Status);
+  if (Error)
+    return Error;
+  const uint64_t Version[] = {W->Status.st_ino, (uint64_t)W->Status.st_size};
+  const uint64_t Progress =
+      flowkeepHash(Version, 2, (uint64_t)W->Status.st_mtim.tv_nsec);
+  if (Wait && Wait->Progress != Progress)
     *Wait = (struct FlowKeepWait){.Progress = Progress};
-  while (flock(Descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    if (__flowkeep_wait(Shelter, Wait, -1))
+  while ((Error = tryLock(W->Descriptor, LOCK_EX)) == EWOULDBLOCK) {
+    if (!Wait || __flowkeep_wait(W->Shelter, Wait, -1))
       return EBUSY;
     if (Wait->HoldsUpHandler)
       return EINTR;
   }
-  return 0;
+  W->HasNoLock = Error != 0;
+  return statusOf(W->Descriptor, "", &W->Status);
+}
+
+/* A child that another thread forked meanwhile shares the lock. */
+static void release(int Descriptor) {
+  tryLock(Descriptor, LOCK_UN);
+  closeFile(Descriptor);
 }
 
 /* A writer replaces the file that it locked, so whoever waited for that lock
    holds a stale file and has to start again. */
-static int openLocked(const struct FlowKeepShelter *Shelter,
-                      struct FlowKeepWait *Wait, const char *Path,
-                      struct stat *Status) {
+int __flowkeep_open_profile(Writer *W, const struct FlowKeepShelter *Shelter,
+                            struct FlowKeepWait *Wait, const char *Path) {
   for (;;) {
-    int Descriptor =
-        open(Path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
-    if (Descriptor < 0)
-      return -1;
-    int Error = lock(Shelter, Wait, Descriptor);
-    if (!Error && fstat(Descriptor, Status) != 0)
-      Error = errno;
+    *W = (Writer){.Shelter = Shelter,
+                  .Path = Path,
+                  .Descriptor = openOrCreate(Path),
+                  .Unfinished = -1};
+    if (W->Descriptor < 0)
+      return errno;
+    const int Error = lock(W, Wait);
     struct stat Named;
-    if (!Error && stat(Path, &Named) == 0 && Named.st_ino == Status->st_ino &&
-        Named.st_dev == Status->st_dev)
-      return Descriptor;
-    /* A child that another thread forked meanwhile shares the lock. */
-    flock(Descriptor, LOCK_UN);
-    close(Descriptor);
-    if (Error) {
-      errno = Error;
-      return -1;
-    }
+    if (!Error && !statusOf(AT_FDCWD, Path, &Named) &&
+        Named.st_ino == W->Status.st_ino && Named.st_dev == W->Status.st_dev)
+      return 0;
+    release(W->Descriptor);
+    if (Error)
+      return Error;
   }
 }
 
-static int readOld(int Descriptor, size_t Size, struct FlowKeepBuffer *File) {
+static const char *unfinishedPath(const Writer *W) {
+  __flowkeep_side_name(OtherPath, W->Path, W->UnfinishedId,
+                       FLOWKEEP_UNFINISHED_SUFFIX);
+  return OtherPath;
+}
+
+void __flowkeep_close_profile(Writer *W) {
+  if (W->Unfinished >= 0) {
+    removeFile(AT_FDCWD, unfinishedPath(W));
+    release(W->Unfinished);
+  }
+  release(W->Descriptor);
+  __flowkeep_free_sum(&W->Sum);
+}
+
+int __flowkeep_read_profile(Writer *W) {
+  const size_t Size =
+      S_ISREG(W->Status.st_mode) ? (size_t)W->Status.st_size : 0;
+  struct FlowKeepBuffer *File = &W->Sum.Total;
   if (!Size)
     return 0;
   if (!__flowkeep_grow(File, Size))
     return ENOMEM;
   for (size_t Done = 0; Done != Size;) {
-    ssize_t Step = read(Descriptor, File->Bytes + Done, Size - Done);
+    ssize_t Step = read(W->Descriptor, File->Bytes + Done, Size - Done);
     if (Step > 0)
       Done += (size_t)Step;
     else if (Step == 0 || errno != EINTR)
@@ -101,30 +142,58 @@ static int readOld(int Descriptor, size_t Size, struct FlowKeepBuffer *File) {
   return __flowkeep_is_sound(File->Bytes, Size) ? 0 : EILSEQ;
 }
 
-int __flowkeep_add_to_file(const struct FlowKeepShelter *Shelter,
-                           struct FlowKeepWait *Wait, const char *Path,
-                           const struct FlowKeepBuffer *Counts) {
-  struct stat Status;
-  int Descriptor = openLocked(Shelter, Wait, Path, &Status);
-  if (Descriptor < 0)
+int __flowkeep_create_unfinished(Writer *W) {
+  W->UnfinishedId = __flowkeep_new_id();
+  W->Unfinished = openFile(AT_FDCWD, unfinishedPath(W),
+                           O_RDWR | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+  if (W->Unfinished < 0)
     return errno;
-  int IsRegular = S_ISREG(Status.st_mode);
-  struct FlowKeepBuffer File = {0};
-  int Error =
-      readOld(Descriptor, IsRegular ? (size_t)Status.st_size : 0, &File);
+  /* Nobody may read the new profile before the side files are in step. */
+  tryLock(W->Unfinished, LOCK_EX);
+  __flowkeep_copy_rights(W->Unfinished, &W->Status);
+  return 0;
+}
+
+/* The file grows first, so that only a kill can leave it half written. */
+static int overwrite(const Writer *W, const struct FlowKeepBuffer *File) {
+  const size_t Old = (size_t)W->Status.st_size;
+  int Error = File->Size > Old ? writeAt(W->Descriptor, File->Bytes + Old,
+                                         File->Size - Old, Old)
+                               : 0;
   if (!Error)
-    Error = __flowkeep_combine(&File, Counts->Bytes, Counts->Size, 1);
+    Error = writeAt(W->Descriptor, File->Bytes,
+                    File->Size < Old ? File->Size : Old, 0);
+  const int Failure =
+      outcome(ftruncate(W->Descriptor, (off_t)(Error ? Old : File->Size)));
+  if (!Error && !Failure && W->Unfinished >= 0)
+    removeFile(AT_FDCWD, unfinishedPath(W));
+  return Error ? Error : Failure;
+}
+
+/* Replacing a file that is another user's would take it from them. */
+static int keepsOwner(const Writer *W) {
+  struct stat Own;
+  return !statusOf(W->Unfinished, "", &Own) && Own.st_uid == W->Status.st_uid;
+}
+
+int __flowkeep_write_profile(Writer *W) {
+  const struct FlowKeepBuffer *File = &W->Sum.Total;
+  int Error = __flowkeep_finish_sum(&W->Sum);
   if (!Error)
-    Error = __flowkeep_add_index(&File);
-  if (!Error)
-    Error = IsRegular
-                ? replaceFile(Shelter, Path, &File, Status.st_mode)
-                : __flowkeep_write(Shelter, Descriptor, File.Bytes, File.Size);
-  if (Error && IsRegular && Status.st_size == 0)
-    unlink(Path);
-  __flowkeep_free(&File);
-  /* A child that another thread forked meanwhile shares the lock. */
-  flock(Descriptor, LOCK_UN);
-  close(Descriptor);
-  return Error;
+    Error = __flowkeep_add_index(&W->Sum.Total);
+  if (Error)
+    return Error;
+  if (!S_ISREG(W->Status.st_mode))
+    return __flowkeep_write(W->Shelter, W->Descriptor, File->Bytes, File->Size);
+  if (W->Unfinished < 0 || !keepsOwner(W))
+    return overwrite(W, File);
+  Error = writeAt(W->Unfinished, File->Bytes, File->Size, 0);
+  /* Some file systems report a failure only when a descriptor is closed. */
+  const int Twin = Error ? -1 : fcntl(W->Unfinished, F_DUPFD_CLOEXEC, 0);
+  if (Twin >= 0)
+    Error = outcome(close(Twin));
+  if (Error || rename(unfinishedPath(W), W->Path) == 0)
+    return Error;
+  /* The profile may be a mount point, as a file given to a container is. */
+  return overwrite(W, File);
 }

@@ -1,149 +1,289 @@
-/* Keeps the list of instrumented modules, and writes their counts at exit or on
-   request. */
+/* What happens to the counts at each event in the life of a process: its start,
+   a fork, a request, and each way of ending. */
 
 #include "Common/Output.h"
-#include "Profile/Instances.h"
+#include "Profile/Arena.h"
+#include "Profile/Mapping.h"
+#include "Profile/Pool.h"
 #include "Profile/ProfileWriter.h"
-#include "Profile/Units.h"
+#include "Profile/Saving.h"
+#include "Profile/Targets.h"
+#include "Profile/Threads.h"
 #include <errno.h>
-#include <stdio.h>
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
+typedef struct FlowKeepInstance Instance;
+typedef struct FlowKeepSession Session;
+
+/* A process that forks or unloads libraries for as long as it runs sweeps up
+   their side files after this many. */
+enum { SweepPeriod = 32 };
+
+Instance __flowkeep_self = {.ExpectCompany = __flowkeep_expect_company,
+                            .State = &__flowkeep_header.Header};
+static Instance *const Self = &__flowkeep_self;
 static struct FlowKeepOutput Output;
-/* Counts that have left the units, and are not yet in the file. */
-static struct FlowKeepBuffer Unwritten;
 
-/* Code that never ran is written once, to say so. */
-static int HasWritten;
+void __flowkeep_register_v2(struct FlowKeepUnit *Unit) {
+  Unit->Next = Self->Units;
+  Self->Units = Unit;
+}
 
-static int dumpOwn(const struct FlowKeepShelter *Shelter,
-                   struct FlowKeepWait *Wait) {
+/* Returns 0 or an errno value. */
+static int chooseProfile(void) {
   static char Path[PATH_MAX];
-  static char Spare[sizeof Path + 16];
-  int Error = __flowkeep_drain(__flowkeep_self.Units, &Unwritten, HasWritten);
-  if (!Error && !Unwritten.Size)
-    return 0;
-  HasWritten = 1;
-  int PathError = __flowkeep_output_path(&Output, Path);
-  if (!Error)
-    Error = PathError ? PathError
-                      : __flowkeep_add_to_file(Shelter, Wait, Path, &Unwritten);
-  if (Error == EINTR)
-    return Error;
-  if (Error == EILSEQ || Error == EBUSY) {
-    (void)snprintf(Spare, sizeof Spare, "%s.%d", Path, (int)getpid());
-    __flowkeep_complain(Path,
-                        Error == EBUSY
-                            ? "another process keeps it locked; writing to "
-                            : "not a profile that can be added to; writing to ",
-                        Spare);
-    Error = __flowkeep_add_to_file(Shelter, &(struct FlowKeepWait){0}, Spare,
-                                   &Unwritten);
-    /* Another attempt would wait for this file from the start again. */
-    if (Error == EINTR)
-      Error = EBUSY;
-  }
+  int Error = __flowkeep_output_path(&Output, Path);
+  if (!Error && strlen(Path) >= sizeof Self->Path)
+    Error = ENAMETOOLONG;
   if (Error)
-    __flowkeep_complain(
-        Path, "cannot write the profile: ", __flowkeep_describe(Error));
-  else
-    __flowkeep_free(&Unwritten);
-  return Error;
+    return Error;
+  memcpy(Self->Path, Path, strlen(Path) + 1);
+  return __flowkeep_prepare_profile(Self->Path, sizeof Self->Path);
 }
 
-static void resetOwn(void) {
-  __flowkeep_drain(__flowkeep_self.Units, NULL, 1);
-  __flowkeep_free(&Unwritten);
+/* The child will count in the same side file. */
+static void share(Instance *Own) {
+  if (Own->SideId)
+    __atomic_fetch_add(&Own->State->NumRunning, 1, __ATOMIC_RELEASE);
 }
 
-struct FlowKeepInstance __flowkeep_self = {.Dump = dumpOwn, .Reset = resetOwn};
+/* The next child cannot have a side file of its own. */
+static int ChildShares;
 
-/* The parent will write what was counted before the fork. It may have been
-   writing on another thread. */
+static void prepareFork(void) {
+  static unsigned NumForks;
+  Session S;
+  if (__flowkeep_begin_session(&S))
+    return;
+  ChildShares = Self->SideId && !__flowkeep_can_map_again();
+  if (ChildShares) {
+    __flowkeep_expect_company();
+    share(Self);
+  } else if (++NumForks % SweepPeriod == 0 &&
+             __flowkeep_next_instance(&S, &(unsigned){0}) == Self) {
+    __flowkeep_save(&S, FlowKeepSweep);
+  }
+  __flowkeep_end_session(&S);
+}
+
+/* What was counted before the fork is the parent's. It may have been saving
+   that on another thread. */
 static void startChild(void) {
   struct FlowKeepShelter Shelter;
   __flowkeep_take_shelter(&Shelter);
   __flowkeep_fork_instances();
-  HasWritten = 0;
-  Unwritten = (struct FlowKeepBuffer){0};
-  resetOwn();
+  Self->Process = getpid();
+  Self->IsStopped = Self->Complaint = 0;
+  Self->Journal = (struct FlowKeepBuffer){0};
+  if (!ChildShares && strstr(Output.Pattern, "%p"))
+    chooseProfile();
+  if (!ChildShares && !__flowkeep_map_for_child()) {
+    if (Self->SideId) {
+      Self->State->IsInexact = 1;
+      share(Self);
+    } else {
+      Self->State->IsInexact = 0;
+      Self->State->NumRunning = 1;
+      __flowkeep_drop_counts(Self, FlowKeepMappedCounts);
+    }
+  }
+  for (const struct FlowKeepUnit *Unit = Self->Units; Unit; Unit = Unit->Next)
+    for (uint64_t I = 0; I != Unit->NumSources; ++I)
+      if (Unit->Sources[I].Storage == FlowKeepPathTable)
+        Unit->PathTables[Unit->Sources[I].DataOffset / FlowKeepTableWords] =
+            (struct FlowKeepTable){0};
   __flowkeep_leave_shelter(&Shelter);
 }
 
-void __flowkeep_register_v1(struct FlowKeepUnit *Unit) {
-  if (!__flowkeep_self.Units) {
-    __flowkeep_choose_output(&Output, "FLOWKEEP_PROFILE", ".fkprof");
-    pthread_atfork(NULL, NULL, startChild);
-    int Error = __flowkeep_join_instances();
-    if (Error)
+/* The linker defines this as the ELF header of the object. */
+extern const ElfW(Ehdr) OwnHeader __asm__("__ehdr_start")
+    __attribute__((weak, visibility("hidden")));
+
+static void openMemory(void) {
+  const uintptr_t Header = (uintptr_t)&OwnHeader;
+  const int IsLibrary =
+      !Header || getauxval(AT_PHDR) != Header + OwnHeader.e_phoff;
+  char *Memory = NULL;
+  for (const struct FlowKeepUnit *Unit = Self->Units; Unit; Unit = Unit->Next)
+    Memory = IsLibrary && Unit->LibraryMemory ? Unit->LibraryMemory : Memory;
+  __flowkeep_open_arena(Memory);
+  const struct FlowKeepPool Pool = __flowkeep_open_pool(Self->Units, Memory);
+  Self->State->PoolAddress = (uintptr_t)Pool.Start;
+  Self->State->PoolSize = Pool.Size;
+  Self->State->NumRunning = 1;
+}
+
+static void begin(const Session *S) {
+  __flowkeep_forget_targets(S);
+  const int Error = chooseProfile();
+  if (__flowkeep_map_counters() && Error) {
+    if (!*Self->Path)
       __flowkeep_complain(Output.Pattern, "cannot write the profile: ",
                           __flowkeep_describe(Error));
+    else
+      __flowkeep_report(Self, Error);
   }
-  Unit->Next = __flowkeep_self.Units;
-  __atomic_store_n(&__flowkeep_self.Units, Unit, __ATOMIC_RELEASE);
-}
-
-/* Calls go both ways between two copies, and either may be unloaded first. */
-static void exchangeTargets(const struct FlowKeepSession *Session,
-                            const struct FlowKeepInstance *Own) {
-  const struct FlowKeepInstance *Instance = NULL;
-  for (unsigned Index = 0;
-       (Instance = __flowkeep_next_instance(Session, &Index));) {
-    __flowkeep_name_targets(Own->Units, Instance->Units);
-    if (Instance != Own)
-      __flowkeep_name_targets(Instance->Units, Own->Units);
+  if (S->Common->NumUnswept >= SweepPeriod) {
+    S->Common->NumUnswept = 0;
+    __flowkeep_save(S, FlowKeepSweep);
   }
 }
 
-/* A finishing copy dumps those that have finished, and any other dumps all. */
-static int dumpInstances(const struct FlowKeepSession *Session) {
-  int Result = 0;
-  const struct FlowKeepInstance *Instance = NULL;
-  for (unsigned Index = 0;
-       Result != EINTR &&
-       (Instance = __flowkeep_next_instance(Session, &Index));) {
-    if (!Instance->Units || (Session->IsFinishing && !Instance->HasFinished))
-      continue;
-    exchangeTargets(Session, Instance);
-    int Error = Instance->Dump(&Session->Shelter, Session->Wait);
-    if (Error)
-      Result = Error;
+/* Each unit has registered, at priority 0. */
+__attribute__((constructor(1))) static void start(void) {
+  const int SavedError = errno;
+  if (!Self->Units)
+    return;
+  Self->Process = getpid();
+  openMemory();
+  __flowkeep_choose_output(&Output, "FLOWKEEP_PROFILE", ".fkprof");
+  for (const struct FlowKeepUnit *Unit = Self->Units;
+       Unit && strchr(Output.Pattern, '%'); Unit = Unit->Next)
+    Output.Signature +=
+        flowkeepWideHash(Unit->Descriptors, Unit->DescriptorWords);
+  Session S;
+  int Error = __flowkeep_join_instances();
+  if (!Error)
+    Error = __flowkeep_begin_session(&S);
+  if (Error) {
+    __flowkeep_complain(Output.Pattern, "cannot write the profile: ",
+                        __flowkeep_describe(Error));
+  } else {
+    begin(&S);
+    __flowkeep_end_session(&S);
+    pthread_atfork(prepareFork, NULL, startChild);
   }
-  return Result;
+  errno = SavedError;
 }
 
 /* Between attempts no lock is held, so a signal handler may do anything. */
-static int dump(int Finishes) {
+static int inSession(int (*Work)(Session *)) {
   int Error = EINTR;
   while (Error == EINTR) {
-    struct FlowKeepSession Session;
-    Error = __flowkeep_begin_session(&Session);
+    Session S;
+    Error = __flowkeep_begin_session(&S);
     if (Error)
       break;
-    if (Finishes)
-      __flowkeep_finish_self(&Session);
-    Error = dumpInstances(&Session);
-    Session.IsLast &= Error != EINTR;
-    __flowkeep_end_session(&Session);
+    Error = Work(&S);
+    S.IsLast &= Error != EINTR;
+    __flowkeep_end_session(&S);
   }
   return Error;
 }
 
-int __flowkeep_dump(void) { return dump(/*Finishes=*/0); }
+static int dump(Session *S) { return __flowkeep_save(S, FlowKeepDump); }
 
-void __flowkeep_reset(void) {
-  struct FlowKeepSession Session;
-  if (__flowkeep_begin_session(&Session))
-    return;
-  const struct FlowKeepInstance *Instance = NULL;
-  for (unsigned Index = 0;
-       (Instance = __flowkeep_next_instance(&Session, &Index));)
-    Instance->Reset();
-  __flowkeep_end_session(&Session);
+int __flowkeep_dump(void) { return inSession(dump); }
+
+static int reset(Session *S) {
+  const struct FlowKeepThreads Before =
+      __flowkeep_look_at_threads(!__flowkeep_is_confined(Self));
+  Instance *Own = NULL;
+  for (unsigned Index = 0; (Own = __flowkeep_next_instance(S, &Index));)
+    __flowkeep_drop_counts(
+        Own, FlowKeepPathTables |
+                 (__flowkeep_is_shared(Own) ? 0 : FlowKeepMappedCounts));
+  const int IsInexact = __flowkeep_threads_ran(Before) ||
+                        __flowkeep_is_in_handler(&S->Shelter.Mask, 1);
+  /* The counts of other processes cannot be told from this one's, so all stay.
+   */
+  for (unsigned Index = 0; (Own = __flowkeep_next_instance(S, &Index));)
+    Own->State->IsInexact = IsInexact || __flowkeep_is_shared(Own);
+  return 0;
 }
 
-/* Runs after the exit handlers, and this object's own destructors. Those may
-   have called into an object that finished earlier. */
+void __flowkeep_reset(void) { inSession(reset); }
+
+static int stop(Session *S) {
+  const int IsExact =
+      __flowkeep_look_at_threads(!__flowkeep_is_confined(Self)).State ==
+          FlowKeepNoOthers &&
+      !__flowkeep_is_in_handler(&S->Shelter.Mask, 1);
+  int AreKept = 1;
+  Instance *Own = NULL;
+  for (unsigned Index = 0; (Own = __flowkeep_next_instance(S, &Index));)
+    AreKept &= __flowkeep_leave_counts(S, Own, IsExact);
+  return AreKept ? 0 : dump(S);
+}
+
+static int resume(Session *S) {
+  Instance *Own = NULL;
+  for (unsigned Index = 0; (Own = __flowkeep_next_instance(S, &Index));)
+    __flowkeep_resume_counts(Own);
+  return 0;
+}
+
+static int end(Session *S) { return __flowkeep_save(S, FlowKeepEnd); }
+
+/* The child of vfork() has its parent's memory, and must leave that alone. */
+static void unlessBorrowed(int (*Work)(Session *)) {
+  if (Self->Process == getpid())
+    inSession(Work);
+}
+
+/* Probes call these around the calls of libc that end a process with no
+   destructor. The last is for one that surely does. */
+void __flowkeep_stop(void) { unlessBorrowed(stop); }
+void __flowkeep_resume(void) { unlessBorrowed(resume); }
+void __flowkeep_end(void) { unlessBorrowed(end); }
+
+static int shareAll(Session *S) {
+  Instance *Own = NULL;
+  for (unsigned Index = 0; (Own = __flowkeep_next_instance(S, &Index));) {
+    share(Own);
+    Own->ExpectCompany();
+  }
+  return 0;
+}
+
+/* Before a call that makes a process, and runs no fork handler. */
+void __flowkeep_clone(void) { inSession(shareAll); }
+
+static int markInexact(Session *S) {
+  Instance *Own = NULL;
+  for (unsigned Index = 0; (Own = __flowkeep_next_instance(S, &Index));)
+    Own->State->IsInexact = 1;
+  return 0;
+}
+
+/* Before a jump, which out of a signal handler abandons a function anywhere. */
+void __flowkeep_jump(void) {
+  static unsigned NumJumps;
+  if (Self->State->IsInexact)
+    return;
+  const int SavedError = errno;
+  sigset_t Mask;
+  pthread_sigmask(SIG_BLOCK, NULL, &Mask);
+  /* Some interpreters jump for every error, so few jumps can be thorough. */
+  const unsigned Number = __atomic_fetch_add(&NumJumps, 1, __ATOMIC_RELAXED);
+  if (__flowkeep_is_in_handler(&Mask, !(Number & (Number - 1))))
+    inSession(markInexact);
+  errno = SavedError;
+}
+
+/* A destructor cannot tell exit() from dlclose(). Each but the last leaves its
+   side file, so that the profile is written once for any number of them. */
+static int finishSelf(Session *S) {
+  __flowkeep_finish_self(S);
+  /* A child that came by no known call has raced with its parent. */
+  if (Self->Process != getpid() && !__flowkeep_is_shared(Self)) {
+    Self->Process = getpid();
+    Self->State->IsInexact = 1;
+    share(Self);
+  }
+  if (S->IsLast)
+    return end(S);
+  const int IsExact =
+      __flowkeep_look_at_threads(!__flowkeep_is_confined(Self)).State !=
+          FlowKeepOthersRun &&
+      !__flowkeep_is_in_handler(&S->Shelter.Mask, 1);
+  return __flowkeep_leave_counts(S, Self, IsExact) ? 0 : dump(S);
+}
+
+/* Runs after the exit handlers, and this object's own destructors. */
 __attribute__((destructor(1))) static void finish(void) {
-  dump(/*Finishes=*/1);
+  inSession(finishSelf);
 }

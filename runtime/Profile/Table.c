@@ -1,5 +1,8 @@
-#include "Profile/Table.h"
+/* Counts paths and values in hash tables. */
+
 #include "Profile/Arena.h"
+#include "Profile/Pool.h"
+#include "Profile/Threads.h"
 
 _Static_assert(sizeof(struct FlowKeepTable) ==
                    sizeof(uint64_t) * FlowKeepTableWords,
@@ -9,17 +12,33 @@ _Static_assert(sizeof(struct FlowKeepTable) ==
 enum { FirstBits = 4, GrowthBits = 2, ValueBits = 12, PathBits = 30 };
 enum { MaxProbes = 16 };
 
+/* As a probe does it: in one instruction, which no signal can divide. */
+// NOLINTNEXTLINE(readability-non-const-parameter)
+static inline void increment(uint64_t *Count, int IsAtomic) {
+#ifdef __x86_64__
+  if (__builtin_expect(!IsAtomic && *__flowkeep_alone, 1)) {
+    __asm__("incq %0" : "+m"(*Count));
+    return;
+  }
+#endif
+  (void)IsAtomic;
+  __atomic_fetch_add(Count, 1, __ATOMIC_RELAXED);
+}
+
 static int grow(struct FlowKeepTable *Table, struct FlowKeepSegment *Full,
                 unsigned MaxBits) {
-  unsigned Bits = Full ? 64 - Full->Shift + GrowthBits : FirstBits;
-  struct FlowKeepSegment *New =
-      Bits > MaxBits
-          ? NULL
-          : __flowkeep_allocate(sizeof *New + (sizeof *New->Slots << Bits));
+  const unsigned Bits =
+      Full ? (unsigned)__builtin_popcount(Full->Mask) + GrowthBits : FirstBits;
+  if (Bits > MaxBits)
+    return 0;
+  const size_t Size = sizeof *Full + (sizeof(struct FlowKeepEntry) << Bits);
+  struct FlowKeepSegment *New = MaxBits == PathBits
+                                    ? __flowkeep_allocate(Size)
+                                    : __flowkeep_allocate_values(Size, !Full);
   if (!New)
     return 0;
   New->Older = Full;
-  New->Shift = 64 - Bits;
+  New->Mask = (1U << Bits) - 1;
   /* Below its last size a table stays sparse, so that one probe is enough. */
   New->Room = Bits == MaxBits ? UINT32_MAX : 1U << (Bits - (Bits < 16 ? 2 : 1));
   __atomic_compare_exchange_n(&Table->Newest, &Full, New, 0, __ATOMIC_RELEASE,
@@ -27,19 +46,20 @@ static int grow(struct FlowKeepTable *Table, struct FlowKeepSegment *Full,
   return 1;
 }
 
-static inline uint64_t homeOf(const struct FlowKeepSegment *Segment,
-                              uint64_t Key) {
-  return (Key * 0x9e3779b97f4a7c15U) >> Segment->Shift;
+static inline struct FlowKeepEntry *slotFor(struct FlowKeepSegment *Segment,
+                                            uint64_t Key, uint32_t Probe) {
+  const uint64_t Hash = (Key * 0x9e3779b97f4a7c15U) >> 32;
+  const uint64_t Home = (Hash * (Segment->Mask + (uint64_t)1)) >> 32;
+  return (struct FlowKeepEntry *)(Segment + 1) +
+         (Probe ? (Home + Probe) & Segment->Mask : Home);
 }
 
 /* Returns the slot of Key, or null; and then the rarest one that it tried. */
 static struct FlowKeepEntry *claim(struct FlowKeepSegment *Segment,
                                    uint64_t Key,
                                    struct FlowKeepEntry **Rarest) {
-  for (uint64_t Probe = 0; Probe != MaxProbes; ++Probe) {
-    struct FlowKeepEntry *Slot =
-        &Segment->Slots[(homeOf(Segment, Key) + Probe) &
-                        (flowkeepSlots(Segment) - 1)];
+  for (uint32_t Probe = 0; Probe != MaxProbes; ++Probe) {
+    struct FlowKeepEntry *Slot = slotFor(Segment, Key, Probe);
     uint64_t Found = __atomic_load_n(&Slot->Key, __ATOMIC_RELAXED);
     if (!Found) {
       uint32_t Room = __atomic_load_n(&Segment->Room, __ATOMIC_RELAXED);
@@ -58,15 +78,17 @@ static struct FlowKeepEntry *claim(struct FlowKeepSegment *Segment,
   return NULL;
 }
 
-__attribute__((noinline)) static void
-countSlowly(struct FlowKeepTable *Table, uint64_t Key, unsigned MaxBits) {
+__attribute__((noinline)) static void countSlowly(struct FlowKeepTable *Table,
+                                                  uint64_t Key,
+                                                  unsigned MaxBits,
+                                                  int IsAtomic) {
   struct FlowKeepEntry *Rarest = NULL;
   while (Key) {
     struct FlowKeepSegment *Segment =
         __atomic_load_n(&Table->Newest, __ATOMIC_ACQUIRE);
     struct FlowKeepEntry *Slot = Segment ? claim(Segment, Key, &Rarest) : NULL;
     if (Slot) {
-      __atomic_fetch_add(&Slot->Count, 1, __ATOMIC_RELAXED);
+      increment(&Slot->Count, IsAtomic);
       return;
     }
     if (!grow(Table, Segment, MaxBits))
@@ -93,16 +115,13 @@ static inline void count(struct FlowKeepTable *Table, uint64_t Key,
       __atomic_load_n(&Table->Newest, __ATOMIC_ACQUIRE);
   Key ^= FLOWKEEP_KEY_MASK;
   if (__builtin_expect(Segment != NULL, 1)) {
-    struct FlowKeepEntry *Slot = &Segment->Slots[homeOf(Segment, Key)];
+    struct FlowKeepEntry *Slot = slotFor(Segment, Key, 0);
     if (__builtin_expect(Slot->Key == Key && Key, 1)) {
-      if (IsAtomic)
-        __atomic_fetch_add(&Slot->Count, 1, __ATOMIC_RELAXED);
-      else
-        ++Slot->Count;
+      increment(&Slot->Count, IsAtomic);
       return;
     }
   }
-  countSlowly(Table, Key, MaxBits);
+  countSlowly(Table, Key, MaxBits, IsAtomic);
 }
 
 void __flowkeep_path(struct FlowKeepTable *Table, uint64_t Number) {

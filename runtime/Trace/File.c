@@ -1,5 +1,6 @@
 #include "Trace/File.h"
 #include "Common/Output.h"
+#include "Trace/Writer.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -36,7 +37,8 @@ static int openWhenRead(int Flags) {
   struct FlowKeepWait Wait = {0};
   for (;;) {
     struct stat Found;
-    int Descriptor = open(File.Path, O_WRONLY | O_NONBLOCK | Flags, 0666);
+    int Descriptor =
+        open(File.Path, O_WRONLY | O_NONBLOCK | O_CLOEXEC | Flags, 0666);
     if (Descriptor >= 0 || errno != ENXIO || stat(File.Path, &Found) ||
         !S_ISFIFO(Found.st_mode))
       return Descriptor;
@@ -47,12 +49,11 @@ static int openWhenRead(int Flags) {
 }
 
 /* A high number, so that the program gets the descriptors that it would have.
-   It stays open across an exec, and its lock keeps the next program off the
-   file. */
+ */
 static int openAside(int Flags) {
   enum { Aside = 900 };
   int Low = openWhenRead(Flags);
-  int High = Low < 0 ? Low : fcntl(Low, F_DUPFD, Aside);
+  int High = Low < 0 ? Low : fcntl(Low, F_DUPFD_CLOEXEC, Aside);
   if (High < 0)
     return Low;
   close(Low);
@@ -86,6 +87,55 @@ static void addProcessId(void) {
                  HasExtension ? EXTENSION : "");
 }
 
+/* Another process may still be writing there, or this one has before an exec.
+ */
+static int isInUse(void) {
+  struct stat Found;
+  if (fstat(File.Descriptor, &Found) || S_ISCHR(Found.st_mode))
+    return 0;
+  return (flock(File.Descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) ||
+         (S_ISREG(Found.st_mode) && __flowkeep_has_live_writer(File.Path));
+}
+
+static struct FlowKeepChunk chunkFor(unsigned Kind, uint32_t Thread,
+                                     const void *Contents, size_t Bytes,
+                                     uint64_t Offset) {
+  struct FlowKeepChunk Chunk = {(uint16_t)Kind,
+                                0,
+                                Thread,
+                                (uint32_t)Bytes,
+                                (uint32_t)flowkeepWideHash(Contents, Bytes / 8),
+                                0};
+  Chunk.OwnChecksum = flowkeepHash(&Chunk, 2, Offset);
+  return Chunk;
+}
+
+static void clearWriter(void) {
+  const off_t Offset = sizeof(struct FlowKeepTraceHeader);
+  struct {
+    struct FlowKeepChunk Chunk;
+    struct FlowKeepTraceWriter Writer;
+  } None = {0};
+  None.Chunk = chunkFor(FlowKeepWriterChunk, 0, &None.Writer,
+                        sizeof None.Writer, Offset);
+  if (S_ISREG(File.Identity.st_mode) &&
+      pwrite(File.Descriptor, &None, sizeof None, Offset) < 0)
+    fail(errno);
+}
+
+/* Values may be secrets. */
+static void restrictIfValues(const struct FlowKeepSiteTable *Table) {
+  for (uint32_t I = 0; I != Table->NumSites && S_ISREG(File.Identity.st_mode) &&
+                       (File.Identity.st_mode & (S_IRWXG | S_IRWXO));
+       ++I) {
+    if (!flowkeepSitesOf(Table)[I].Value)
+      continue;
+    File.Identity.st_mode &= ~(mode_t)(S_IRWXG | S_IRWXO);
+    if (fchmod(File.Descriptor, File.Identity.st_mode & S_IRWXU))
+      fail(errno);
+  }
+}
+
 static void create(void) {
   enum { MaxTries = 16 };
   int Error = __flowkeep_output_path(&Output, File.Path);
@@ -100,12 +150,8 @@ static void create(void) {
   }
   if (File.IsChild && !strstr(Output.Pattern, "%p"))
     addProcessId();
-  /* Another process may still be writing there, or this one has before an exec.
-   */
-  for (int Tries = 0;
-       (File.Descriptor = openAside(O_CREAT)) >= 0 && Tries != MaxTries &&
-       !fstat(File.Descriptor, &Found) && !S_ISCHR(Found.st_mode) &&
-       flock(File.Descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+  for (int Tries = 0; (File.Descriptor = openAside(O_CREAT)) >= 0 &&
+                      Tries != MaxTries && isInUse();
        ++Tries) {
     close(File.Descriptor);
     addProcessId();
@@ -119,6 +165,10 @@ static void create(void) {
   struct FlowKeepTraceHeader Header = {{0}, FlowKeepTraceVersion};
   memcpy(Header.Magic, FLOWKEEP_TRACE_MAGIC, sizeof Header.Magic);
   append((const char *)&Header, sizeof Header);
+  const struct FlowKeepTraceWriter Writer =
+      __flowkeep_identify((uint64_t)getpid());
+  if (S_ISREG(File.Identity.st_mode))
+    __flowkeep_write_chunk(FlowKeepWriterChunk, 0, &Writer, sizeof Writer);
 }
 
 static void readLimit(void) {
@@ -172,26 +222,26 @@ void __flowkeep_write_chunk(unsigned Kind, uint32_t Thread,
     return;
   /* The program may have closed the descriptor, and even reused its number. */
   if (!isOwn(File.Descriptor)) {
-    File.Descriptor = openAside(O_APPEND);
+    File.Descriptor = openAside(0);
     if (!isOwn(File.Descriptor)) {
       fail(File.Descriptor < 0 ? errno : ESTALE);
       return;
     }
     flock(File.Descriptor, LOCK_EX | LOCK_NB);
+    lseek(File.Descriptor, 0, SEEK_END);
   }
-  struct FlowKeepChunk Chunk = {(uint16_t)Kind,
-                                0,
-                                Thread,
-                                (uint32_t)Bytes,
-                                (uint32_t)flowkeepWideHash(Contents, Bytes / 8),
-                                0};
-  Chunk.OwnChecksum = flowkeepHash(&Chunk, 2, File.Size);
+  if (Kind == FlowKeepTableChunk)
+    restrictIfValues(Contents);
+  const struct FlowKeepChunk Chunk =
+      chunkFor(Kind, Thread, Contents, Bytes, File.Size);
   append((const char *)&Chunk, sizeof Chunk);
   append(Contents, Bytes);
 }
 
 void __flowkeep_close_trace(struct FlowKeepTraceEnd End) {
   __flowkeep_write_chunk(FlowKeepEndChunk, 0, &End, sizeof End);
+  if (File.State == Open)
+    clearWriter();
   if (File.State == Open && End.ReachedLimit)
     __flowkeep_complain(File.Path, "the trace ends here, at ",
                         "FLOWKEEP_TRACE_LIMIT");

@@ -48,7 +48,7 @@ static void parseRequest(ArrayRef<std::string> Lines) {
 
 static void fillPattern(StringRef Text) {
   // No folder can be made below a device.
-  FlowKeepOutput Output{"", "/dev/null"};
+  FlowKeepOutput Output{"", "/dev/null", 0};
   copy(Text.take_front(PATH_MAX - 1), Output.Pattern);
   std::string Path(PATH_MAX, '?');
   if (!__flowkeep_output_path(&Output, Path.data()))

@@ -6,10 +6,18 @@
 #include "Run/Process.h"
 #include "Verb.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace flowkeep {
+
+static Expected<RecordFile> readWhole(const ProfileFile &File) {
+  Expected<RecordFile> Records = File.records();
+  if (Error E = Records ? Records->checkAll() : Error::success())
+    return inFile(File.path(), std::move(E));
+  return Records;
+}
 
 Expected<Status> runMerge(Arguments Args) {
   static cl::OptionCategory Category("Options");
@@ -23,6 +31,10 @@ Expected<Status> runMerge(Arguments Args) {
                                      cl::value_desc("file"), cl::cat(Category));
   static cl::opt<bool> AllowsOtherBuilds(
       "other-builds", cl::desc("Keep both forms of a function that differs"),
+      cl::cat(Category));
+  static cl::opt<bool> SkipsDamaged(
+      "skip-damaged",
+      cl::desc("Name each input that cannot be read, and go on"),
       cl::cat(Category));
   if (Error E = parseOptions(Args, Category,
                              "Adds profiles up. Their order makes no "
@@ -46,16 +58,39 @@ Expected<Status> runMerge(Arguments Args) {
   if (All.empty())
     return createStringError("there is no profile to merge");
 
+  if (sys::path::extension(Output) == ".profdata")
+    return createStringError(Output + ": merge writes a .fkprof; `flowkeep "
+                                      "convert` makes a .profdata of one");
+
   ProfileSum Sum(AllowsOtherBuilds);
+  SideFileFinder Finder;
+  StringSet<> Paths(from_range, make_first_range(All));
+  bool HasAny = false;
   for (auto [Path, Weight] : All) {
-    Expected<RecordFile> File = readRecordFile(Path);
-    if (!File)
-      return File.takeError();
-    if (Error E = Sum.add(*File, Weight))
-      return inFile(Path, std::move(E));
+    // A shell's `*` finds side files too, which come with their profile.
+    if (std::optional<StringRef> Owner = ownerOfSideFile(Path);
+        Owner && Paths.contains(*Owner))
+      continue;
+    Expected<ProfileFile> File =
+        ProfileFile::open(Path, "the profile", &Finder);
+    if (File && File->bytes().empty()) {
+      printWarnings((Path + ": skipped, since it is empty").str());
+      continue;
+    }
+    Expected<RecordFile> Records = File ? readWhole(*File) : File.takeError();
+    if (!Records && SkipsDamaged) {
+      printWarnings("skipped " + toString(Records.takeError()));
+      continue;
+    }
+    if (Error E = Records ? inFile(Path, Sum.add(*Records, Weight))
+                          : Records.takeError())
+      return E;
+    HasAny = true;
   }
-  Expected<StringRef> Bytes = Sum.finish();
-  if (Error E = Bytes ? writeFile(Output, *Bytes) : Bytes.takeError())
+  if (!HasAny)
+    return createStringError("no input has any counts to merge");
+  Expected<StringRef> Bytes = inFile(Output, Sum.finish());
+  if (Error E = Bytes ? writeProfile(Output, *Bytes) : Bytes.takeError())
     return E;
   return Status::Fine;
 }

@@ -59,8 +59,8 @@ static void printJSON(json::OStream &JSON, const PathRecords &All,
     addName(JSON, F.Plan.Function);
     JSON.attribute("number", Ran.Key);
     JSON.attribute("count", Ran.Count);
-    JSON.attribute("quality", qualityName(F.mayHaveRaced() ? Quality::Estimated
-                                                           : Quality::Exact));
+    JSON.attribute("quality", qualityName(F.isInexact() ? Quality::Estimated
+                                                        : Quality::Exact));
     JSON.attribute("function_share", double(Ran.Count) / double(F.Total));
     JSON.attribute("program_share", double(Ran.Count) / All.Total);
     JSON.attribute("blocks", json::Array(Path.Blocks));
@@ -164,7 +164,7 @@ Expected<Status> runPaths(Arguments Args) {
           printJSON(*JSON, *All, F, Ran, Path);
         else
           outs() << formatv("{0,14}{1,9:p}{2,10:p}  {3} {4}: {5}\n",
-                            (F.mayHaveRaced() ? "~" : "") + utostr(Ran.Count),
+                            (F.isInexact() ? "~" : "") + utostr(Ran.Count),
                             double(Ran.Count) / All->Total,
                             double(Ran.Count) / double(F.Total),
                             displayName(F.Plan.Function), Ran.Key,

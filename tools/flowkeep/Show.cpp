@@ -83,6 +83,12 @@ Expected<Status> runShow(Arguments Args) {
             : File->wrongKind("a module, a .fkprof or a .profdata");
     if (!Profile)
       return Profile.takeError();
+    if (const auto *Mixed =
+            find_if(Profile->functions(),
+                    std::mem_fn(&MeasuredFunction::HasOtherBuild));
+        Mixed != Profile->functions().end())
+      printWarnings(Path + ": it has runs of several builds, in which '" +
+                    Mixed->Name + "' differs");
     if (Error E = Contexts || Trips
                       ? (Trips ? showTrips : showContexts)(
                             outs(), Profile->file(), Only, *Listed, AsJSON)

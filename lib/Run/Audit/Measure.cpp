@@ -22,7 +22,7 @@ Expected<std::string> Measurer::compileBase(StringRef Bitcode) {
   Expected<std::unique_ptr<Module>> M = parse(Bitcode, Ctx);
   if (!M)
     return M.takeError();
-  return Subject.compile(**M, Counting, openForPatching);
+  return Subject.compile(**M, {}, openForPatching);
 }
 
 Expected<std::string> Measurer::compilePatches(const Versions &Kept,
@@ -38,7 +38,7 @@ Expected<std::string> Measurer::compilePatches(const Versions &Kept,
     if (Joiner.linkInModule(std::move(*Patch)))
       return createStringError("cannot join the versions of two functions");
   }
-  return Subject.compile(All, Counting);
+  return Subject.compile(All, {});
 }
 
 /// The decisions in which two runs of one program differ, and all of them.
@@ -64,16 +64,10 @@ static Error doesNotRepeat(const Twine &How) {
 
 Error Measurer::runInput(const Module &M, double MaxNoise) {
   showProgress("running the input");
-  std::string Bitcode = toBitcode(M);
-  for (bool Atomic : {false, true}) {
-    Counting.Atomic = Atomic;
-    if (Error E = compileBase(Bitcode).moveInto(InputObject))
-      return E;
-    if (Error E = Subject.run(InputObject).moveInto(First))
-      return E;
-    if (!Program::mayHaveRaced(First.Counts))
-      break;
-  }
+  if (Error E = compileBase(toBitcode(M)).moveInto(InputObject))
+    return E;
+  if (Error E = Subject.run(InputObject).moveInto(First))
+    return E;
 
   Expected<Program::Run> Second = Subject.run(InputObject);
   if (!Second)

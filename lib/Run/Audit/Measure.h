@@ -35,7 +35,6 @@ private:
   llvm::Error checkBehaviour(const llvm::Twine &When);
 
   Program &Subject;
-  ProfileGenOptions Counting;
   std::string InputObject;
   Program::Run First{};
   bool OutputRepeats = true;

@@ -1,9 +1,9 @@
 /// \file
 /// Makes a changed profile miss a compiler cache.
 
+#include "ProfileData/ProfileFile.h"
 #include "Run/Compile/Request.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -11,11 +11,10 @@ using namespace llvm;
 namespace flowkeep {
 
 static Expected<uint64_t> hashOfFile(StringRef Path) {
-  auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
-                                    /*RequiresNullTerminator=*/false);
+  Expected<ProfileFile> File = ProfileFile::open(Path, "it");
   if (!File)
-    return createFileError(Path, File.getError());
-  return xxh3_64bits((*File)->getBuffer());
+    return File.takeError();
+  return xxh3_64bits(File->bytes());
 }
 
 Expected<std::string> hashOfFiles(const Words &Paths) {

@@ -1,0 +1,39 @@
+/* Moves counts into the profile, or leaves them in side files. Each call is for
+   all the copies of the session, unless it names one. */
+
+#ifndef FLOWKEEP_RUNTIME_PROFILE_SAVING_H
+#define FLOWKEEP_RUNTIME_PROFILE_SAVING_H
+
+#include "Profile/Instances.h"
+
+enum FlowKeepSave {
+  /* Adds only the side files that are out of use, and does not wait. */
+  FlowKeepSweep,
+  /* Adds the counts too, which start again from zero. */
+  FlowKeepDump,
+  /* The same, for a process that will count no more. */
+  FlowKeepEnd
+};
+
+/* Returns 0, an errno value, or EINTR to be called again in a new session. It
+   says so if counts are in no file afterwards. */
+int __flowkeep_save(const struct FlowKeepSession *Session,
+                    enum FlowKeepSave How);
+
+/* Readies the counts of Instance for the process to end where it is, with no
+   further word. Returns whether they are all in side files. */
+int __flowkeep_leave_counts(const struct FlowKeepSession *Session,
+                            struct FlowKeepInstance *Instance, int IsExact);
+/* For when the process went on after all. */
+void __flowkeep_resume_counts(struct FlowKeepInstance *Instance);
+
+/* Sets the given parts of its counts to zero. */
+void __flowkeep_drop_counts(struct FlowKeepInstance *Instance, unsigned Parts);
+
+/* Whether another process counts in its side file too. */
+int __flowkeep_is_shared(const struct FlowKeepInstance *Instance);
+
+/* Says that the profile cannot be written, unless that has been said. */
+void __flowkeep_report(struct FlowKeepInstance *Instance, int Error);
+
+#endif

@@ -1,6 +1,6 @@
 # FlowKeep.so reads and adds profiles with the same code as the runtime.
 set(format Format/Buffer.c Format/Counters.c Format/Image.c Format/Index.c
-  Format/SideFile.c Format/SideFiles.c)
+  Format/SideFile.c Format/SideFiles.c Format/Trim.c)
 add_library(FlowKeepImage OBJECT ${format})
 set_property(GLOBAL APPEND PROPERTY FLOWKEEP_LAYERS FlowKeepImage)
 target_link_libraries(FlowKeepImage PRIVATE FlowKeepSanitizers)

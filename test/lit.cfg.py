@@ -28,6 +28,9 @@ if config.sanitized:
 if config.has_fuzzers:
     config.available_features.add("fuzzers")
 
+if os.geteuid() == 0:
+    config.available_features.add("root")
+
 if platform.machine() == "x86_64":
     config.available_features.add("x86-64")
     with open("/proc/cpuinfo") as processor:

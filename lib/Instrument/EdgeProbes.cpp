@@ -37,8 +37,8 @@ void insertEdgeProbes(Prober &Probe, ArrayRef<BasicBlock *> Blocks,
       Probe.SetInsertPoint(&Select);
       Value *Chosen = Probe.CreateZExt(
           Probe.CreateFreeze(Select.getCondition()), Probe.getInt64Ty());
-      Probe.increment(Probe.CreateAdd(
-          Chosen, Probe.getInt64(std::exchange(Next, Next + 2))));
+      Probe.increment(&Probe.Unit.data(),
+                      Probe.getInt64(std::exchange(Next, Next + 2)), Chosen);
     }
 
   for (auto &Join : Unsplittable) {

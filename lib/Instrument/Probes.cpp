@@ -1,7 +1,6 @@
 #include "Instrument/Probes.h"
 #include "flowkeep/ProfileUpdate/CFGEditor.h"
 #include "llvm/ADT/DepthFirstIterator.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
@@ -109,8 +108,6 @@ CallInst *callRuntime(IRBuilderBase &Builder, StringRef Name, Type *Result,
 
 Prober::Prober(UnitBuilder &Unit, bool IsAtomic)
     : IRBuilder<>(Unit.data().getContext()), Unit(Unit), IsAtomic(IsAtomic),
-      HasPlainIncrement(Unit.data().getParent()->getTargetTriple().getArch() ==
-                        Triple::x86_64),
       TypeRoot(findTypeRoot(*Unit.data().getParent())) {}
 
 MDNode *Prober::aliasTag(StringRef Data) const {
@@ -124,47 +121,22 @@ MDNode *Prober::aliasTag(StringRef Data) const {
   return Nodes.createTBAAStructTagNode(Type, Type, 0);
 }
 
-/// A count is never kept in a register, where a kill would lose it.
-void Prober::increment(Value *Base, Value *Word) {
-  Value *Address = CreateGEP(getInt64Ty(), Base, Word);
-  if (IsAtomic || !HasPlainIncrement) {
-    CreateAtomicRMW(AtomicRMWInst::Add, Address, getInt64(1), Align(8),
-                    AtomicOrdering::Monotonic)
-        ->setNoSanitizeMetadata();
-    return;
-  }
-  // Only a call can start a thread, so these loads move up to the last one.
-  GlobalVariable *Pointer = Unit.data().getParent()->getOrInsertGlobal(
-      "__flowkeep_alone", getPtrTy());
-  Pointer->setVisibility(GlobalValue::HiddenVisibility);
-  LoadInst *Flag = own(CreateLoad(getPtrTy(), Pointer), "flag");
-  Flag->setMetadata(LLVMContext::MD_nonnull, MDNode::get(Context, {}));
-  Flag->setMetadata(LLVMContext::MD_dereferenceable,
-                    MDNode::get(Context, ConstantAsMetadata::get(getInt64(1))));
-  Value *IsAlone = own(CreateLoad(getInt8Ty(), Flag), "flag");
-  const char *V = getenv("FKV");
-  StringRef Text =
-      V && *V == '1' ? "testb $1, $1; jnz .Lflowkeep${:uid}; lock; "
-                       ".Lflowkeep${:uid}: incq $0"
-      : V && *V == '2'
-          ? "incq $0"
-          : "testb $1, $1; jz .Lfa${:uid}; incq $0; .Lfb${:uid}: .subsection "
-            "1; .Lfa${:uid}: lock; incq $0; jmp .Lfb${:uid}; .subsection 0";
-  CallInst *Add = CreateCall(
-      InlineAsm::get(FunctionType::get(getVoidTy(), {getPtrTy(), getInt8Ty()},
-                                       /*isVarArg=*/false),
-                     Text, "*m,r,~{flags}", /*hasSideEffects=*/true),
-      {Address, IsAlone});
-  Add->addParamAttr(
-      0, Attribute::get(Context, Attribute::ElementType, getInt64Ty()));
-  Add->setDoesNotThrow();
-  Add->addFnAttr(Attribute::WillReturn);
-  Add->setOnlyAccessesInaccessibleMemory();
+AtomicRMWInst *Prober::add(Value *Base, Value *Word, Value *Amount) {
+  AtomicRMWInst *Add =
+      CreateAtomicRMW(AtomicRMWInst::Add, CreateGEP(getInt64Ty(), Base, Word),
+                      Amount, Align(8), AtomicOrdering::Monotonic);
   Add->setNoSanitizeMetadata();
+  return Add;
 }
 
-void Prober::countInTable(StringRef Name, Value *Base, uint64_t Word,
-                          Value *Key) {
+void Prober::increment(Value *Base, Value *Word, Value *Choice) {
+  Increments.push_back(
+      {add(Base, Choice ? CreateAdd(Choice, Word) : Word, getInt64(1)), Base,
+       Word, Choice});
+}
+
+CallInst *Prober::countInTable(StringRef Name, Value *Base, uint64_t Word,
+                               Value *Key) {
   CallInst *Count = callRuntime(
       *this, (Name + (IsAtomic ? "_atomic" : "")).str(), getVoidTy(),
       {CreateGEP(getInt64Ty(), Base, getInt64(Word)), Key});
@@ -172,6 +144,7 @@ void Prober::countInTable(StringRef Name, Value *Base, uint64_t Word,
     F->setWillReturn();
     F->setMemoryEffects(MemoryEffects::inaccessibleOrArgMemOnly());
   }
+  return Count;
 }
 
 bool Prober::moveOnto(Edge E) {

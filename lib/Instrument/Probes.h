@@ -18,6 +18,14 @@ class TargetLibraryInfo;
 
 namespace flowkeep {
 
+/// It adds to `Word` after `Base`, or to the next word if `Choice` is one.
+struct Increment {
+  llvm::AtomicRMWInst *Add;
+  llvm::Value *Base;
+  llvm::Value *Word;
+  llvm::Value *Choice;
+};
+
 /// Emits at its insertion point.
 class Prober : public llvm::IRBuilder<> {
 public:
@@ -25,7 +33,11 @@ public:
 
   /// Adds one to a word of the unit's data, or to one after \p Base.
   void increment(llvm::Value *Word) { increment(&Unit.data(), Word); }
-  void increment(llvm::Value *Base, llvm::Value *Word);
+  void increment(llvm::Value *Base, llvm::Value *Word,
+                 llvm::Value *Choice = nullptr);
+  /// This one is not listed in `Increments`.
+  llvm::AtomicRMWInst *add(llvm::Value *Base, llvm::Value *Word,
+                           llvm::Value *Amount);
   /// Marks an access as touching nothing of the program's, so that sanitizers
   /// pass over it. Accesses to two kinds of \p Data do not alias each other.
   template <typename AccessT>
@@ -36,8 +48,8 @@ public:
   }
   /// Has the runtime's function \p Name count \p Key in the table that is \p
   /// Word words after \p Base.
-  void countInTable(llvm::StringRef Name, llvm::Value *Base, uint64_t Word,
-                    llvm::Value *Key);
+  llvm::CallInst *countInTable(llvm::StringRef Name, llvm::Value *Base,
+                               uint64_t Word, llvm::Value *Key);
 
   /// Moves to code that runs just when \p E is taken, and splits the edge if it
   /// must. Returns false if it cannot.
@@ -50,13 +62,13 @@ public:
                 llvm::function_ref<uint64_t(llvm::BasicBlock *)> NumberFor);
 
   UnitBuilder &Unit;
+  const bool IsAtomic;
+  /// Those of the function that is being probed.
+  std::vector<Increment> Increments;
 
 private:
   llvm::MDNode *aliasTag(llvm::StringRef Data) const;
 
-  bool IsAtomic;
-  /// The target can add to memory without a lock, yet safely from signals.
-  bool HasPlainIncrement;
   llvm::MDNode *TypeRoot;
 };
 
@@ -129,8 +141,17 @@ void insertPathProbes(
     const PathPlan &Plan,
     llvm::function_ref<uint64_t(unsigned Block, unsigned Successor)> Heat);
 
-void insertValueProbes(Prober &Probe, llvm::ArrayRef<llvm::BasicBlock *> Blocks,
-                       const FunctionName &Name, const Shape &CFG);
+/// A call that counts in a table, and an array for its keys below `Size`.
+struct SmallValues {
+  llvm::CallInst *Call;
+  uint64_t First;
+  uint64_t Size;
+};
+std::vector<SmallValues>
+insertValueProbes(Prober &Probe, llvm::ArrayRef<llvm::BasicBlock *> Blocks,
+                  const FunctionName &Name, const Shape &CFG);
+/// Has each site use its array. It splits blocks, so it follows other probes.
+void bypassTables(Prober &Probe, llvm::ArrayRef<SmallValues> Sites);
 
 /// Tells the runtime of each call in \p F that ends the process with no
 /// destructor, makes one with no fork handler, or jumps. It comes last.

@@ -1,6 +1,6 @@
 #include "Instrument/ProfileGen.h"
 #include "Instrument/CounterPlacement.h"
-#include "Instrument/Probes.h"
+#include "Instrument/Increments.h"
 #include "Instrument/TailCalls.h"
 #include "Instrument/Tuning.h"
 #include "Profile/Leaks.h"
@@ -44,6 +44,14 @@ static bool finishesPaths(Function &F, const CounterPlan &Plan) {
                    F.hasAvailableExternallyLinkage();
   return Plan.MayLeak.none() && !F.isPresplitCoroutine() &&
          !(HasCopies && any_of(instructions(F), isRealCall));
+}
+
+/// Only the edge record is matched to edited code, so other records do without
+/// the bulk of the signatures.
+static Shape withoutHashes(Shape CFG) {
+  for (Shape::Signature &Own : CFG.Signatures)
+    Own.Contents = Own.Test = 0;
+  return CFG;
 }
 
 static BitVector findPathStarts(Function &F) {
@@ -100,7 +108,7 @@ static void probeFunction(Prober &Probe, const Subject &Own,
   PathPlan Paths{Name, {}, {}, Plan.Counted.none() && !Own.Nodes};
   std::vector<SmallVector<uint64_t, 2>> Heat;
   if (Options.Paths) {
-    Paths.CFG = Plan.CFG;
+    Paths.CFG = withoutHashes(Plan.CFG);
     Paths.MustStart = findPathStarts(F);
     Heat = guessHeat(F, FAM);
   }
@@ -113,8 +121,9 @@ static void probeFunction(Prober &Probe, const Subject &Own,
     CounterEdges = {&Node, (sizeof(FlowKeepNode) / 8) + Own.Nodes->numSlots()};
     insertCallProbes(Probe, Blocks, *Own.Nodes, &Node);
   }
+  std::vector<SmallValues> Sites;
   if (Options.Values)
-    insertValueProbes(Probe, Blocks, Name, Plan.CFG);
+    Sites = insertValueProbes(Probe, Blocks, Name, Plan.CFG);
   if (Own.Nodes)
     insertTripProbes(Probe, Blocks, Own.Nodes->Loops,
                      {&Node, CounterEdges.First + NumCounterEdges});
@@ -125,6 +134,11 @@ static void probeFunction(Prober &Probe, const Subject &Own,
                      [&](unsigned Block, unsigned Successor) {
                        return Heat[Block][Successor];
                      });
+  promoteIncrements(Probe, F, FAM);
+  if (!Sites.empty())
+    gatherAllocas(F);
+  bypassTables(Probe, Sites);
+  lowerIncrements(Probe);
   for (CallInst *Call : Own.TailCalls)
     hoistProbesAbove(*Call);
 
@@ -209,7 +223,8 @@ instrumentModule(Module &M, FunctionAnalysisManager &FAM,
         Own.TailCalls.push_back(Call);
     if (Options.Contexts || Options.Trips) {
       Own.Nodes = {functionNameOf(F, Contents.Unit),
-                   Plan,
+                   {"", Plan.IsLocal, withoutHashes(Plan.CFG), Plan.MayLeak,
+                    Plan.Counted},
                    planCalls(F, FAM.getResult<TargetLibraryAnalysis>(F),
                              Users ? &*Users : nullptr),
                    {}};

@@ -1,14 +1,50 @@
 #include "Instrument/Probes.h"
+#include "Instrument/Tuning.h"
 #include "Profile/Signatures.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
 namespace flowkeep {
 
-void insertValueProbes(Prober &Probe, ArrayRef<BasicBlock *> Blocks,
-                       const FunctionName &Name, const Shape &CFG) {
+/// How many operands of \p User, from zero on, are counted in an array.
+static uint64_t numSmallValues(const Instruction &User, ValueKind Kind) {
+  // A branch would come between a suspension and its switch.
+  if (User.getFunction()->isPresplitCoroutine())
+    return 0;
+  uint64_t Size = Kind == ValueKind::MemorySize ? ProbeTuning::SmallSizes : 0;
+  if (const auto *Switch = dyn_cast<SwitchInst>(&User))
+    for (auto Case : Switch->cases())
+      if (const APInt &Value = Case.getCaseValue()->getValue();
+          !Value.isNegative() && Value.ult(ProbeTuning::SmallCases))
+        Size = std::max(Size, Value.getZExtValue() + 1);
+  return Size;
+}
+
+void bypassTables(Prober &Probe, ArrayRef<SmallValues> Sites) {
+  // From the end, so that each split moves little.
+  for (auto [Call, First, Size] : reverse(Sites)) {
+    Value *Operand = Call->getArgOperand(1);
+    Probe.SetInsertPoint(Call);
+    Instruction *Small = nullptr, *Large = nullptr;
+    SplitBlockAndInsertIfThenElse(
+        Probe.CreateICmpULT(Operand, Probe.getInt64(Size)), Call->getIterator(),
+        &Small, &Large,
+        MDBuilder(Call->getContext()).createLikelyBranchWeights());
+    Call->moveBefore(Large->getIterator());
+    Probe.SetInsertPoint(Small);
+    Probe.increment(Probe.CreateAdd(Operand, Probe.getInt64(First)));
+  }
+}
+
+std::vector<SmallValues> insertValueProbes(Prober &Probe,
+                                           ArrayRef<BasicBlock *> Blocks,
+                                           const FunctionName &Name,
+                                           const Shape &CFG) {
   uint64_t Digest = CFG.digest();
+  std::vector<SmallValues> Sites;
   for (auto [Block, BB] : enumerate(Blocks))
     for (auto [User, Operand, Kind, Ordinal] : profiledValues(*BB)) {
       ValueSite Site{Name,    Digest,       Kind, unsigned(Block),
@@ -18,12 +54,21 @@ void insertValueProbes(Prober &Probe, ArrayRef<BasicBlock *> Blocks,
           FlowKeepValueRecord,
           IsCall ? FlowKeepAddressTable : FlowKeepValueTable, Site.encode());
       Probe.SetInsertPoint(User);
-      Probe.countInTable(
+      CallInst *Call = Probe.countInTable(
           "__flowkeep_value", &Probe.Unit.data(), Table,
-          IsCall ? Probe.CreatePtrToInt(Operand, Probe.getInt64Ty())
-                 : Probe.CreateIntCast(Operand, Probe.getInt64Ty(),
-                                       Kind == ValueKind::SwitchOperand));
+          Probe.CreateFreeze(
+              IsCall ? Probe.CreatePtrToInt(Operand, Probe.getInt64Ty())
+                     : Probe.CreateIntCast(Operand, Probe.getInt64Ty(),
+                                           Kind == ValueKind::SwitchOperand)));
+      // Records with one descriptor add up.
+      if (uint64_t Size = numSmallValues(*User, Kind))
+        Sites.push_back(
+            {Call,
+             Probe.Unit.addSource(FlowKeepValueRecord, FlowKeepArray,
+                                  Site.encode(), Size),
+             Size});
     }
+  return Sites;
 }
 
 /// Whether the object file is sure to refer to \p V, other than by a call. Only

@@ -109,11 +109,12 @@ Expected<ContextRecords> ContextRecords::read(const RecordFile &File) {
       Calls = Descriptor.drop_front(8);
     }
     auto Own = All.Forms.find(Key);
-    if (Own == All.Forms.end() || R.Header.Flags & FlowKeepSparse ||
-        R.Header.DataWords != Own->second.Plan.Counters.Counted.count() +
-                                  Own->second.Plan.numBins())
+    if (Own == All.Forms.end())
       return corrupt("a context does not fit its function");
-    Own->second.Nodes.emplace_back(Calls, cantFail(R.counters()));
+    if (Error E =
+            R.unpack(Own->second.Plan.numCounters())
+                .moveInto(Own->second.Nodes.emplace_back(Calls, 0).second))
+      return E;
   }
   return All;
 }
@@ -194,14 +195,14 @@ const FunctionContexts *ContextRecords::find(uint64_t Function) {
     if (!(Each.Plan.Counters.CFG == Own.Plan.Counters.CFG))
       continue;
     std::map<FunctionContexts::Chain, std::vector<uint64_t>> Sums;
-    for (auto [Calls, Counters] : Each.Nodes) {
-      if (Counters.find_first_not_of('\0') == StringRef::npos)
+    for (const auto &[Calls, Counters] : Each.Nodes) {
+      if (Counters.empty())
         continue;
-      for (auto [Index, Sum] :
-           enumerate(Sums.try_emplace(chainOf(Calls), Counters.size() / 8)
-                         .first->second))
-        Sum = SaturatingAdd(
-            Sum, support::endian::read64le(Counters.data() + (8 * Index)));
+      std::vector<uint64_t> &Sum =
+          Sums.try_emplace(chainOf(Calls), Each.Plan.numCounters())
+              .first->second;
+      for (auto [Index, Count] : Counters)
+        Sum[Index] = SaturatingAdd(Sum[Index], Count);
     }
     std::vector<CounterEdge> CounterEdges = Each.Plan.Counters.counterEdges();
     for (const auto &[Calls, Counters] : Sums)

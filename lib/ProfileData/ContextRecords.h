@@ -39,6 +39,7 @@ struct ContextPlan {
 
   uint64_t numSlots() const;
   uint64_t numBins() const;
+  uint64_t numCounters() const { return Counters.Counted.count() + numBins(); }
 
   struct Call {
     unsigned Block;
@@ -92,7 +93,7 @@ private:
     /// By call.
     std::vector<uint64_t> FirstSlot;
     /// The calls and the counters of each node.
-    std::vector<std::pair<llvm::StringRef, llvm::StringRef>> Nodes;
+    std::vector<std::pair<llvm::StringRef, std::vector<FlowKeepEntry>>> Nodes;
   };
   FunctionContexts::Chain chainOf(llvm::StringRef Calls) const;
 

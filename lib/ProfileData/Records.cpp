@@ -47,6 +47,32 @@ Expected<StringRef> Record::counters(uint64_t First, uint64_t Count) const {
   return words(dataStart() + First, Count);
 }
 
+Expected<std::vector<FlowKeepEntry>> Record::unpack(uint64_t Size) const {
+  if (Error E = checkAll())
+    return E;
+  bool IsPacked = Header.Flags & FlowKeepPacked;
+  if ((Header.Flags & FlowKeepSparse) ||
+      (IsPacked && Header.DataWords ? peek(0) : Header.DataWords) != Size)
+    return corrupt("a context does not fit its function");
+  std::vector<FlowKeepEntry> Entries;
+  if (!IsPacked) {
+    for (uint64_t Index = 0; Index != Size; ++Index)
+      if (peek(Index))
+        Entries.push_back({Index, peek(Index)});
+    return Entries;
+  }
+  Decoder In(cantFail(counters()).substr(8));
+  for (uint64_t Next = 0; In.isSound() && In.remaining() > 1;) {
+    uint64_t Zeros = In.number(), Count = In.number();
+    if (!Count)
+      break;
+    In.require(Zeros < Size - Next);
+    Entries.push_back({Next + Zeros, Count});
+    Next += Zeros + 1;
+  }
+  return In.finish(std::move(Entries));
+}
+
 uint64_t Record::peek(uint64_t Index) const {
   return read64le(Start + (8 * (dataStart() + Index)));
 }

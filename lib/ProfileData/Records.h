@@ -27,10 +27,13 @@ public:
   /// Some of its bytes.
   llvm::Expected<llvm::StringRef> descriptor(uint64_t Start,
                                              uint64_t End) const;
-  /// Of a record that is not sparse.
+  /// Of a record that is neither sparse nor packed.
   llvm::Expected<llvm::StringRef> counters() const;
   llvm::Expected<llvm::StringRef> counters(uint64_t First,
                                            uint64_t Count) const;
+  /// Those that are not zero, by index, of a record that has \p Size counters
+  /// and may be packed.
+  llvm::Expected<std::vector<FlowKeepEntry>> unpack(uint64_t Size) const;
   /// A word of its data, from a page that may be damaged.
   uint64_t peek(uint64_t Index) const;
 
@@ -41,6 +44,10 @@ public:
   llvm::Expected<FlowKeepEntry> entry(EntryOrder Order, uint64_t Index) const;
   /// @}
 
+  /// With its checksums.
+  llvm::StringRef bytes() const {
+    return {Start, 8 * (size() + flowkeepPages(size()))};
+  }
   llvm::Error checkAll() const { return words(0, size()).takeError(); }
 
 private:

@@ -4,6 +4,17 @@
 
 enum { FirstCapacity = 1 << 16 };
 
+/* Pages come much faster in one request than by a fault for each. */
+void __flowkeep_expect(struct FlowKeepBuffer *Buffer, size_t More) {
+  enum { LargestPage = 1 << 16 };
+  const size_t Size = Buffer->Size;
+  const size_t Start = Size / LargestPage * LargestPage;
+  if (More >= LargestPage && __flowkeep_grow(Buffer, More))
+    FLOWKEEP_CALL(madvise, Buffer->Bytes + Start, Buffer->Size - Start,
+                  MADV_POPULATE_WRITE);
+  Buffer->Size = Size;
+}
+
 void *__flowkeep_grow(struct FlowKeepBuffer *Buffer, size_t More) {
   size_t Size = Buffer->Size + More;
   if (Size > Buffer->Capacity || !Buffer->Bytes) {

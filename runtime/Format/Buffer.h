@@ -19,6 +19,8 @@ struct FlowKeepBuffer {
 
 /* Returns room for More bytes at the end, or null. It may move the buffer. */
 void *__flowkeep_grow(struct FlowKeepBuffer *Buffer, size_t More);
+/* Says that at least More bytes will soon be added. */
+void __flowkeep_expect(struct FlowKeepBuffer *Buffer, size_t More);
 /* Returns whether there was room. */
 int __flowkeep_append(struct FlowKeepBuffer *Buffer, const void *Bytes,
                       size_t Size);

@@ -16,7 +16,7 @@ struct Walk {
   /* The source of the edge record, and where its data lies in the image. */
   const Source *Edges;
   size_t EdgesAt;
-  /* Of the sparse record that is being gathered. */
+  /* Of the record that is being gathered. */
   struct FlowKeepBuffer Entries;
   uint64_t Total;
 };
@@ -46,16 +46,8 @@ void __flowkeep_subtract(uint64_t *Word, uint64_t Count) {
 
 uint64_t __flowkeep_target_key(const Entry *Targets, size_t Size,
                                uint64_t Address) {
-  size_t Low = 0;
-  for (size_t High = Size; Low != High;) {
-    size_t Middle = Low + ((High - Low) / 2);
-    if (Targets[Middle].Key < Address)
-      Low = Middle + 1;
-    else
-      High = Middle;
-  }
-  return Low != Size && Targets[Low].Key == Address ? Targets[Low].Count
-                                                    : Address;
+  const Entry *Found = findEntry(Targets, Size, Address);
+  return Found ? Found->Count : Address;
 }
 
 /* Follows a pointer into the pool. No byte is read twice, which ends a cycle.
@@ -74,22 +66,22 @@ static const void *inPool(Reading *R, const void *Pointer, uint64_t Bytes) {
 }
 
 /* Returns its data, or null if there is no image. */
-static uint64_t *addRecord(Reading *R, Record Header, const void *Descriptor) {
-  uint64_t *Data =
-      R->Image ? __flowkeep_add_record(R->Image, Header, Descriptor) : NULL;
-  if (R->Image && !Data)
-    R->Error = ENOMEM;
+static uint64_t *addOwnRecord(const struct Walk *W, const Source *S,
+                              uint32_t Flags, uint64_t Words) {
+  if (!W->Of->Image)
+    return NULL;
+  uint64_t *Data = __flowkeep_add_record(
+      W->Of->Image,
+      (Record){(uint32_t)S->Kind, Flags, S->DescriptorWords, Words},
+      W->Unit->Descriptors + S->DescriptorOffset);
+  if (!Data)
+    W->Of->Error = ENOMEM;
   return Data;
 }
 
-static uint64_t *addOwnRecord(const struct Walk *W, const Source *S,
-                              uint32_t Flags, uint64_t Words) {
-  return addRecord(
-      W->Of, (Record){(uint32_t)S->Kind, Flags, S->DescriptorWords, Words},
-      W->Unit->Descriptors + S->DescriptorOffset);
-}
-
 static void readCounters(struct Walk *W, const Source *S) {
+  if (W->Of->Image)
+    __flowkeep_expect(W->Of->Image, 8 * (S->DescriptorWords + S->Size));
   uint64_t *Data = addOwnRecord(W, S, 0, S->Size);
   for (uint64_t I = 0; I != S->Size; ++I) {
     uint64_t Count = take(W->Of, &W->Unit->Data[S->DataOffset + I]);
@@ -100,28 +92,33 @@ static void readCounters(struct Walk *W, const Source *S) {
   W->EdgesAt = Data ? (size_t)((char *)Data - W->Of->Image->Bytes) : 0;
 }
 
-static void readNode(const struct Walk *W, const Source *S, const Node *Own,
+static void readNode(struct Walk *W, const Source *S, const Node *Own,
                      int IsRoot) {
+  struct FlowKeepBuffer *Image = W->Of->Image;
+  const uint64_t *Counts = (const uint64_t *)(Own + 1) + S->NumSlots;
+  W->Entries.Size = 0;
+  for (uint64_t I = 0; I != S->Size; ++I) {
+    const uint64_t Count = take(W->Of, &Counts[I]);
+    if (!Count || !Image)
+      continue;
+    appendEntry(W->Of, &W->Entries, (Entry){I, Count});
+    if (I < S->NumEdgeCounters)
+      ((uint64_t *)(Image->Bytes +
+                    W->EdgesAt))[S->EdgeOffset - W->Edges->DataOffset + I] +=
+          Count;
+  }
   uint64_t Context[1 + FlowKeepContextDepth] = {Own->Key - 1};
   uint64_t Depth = 0;
   for (; Depth != FlowKeepContextDepth && Own->Calls[Depth]; ++Depth)
     Context[1 + Depth] = Own->Calls[Depth];
-  uint64_t *Data =
-      IsRoot ? addOwnRecord(W, S, 0, S->Size)
-             : addRecord(W->Of,
-                         (Record){FlowKeepContextRecord, 0, 1 + Depth, S->Size},
-                         Context);
-  uint64_t *Edges = Data ? (uint64_t *)(W->Of->Image->Bytes + W->EdgesAt) +
-                               (S->EdgeOffset - W->Edges->DataOffset)
-                         : NULL;
-  const uint64_t *Counts = (const uint64_t *)(Own + 1) + S->NumSlots;
-  for (uint64_t I = 0; I != S->Size; ++I) {
-    uint64_t Count = take(W->Of, &Counts[I]);
-    if (Data)
-      Data[I] = Count;
-    if (Data && I < S->NumEdgeCounters)
-      Edges[I] += Count;
-  }
+  if (Image &&
+      !__flowkeep_add_packed(
+          Image,
+          IsRoot ? (Record){FlowKeepRootRecord, 0, S->DescriptorWords, 0}
+                 : (Record){FlowKeepContextRecord, 0, 1 + Depth, 0},
+          IsRoot ? W->Unit->Descriptors + S->DescriptorOffset : Context,
+          S->Size, &W->Entries))
+    W->Of->Error = ENOMEM;
 }
 
 static int hasRun(const Source *S, const Node *Own) {
@@ -134,7 +131,7 @@ static int hasRun(const Source *S, const Node *Own) {
 
 /* The root's record describes the others, so it is written if any of them is.
  */
-static void readNodes(const struct Walk *W, const Source *S) {
+static void readNodes(struct Walk *W, const Source *S) {
   const Node *Root = (const Node *)(W->Unit->Data + S->DataOffset);
   int HasRoot = 0;
   for (const Node *Own = Root; Own;

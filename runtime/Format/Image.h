@@ -17,12 +17,25 @@ uint64_t *__flowkeep_add_record(struct FlowKeepBuffer *Image,
                                 struct FlowKeepRecordHeader Header,
                                 const void *Descriptor);
 
+/* The same for a packed record of Size counters, which it fills in. Entries has
+   each index whose count is not zero, in order. Returns whether there was room.
+ */
+int __flowkeep_add_packed(struct FlowKeepBuffer *Image,
+                          struct FlowKeepRecordHeader Header,
+                          const void *Descriptor, uint64_t Size,
+                          const struct FlowKeepBuffer *Entries);
+
+/* Appends such entries for a record that is packed or dense. Returns 0, ENOMEM
+   or EILSEQ. */
+int __flowkeep_unpack(const struct FlowKeepRecordHeader *Record,
+                      struct FlowKeepBuffer *Entries);
+
 /* Whether this is a whole profile, with every checksum right. */
 int __flowkeep_is_sound(const char *Bytes, size_t Size);
 
 /* Replaces Sum, which may be empty, with Sum + Weight * the image at Bytes. The
    result has no index, and does not depend on the order of additions. Returns
-   0, ENOMEM or EOVERFLOW, and then leaves Sum as it was. */
+   0, ENOMEM, EOVERFLOW or EILSEQ, and then leaves Sum as it was. */
 int __flowkeep_combine(struct FlowKeepBuffer *Sum, const char *Bytes,
                        size_t Size, uint64_t Weight);
 

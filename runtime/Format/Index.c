@@ -1,84 +1,8 @@
 #include "Format/Index.h"
-#include "Format/Records.h"
+#include "Format/Descriptor.h"
 #include <errno.h>
 
 typedef struct FlowKeepIndexEntry Place;
-
-/* Reads a descriptor. After a fault every read gives zero. */
-struct Cursor {
-  const unsigned char *Bytes;
-  uint64_t At;
-  uint64_t Size;
-  int IsFaulty;
-};
-
-static struct Cursor cursorFor(const Record *R) {
-  return (struct Cursor){(const unsigned char *)(R + 1), 0,
-                         8 * R->DescriptorWords, 0};
-}
-
-static uint64_t readNumber(struct Cursor *In) {
-  uint64_t Number = 0;
-  for (unsigned Shift = 0; !In->IsFaulty && In->At != In->Size && Shift < 64;
-       Shift += 7) {
-    unsigned char Byte = In->Bytes[In->At++];
-    Number |= (uint64_t)(Byte & 127) << Shift;
-    if (Byte < 128)
-      return Number;
-  }
-  In->IsFaulty = 1;
-  return 0;
-}
-
-static uint64_t sumNumbers(struct Cursor *In, uint64_t HowMany) {
-  uint64_t Sum = 0;
-  for (; HowMany && !In->IsFaulty; --HowMany)
-    Sum += readNumber(In);
-  return Sum;
-}
-
-/* Returns its length. */
-static uint64_t skipText(struct Cursor *In) {
-  uint64_t Length = readNumber(In);
-  In->IsFaulty |= Length > In->Size - In->At;
-  Length = In->IsFaulty ? 0 : Length;
-  In->At += Length;
-  return Length;
-}
-
-static uint64_t readNameKey(struct Cursor *In) {
-  uint64_t Length = skipText(In);
-  return flowkeepNameKey(In->Bytes + In->At - Length, Length);
-}
-
-struct Shape {
-  uint64_t NumSelects;
-  uint64_t NumBlocks;
-  /* With the exits. */
-  uint64_t NumEdges;
-  /* Of all but the signatures. */
-  uint64_t Hash;
-};
-
-static struct Shape readShape(struct Cursor *In) {
-  uint64_t Start = In->At;
-  struct Shape S = {0};
-  readNumber(In);
-  S.NumSelects = (uint32_t)readNumber(In);
-  S.NumBlocks = readNumber(In);
-  for (uint64_t Left = S.NumBlocks; Left && !In->IsFaulty; --Left) {
-    uint64_t Word = readNumber(In);
-    S.NumEdges += (Word / 2) + (Word % 2);
-    sumNumbers(In, Word / 2);
-  }
-  S.Hash = flowkeepNameKey(In->Bytes + Start, In->At - Start);
-  skipText(In);
-  for (uint64_t Left = S.NumBlocks; Left && !In->IsFaulty; --Left) {
-    skipText(In);
-    sumNumbers(In, 4);
-  }
-  return S;
-}
 
 struct Builder {
   /* Each Place is followed by a word. That is the hash of its shape if it is a
@@ -115,18 +39,15 @@ static void addCount(struct Builder *B, uint64_t Count) {
 
 static void indexModule(struct Builder *B, const Record *R, uint64_t Offset) {
   struct Cursor In = cursorFor(R);
-  skipText(&In);
-  readNumber(&In);
-  uint64_t NumFunctions = readNumber(&In);
+  uint64_t NumFunctions = readModuleStart(&In);
   uint64_t First = 0;
   In.IsFaulty |= In.Size > UINT32_MAX || R->DataWords > UINT32_MAX;
   for (; NumFunctions && !In.IsFaulty; --NumFunctions) {
     uint32_t Start = (uint32_t)In.At;
-    uint64_t Key = readNameKey(&In);
-    int IsIdleCopy = !readNumber(&In);
-    struct Shape S = readShape(&In);
-    uint64_t NumLeaks = sumNumbers(&In, S.NumBlocks);
-    uint64_t NumCounted = sumNumbers(&In, 1 + S.NumEdges + NumLeaks);
+    const struct Function F = readFunction(&In);
+    const struct Shape S = F.CFG;
+    const uint64_t NumCounted = F.NumCounted;
+    int IsIdleCopy = !F.IsLocal;
     uint64_t Left = R->DataWords - First;
     In.IsFaulty |= NumCounted > Left || S.NumSelects > (Left - NumCounted) / 2;
     if (In.IsFaulty)
@@ -137,9 +58,10 @@ static void indexModule(struct Builder *B, const Record *R, uint64_t Offset) {
         addCount(B, dataOf(R)[I]);
     }
     B->NumFunctions += R->Kind == B->Summarised;
-    addPlace(B,
-             (Place){Key, Offset, 1, Start, (uint32_t)In.At, (uint32_t)First},
-             IsIdleCopy && NumCounted ? S.Hash + R->Kind : 0);
+    addPlace(
+        B,
+        (Place){F.NameKey, Offset, 1, Start, (uint32_t)In.At, (uint32_t)First},
+        IsIdleCopy && NumCounted ? S.Hash + R->Kind : 0);
     First += NumCounted + (2 * S.NumSelects);
   }
   if (In.IsFaulty || First != R->DataWords)
@@ -149,17 +71,11 @@ static void indexModule(struct Builder *B, const Record *R, uint64_t Offset) {
 /* Of a record whose descriptor starts with a function. */
 static void indexEvidence(struct Builder *B, const Record *R, uint64_t Offset) {
   struct Cursor In = cursorFor(R);
-  addPlace(B, (Place){readNameKey(&In), Offset, 1, 0, 0, 0}, 0);
+  addPlace(B, (Place){readOwner(&In), Offset, 1, 0, 0, 0}, 0);
   const Entry *Entries = (const Entry *)(dataOf(R) + 1);
   uint64_t NumEntries = R->Flags & FlowKeepSparse ? R->DataWords / 4 : 0;
-  if (readNumber(&In)) {
-    skipText(&In);
-    readNumber(&In);
-  }
   if (R->Kind == FlowKeepPathRecord) {
-    sumNumbers(&In, readShape(&In).NumBlocks);
-    /* Such paths stand for the function's counters. */
-    if (readNumber(&In))
+    if (readGivesEdges(&In))
       for (uint64_t I = 0; I != NumEntries; ++I)
         addCount(B, Entries[I].Count);
   } else if (R->Kind == FlowKeepValueRecord) {

@@ -40,7 +40,10 @@ enum {
   FlowKeepInexact = 1,
   /* The data is a total, then entries by key, then the same by falling count.
      What the entries leave of the total could not be told apart. */
-  FlowKeepSparse = 2
+  FlowKeepSparse = 2,
+  /* The data is the number of counters, and then in ULEB128 each that is not
+     zero, after the number of zeros before it. */
+  FlowKeepPacked = 4
 };
 
 /* All fields are little-endian. */

@@ -22,6 +22,12 @@ static inline const uint64_t *dataOf(const Record *R) {
   return (const uint64_t *)(R + 1) + R->DescriptorWords;
 }
 
+/* Of a record that is not sparse. */
+static inline uint64_t numCountersOf(const Record *R) {
+  return (R->Flags & FlowKeepPacked) && R->DataWords ? *dataOf(R)
+                                                     : R->DataWords;
+}
+
 static inline void writeChecksums(Record *R) {
   for (uint64_t Page = 0; Page != flowkeepPages(wordsOf(R)); ++Page)
     ((uint64_t *)R)[wordsOf(R) + Page] = flowkeepChecksum(R, wordsOf(R), Page);
@@ -63,6 +69,20 @@ static inline int sortBuffer(struct FlowKeepBuffer *List,
   memset(Spare, 0, Bytes);
   List->Size = Bytes;
   return 1;
+}
+
+/* In entries that are sorted by key. Returns null if there is none. */
+static inline const Entry *findEntry(const Entry *All, size_t Size,
+                                     uint64_t Key) {
+  size_t Low = 0;
+  for (size_t High = Size; Low != High;) {
+    const size_t Middle = Low + ((High - Low) / 2);
+    if (All[Middle].Key < Key)
+      Low = Middle + 1;
+    else
+      High = Middle;
+  }
+  return Low != Size && All[Low].Key == Key ? &All[Low] : NULL;
 }
 
 static inline int byKey(Entry A, Entry B) { return A.Key < B.Key; }

@@ -53,7 +53,8 @@ int __flowkeep_check_side_file(const char *Bytes, size_t Size) {
                  H->DataOffset < sizeof *H + H->LayoutSize ||
                  H->DataSize > Size - H->DataOffset ||
                  H->PoolSize > Size - H->DataOffset - H->DataSize ||
-                 (H->DataOffset | H->DataSize | H->PoolSize) % 8 ||
+                 (H->LayoutSize | H->DataOffset | H->DataSize | H->PoolSize) %
+                     8 ||
                  H->Checksum != __flowkeep_side_checksum(H)
              ? EILSEQ
              : 0;
@@ -78,25 +79,40 @@ void __flowkeep_apply_journal(char *Bytes, size_t Size) {
   }
 }
 
-struct Layout {
+struct Span {
   const char *At;
   size_t Left;
 };
 
+struct Layout {
+  struct Span Units;
+  struct Span Descriptors;
+  /* Of the last unit. */
+  uint64_t DescriptorChecksum;
+};
+
+static struct Layout layoutOf(const Header *H) {
+  const char *Start = (const char *)(H + 1);
+  return (struct Layout){
+      {Start, H->LayoutSize},
+      {Start + H->LayoutSize, H->DataOffset - sizeof *H - H->LayoutSize},
+      0};
+}
+
 /* Returns null if they are not there, and so does every later call. */
-static const void *takeItems(struct Layout *L, uint64_t Number, size_t Size) {
-  const char *Start = L->At;
-  if (!Start || Number > L->Left / Size)
-    return L->At = NULL;
-  L->At += Number * Size;
-  L->Left -= Number * Size;
+static const void *takeItems(struct Span *S, uint64_t Number, size_t Size) {
+  const char *Start = S->At;
+  if (!Start || Number > S->Left / Size)
+    return S->At = NULL;
+  S->At += Number * Size;
+  S->Left -= Number * Size;
   return Start;
 }
 
 /* Returns its targets, or null if it is malformed. */
 static const Entry *takeUnit(struct Layout *L, Header *H,
                              struct FlowKeepUnit *Unit) {
-  const struct FlowKeepSideUnit *Own = takeItems(L, 1, sizeof *Own);
+  const struct FlowKeepSideUnit *Own = takeItems(&L->Units, 1, sizeof *Own);
   const uint64_t Offset = Own ? Own->DataAddress - H->DataAddress : 0;
   if (!Own || Offset % 8 || Offset > H->DataSize ||
       Own->DataWords > (H->DataSize - Offset) / 8)
@@ -107,17 +123,22 @@ static const Entry *takeUnit(struct Layout *L, Header *H,
       .DescriptorWords = Own->DescriptorWords,
       .DataWords = Own->DataWords,
       .Data = (uint64_t *)((char *)H + H->DataOffset + Offset)};
-  Unit->Descriptors = takeItems(L, Own->DescriptorWords, 8);
-  Unit->Sources = takeItems(L, Own->NumSources, sizeof *Unit->Sources);
-  return takeItems(L, Own->NumTargets, sizeof(Entry));
+  L->DescriptorChecksum = Own->DescriptorChecksum;
+  Unit->Descriptors = takeItems(&L->Descriptors, Own->DescriptorWords, 8);
+  Unit->Sources = takeItems(&L->Units, Own->NumSources, sizeof *Unit->Sources);
+  return Unit->Descriptors
+             ? takeItems(&L->Units, Own->NumTargets, sizeof(Entry))
+             : NULL;
 }
 
 static int listTargets(Header *H, struct FlowKeepBuffer *All) {
-  struct Layout L = {(const char *)(H + 1), H->LayoutSize};
+  struct Layout L = layoutOf(H);
   for (uint64_t Left = H->NumUnits; Left; --Left) {
     struct FlowKeepUnit Unit;
     const Entry *Targets = takeUnit(&L, H, &Unit);
-    if (!Targets)
+    if (!Targets ||
+        L.DescriptorChecksum !=
+            flowkeepWideHash(Unit.Descriptors, Unit.DescriptorWords))
       return EILSEQ;
     if (!__flowkeep_append(All, Targets, Unit.NumTargets * sizeof *Targets))
       return ENOMEM;
@@ -139,7 +160,7 @@ static int readUnits(Header *H, struct FlowKeepBuffer *Image) {
   Reading.NumTargets = Targets.Size / sizeof(Entry);
   /* A process that stops while it is being read was still cut off. */
   const int WasRunning = __atomic_load_n(&H->NumRunning, __ATOMIC_ACQUIRE) != 0;
-  struct Layout L = {(const char *)(H + 1), H->LayoutSize};
+  struct Layout L = layoutOf(H);
   struct FlowKeepUnit Unit;
   for (uint64_t Left = H->NumUnits;
        Left && !Reading.Error && takeUnit(&L, H, &Unit); --Left)

@@ -25,8 +25,9 @@ enum {
   FlowKeepNameSize = 256
 };
 
-/* It is followed by the layout: each unit's header, descriptors, sources, and
-   an entry for each target. With no units, the layout is a profile. */
+/* It is followed by the layout: each unit's header, its sources, and an
+   entry for each target. Then come the units' descriptors. With no units, the
+   layout is a profile. */
 struct FlowKeepSideHeader {
   /* This is written last. */
   char Magic[FlowKeepMagicSize];
@@ -65,6 +66,7 @@ struct FlowKeepSideUnit {
   uint64_t DescriptorWords;
   uint64_t DataWords;
   uint64_t DataAddress;
+  uint64_t DescriptorChecksum;
 };
 
 uint64_t __flowkeep_side_checksum(const struct FlowKeepSideHeader *Header);

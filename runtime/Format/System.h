@@ -19,6 +19,10 @@
 #define FLOWKEEP_CALL(Name, ...) ((long)Name(__VA_ARGS__))
 #endif
 
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
 static inline int openFile(int Folder, const char *Path, int Flags,
                            unsigned Mode) {
   return (int)FLOWKEEP_CALL(openat, Folder, Path,

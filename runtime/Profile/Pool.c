@@ -4,10 +4,6 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
-
 enum { DefaultMegabytes = 64, ValueMegabytes = 64 };
 /* Pages are populated this many bytes at a time. No page is larger. */
 enum { Step = 1 << 16 };

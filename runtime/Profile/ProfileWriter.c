@@ -3,6 +3,7 @@
 #include "Format/Index.h"
 #include "Format/SideFiles.h"
 #include "Format/System.h"
+#include "Format/Trim.h"
 #include "Profile/SideWriter.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 typedef struct FlowKeepWriter Writer;
 
 static char OtherPath[PATH_MAX];
+static int KeepsAll;
 
 static int openOrCreate(const char *Path) {
   int Descriptor = openFile(AT_FDCWD, Path, O_RDWR, 0);
@@ -48,6 +50,8 @@ static void setOrphansAside(const char *Path) {
 }
 
 int __flowkeep_prepare_profile(char *Path, size_t Room) {
+  const char *Wish = secure_getenv("FLOWKEEP_KEEP_ALL");
+  KeepsAll = Wish && *Wish && *Wish != '0';
   struct stat Status;
   int Error = statusOf(AT_FDCWD, Path, &Status);
   if (!Error && !S_ISREG(Status.st_mode))
@@ -130,6 +134,7 @@ int __flowkeep_read_profile(Writer *W) {
   struct FlowKeepBuffer *File = &W->Sum.Total;
   if (!Size)
     return 0;
+  __flowkeep_expect(File, Size);
   if (!__flowkeep_grow(File, Size))
     return ENOMEM;
   for (size_t Done = 0; Done != Size;) {
@@ -179,6 +184,8 @@ static int keepsOwner(const Writer *W) {
 int __flowkeep_write_profile(Writer *W) {
   const struct FlowKeepBuffer *File = &W->Sum.Total;
   int Error = __flowkeep_finish_sum(&W->Sum);
+  if (!Error && !KeepsAll)
+    Error = __flowkeep_trim_to_default(&W->Sum.Total);
   if (!Error)
     Error = __flowkeep_add_index(&W->Sum.Total);
   if (Error)

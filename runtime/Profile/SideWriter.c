@@ -70,11 +70,8 @@ int __flowkeep_complete_side_file(const char *Profile,
 
 /* Text has room for the header, and then the layout. */
 static int writeStart(int Descriptor, Header *H, struct FlowKeepBuffer *Text) {
-  const size_t Page = getauxval(AT_PAGESZ);
   H->Version = FlowKeepSideVersion;
   H->LayoutSize = Text->Size - sizeof *H;
-  H->DataOffset =
-      H->NumUnits ? (Text->Size + Page - 1) / Page * Page : Text->Size;
   *(Header *)Text->Bytes = *H;
   ((Header *)Text->Bytes)->Checksum =
       __flowkeep_side_checksum((Header *)Text->Bytes);
@@ -83,14 +80,16 @@ static int writeStart(int Descriptor, Header *H, struct FlowKeepBuffer *Text) {
 
 static int describeUnit(struct FlowKeepBuffer *Text,
                         const struct FlowKeepUnit *Unit) {
-  const struct FlowKeepSideUnit Own = {Unit->NumSources, Unit->NumTargets,
-                                       Unit->DescriptorWords, Unit->DataWords,
-                                       (uintptr_t)Unit->Data};
-  int Fits =
-      __flowkeep_append(Text, &Own, sizeof Own) &&
-      __flowkeep_append(Text, Unit->Descriptors, 8 * Unit->DescriptorWords) &&
-      __flowkeep_append(Text, Unit->Sources,
-                        Unit->NumSources * sizeof *Unit->Sources);
+  const struct FlowKeepSideUnit Own = {
+      Unit->NumSources,
+      Unit->NumTargets,
+      Unit->DescriptorWords,
+      Unit->DataWords,
+      (uintptr_t)Unit->Data,
+      flowkeepWideHash(Unit->Descriptors, Unit->DescriptorWords)};
+  int Fits = __flowkeep_append(Text, &Own, sizeof Own) &&
+             __flowkeep_append(Text, Unit->Sources,
+                               Unit->NumSources * sizeof *Unit->Sources);
   for (uint64_t I = 0; I != Unit->NumTargets && Fits; ++I) {
     const struct FlowKeepEntry Target = {(uintptr_t)Unit->Targets[I].Address,
                                          Unit->Targets[I].Key};
@@ -106,7 +105,16 @@ int __flowkeep_write_layout(int Descriptor, Header *H,
   for (const struct FlowKeepUnit *Unit = Units; Unit && Fits;
        Unit = Unit->Next, ++H->NumUnits)
     Fits = describeUnit(&Text, Unit);
-  const int Error = Fits ? writeStart(Descriptor, H, &Text) : ENOMEM;
+  int Error = Fits ? 0 : ENOMEM;
+  size_t End = Text.Size;
+  for (const struct FlowKeepUnit *Unit = Units; Unit && !Error;
+       End += 8 * Unit->DescriptorWords, Unit = Unit->Next)
+    Error =
+        writeAt(Descriptor, Unit->Descriptors, 8 * Unit->DescriptorWords, End);
+  const size_t Page = getauxval(AT_PAGESZ);
+  H->DataOffset = (End + Page - 1) / Page * Page;
+  if (!Error)
+    Error = writeStart(Descriptor, H, &Text);
   __flowkeep_free(&Text);
   return Error;
 }
@@ -124,7 +132,8 @@ int __flowkeep_write_side_records(const char *Profile,
     Error = __flowkeep_create_side_file(Profile, &File);
   if (!Error)
     Error = __flowkeep_complete_side_file(
-        Profile, &File, writeStart(File.Descriptor, &(Header){0}, &Text));
+        Profile, &File,
+        writeStart(File.Descriptor, &(Header){.DataOffset = Text.Size}, &Text));
   __flowkeep_free(&Sound);
   __flowkeep_free(&Text);
   return Error;

@@ -7,7 +7,7 @@
 // DEFINE: %{run} = %{cc} --generate=all && ./app 2>&1 | count 0 \
 // DEFINE:   && %{cc} --trace=values && ./app 2>&1 | count 0
 // RUN: %{run}
-// RUN: flowkeep show app.fkprof | grep ' 60000  mix'
+// RUN: flowkeep show app.fkprof | grep '[ ~]60000  mix'
 // RUN: %{cc} --generate -fPIC && ./app
 // RUN: %{cc} --generate=all -DRACE && not ./app 2>&1 | FileCheck %s --implicit-check-not=flowkeep_
 // CHECK: data race

@@ -1,6 +1,6 @@
 // Threads and forks, with a function whose paths go into a hash table.
 // RUN: rm -rf %t && mkdir %t && cd %t
-// RUN: flowkeep cc --generate=all,atomic %s -o app && ./app
+// RUN: flowkeep cc --generate=all %s -o app && ./app
 // RUN: flowkeep show --function=walk app.fkprof | grep ' 163840  walk'
 // RUN: flowkeep paths --function=walk --top=all app.fkprof | grep -c '^ *40 ' | grep -x 4096
 // RUN: flowkeep values app.fkprof | grep -c '^ *40960  ' | grep -x 4
@@ -8,9 +8,8 @@
 // RUN:   walk, = (f for f in json.load(sys.stdin)['functions'] if f['name'] == 'walk'); \
 // RUN:   assert {i['count'] for i in walk['instructions']} == {163840, 81920}"
 
-// Without atomic counters nothing breaks, and nothing is called exact.
-// RUN: flowkeep cc --generate=all %s -o racy && ./racy
-// RUN: flowkeep paths --function=walk --top=1 racy.fkprof | grep '~'
+// RUN: flowkeep cc --generate=all,atomic -O2 %s -o locked && ./locked
+// RUN: flowkeep paths --function=walk --top=all locked.fkprof | grep -c '^ *40 ' | grep -x 4096
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -24,7 +23,7 @@ static _Thread_local volatile int Sink;
     Sink = Number;
 #define NIBBLE(First)                                                          \
   BIT(First) BIT((First) + 1) BIT((First) + 2) BIT((First) + 3)
-void walk(int N) { NIBBLE(0) NIBBLE(4) NIBBLE(8) }
+__attribute__((noinline)) void walk(int N) { NIBBLE(0) NIBBLE(4) NIBBLE(8) }
 
 static void *work(void *Unused) {
   for (int N = 0; N != 8 * 4096; ++N)

@@ -3,12 +3,12 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: flowkeep cc --generate -O2 -fPIC -shared %S/Inputs/farewell.c -o %t/farewell.so
 // RUN: flowkeep cc --generate=paths -O2 %s %t/farewell.so -o app && ./app
-// RUN: flowkeep show app.fkprof | grep ' 1  last'
+// RUN: flowkeep show app.fkprof | grep ' ~1  last'
 // RUN: flowkeep cc --use=app.fkprof -O2 -S -emit-llvm %s -o used.ll 2>&1 | count 0
 // RUN: flowkeep show used.ll | FileCheck %s
 // CHECK: function main: ~1 calls
 // CHECK: : {{~?[0-9][0-9][0-9]+}}
-// CHECK: function serve: 1 calls
+// CHECK: function serve: ~1 calls
 // CHECK: : {{~?[0-9][0-9][0-9]+}}
 
 #include <flowkeep/Runtime.h>

@@ -71,6 +71,8 @@ assert not subprocess.run(["flowkeep", "trace", "--summary", "late.fktrace"],
 
 status, message = finish(abandoned)
 assert status == 0 and "keeps it locked" in message
-assert Path(f"counted.fkprof.{abandoned.pid}").stat().st_size
+held.close()
+assert b" main" in subprocess.check_output(["flowkeep", "show",
+                                            "counted.fkprof"])
 status, message = finish(unread)
 assert status == 0 and "nobody is reading" in message

@@ -15,6 +15,14 @@ if(NOT LLVM_FOUND)
   message(FATAL_ERROR "FlowKeep needs LLVM 22.1, and found only these versions: "
     "[${LLVM_CONSIDERED_VERSIONS}]. Install llvm-22-dev, or set LLVM_DIR.")
 endif()
+# `flowkeep cc` reads commands with clang's table of options.
+if(NOT EXISTS ${LLVM_INCLUDE_DIR}/clang/Options/Options.inc)
+  find_path(CLANG_INCLUDE_DIR clang/Options/Options.inc HINTS ${LLVM_INSTALL_PREFIX}/include)
+  if(NOT CLANG_INCLUDE_DIR)
+    message(FATAL_ERROR "FlowKeep needs clang's headers. Install libclang-22-dev.")
+  endif()
+  include_directories(SYSTEM ${CLANG_INCLUDE_DIR})
+endif()
 # libLLVM links the system's Z3, and a process can hold only one.
 find_path(Z3_INCLUDE_DIR z3.h PATH_SUFFIXES z3 REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)

@@ -2,7 +2,9 @@
 add_library(FlowKeepVerbs STATIC
   flowkeep/Audit.cpp
   flowkeep/AuditSuite.cpp
+  flowkeep/Check.cpp
   flowkeep/Compile.cpp
+  flowkeep/Convert.cpp
   flowkeep/Diff.cpp
   flowkeep/Explain.cpp
   flowkeep/Hunt.cpp
@@ -14,6 +16,7 @@ add_library(FlowKeepVerbs STATIC
   flowkeep/Report.cpp
   flowkeep/Show.cpp
   flowkeep/Trace.cpp
+  flowkeep/Trim.cpp
   flowkeep/Values.cpp
   flowkeep/Verb.cpp
 )

@@ -3,6 +3,7 @@
 #include "Instrument/Increments.h"
 #include "Instrument/TailCalls.h"
 #include "Instrument/Tuning.h"
+#include "Load/Stock/Layout.h"
 #include "Profile/Leaks.h"
 #include "Profile/Signatures.h"
 #include "Profile/Sites.h"
@@ -12,6 +13,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -212,9 +214,13 @@ instrumentModule(Module &M, FunctionAnalysisManager &FAM,
     Users.emplace(M);
   std::vector<Subject> Functions;
   uint64_t NumCounters = 0;
+  ModuleBuild Build{Contents.Unit, Options.Prepared, 0, {}};
+  bool RecordsBuild = !Options.Late && !Options.EveryEdge;
   for (Function &F : M) {
     if (!canCount(F, Warnings))
       continue;
+    if (RecordsBuild)
+      Build.Functions.push_back(stockLayoutOf(F, FAM));
     Subject &Own = Functions.emplace_back(
         Subject{&F, std::nullopt, Users && Users->Inlinable.contains(&F)});
     CounterPlan &Plan = Contents.Functions.emplace_back(Placement.plan(F, FAM));
@@ -243,9 +249,13 @@ instrumentModule(Module &M, FunctionAnalysisManager &FAM,
   Prober Probe(Unit, Options.Atomic);
   if (Options.Values)
     addCallTargets(Unit, M, Contents.Unit);
+  std::string Encoded = Contents.encode();
+  Build.Edges = xxh3_64bits(Encoded);
+  if (RecordsBuild)
+    Unit.addSource(FlowKeepBuildRecord, FlowKeepCounters, Build.encode(), 0);
   uint64_t Next =
       Unit.addSource(Options.Late ? FlowKeepLateRecord : FlowKeepEdgeRecord,
-                     FlowKeepCounters, Contents.encode(), NumCounters);
+                     FlowKeepCounters, Encoded, NumCounters);
   for (auto [Own, Plan] : zip(Functions, Contents.Functions)) {
     probeFunction(Probe, Own, Plan, Next, functionNameOf(*Own.F, Contents.Unit),
                   Options, FAM);

@@ -9,6 +9,7 @@
 #ifndef FLOWKEEP_LIB_INSTRUMENT_PROFILEGEN_H
 #define FLOWKEEP_LIB_INSTRUMENT_PROFILEGEN_H
 
+#include "ProfileData/BuildRecords.h"
 #include "llvm/IR/PassManager.h"
 #include "llvm/Support/Error.h"
 
@@ -28,6 +29,8 @@ struct ProfileGenOptions {
   bool Late = false;
   /// Run the bodies that a library lends for inlining, in place of its own.
   bool RunsOwnCopies = false;
+  /// For the profile to record.
+  Preparation Prepared = {};
 };
 
 /// Returns a warning for each function that cannot be instrumented.

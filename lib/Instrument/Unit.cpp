@@ -48,9 +48,20 @@ uint64_t UnitBuilder::addRoot(StringRef Descriptor, uint64_t NumSlots,
   return First;
 }
 
-void UnitBuilder::addTarget(Constant *Address, uint64_t Key) {
-  Targets.push_back(ConstantStruct::getAnon(
-      {Address, ConstantInt::get(Type::getInt64Ty(M.getContext()), Key)}));
+void UnitBuilder::addTarget(Constant *Address, uint64_t Key,
+                            GlobalObject &Owner) {
+  LLVMContext &Ctx = M.getContext();
+  Constant *Contents = ConstantStruct::getAnon(
+      {Address, ConstantInt::get(Type::getInt64Ty(Ctx), Key)});
+  auto *Entry = new GlobalVariable(M, Contents->getType(), /*isConstant=*/false,
+                                   GlobalValue::PrivateLinkage, Contents,
+                                   "__flowkeep_target");
+  Entry->setSection(FLOWKEEP_TARGET_SECTION);
+  Entry->setComdat(Owner.getComdat());
+  Entry->setMetadata(LLVMContext::MD_associated,
+                     MDNode::get(Ctx, ValueAsMetadata::get(&Owner)));
+  Entry->setNoSanitizeMetadata();
+  Targets.push_back(Entry);
 }
 
 /// All units of a library share one array.
@@ -99,17 +110,13 @@ void UnitBuilder::finish() {
   Constant *Null = ConstantPointerNull::get(Builder.getPtrTy());
   Constant *Unit = ConstantStruct::getAnon(
       {Builder.getInt64(8 * Sources.size() / sizeof(FlowKeepSource)),
-       Builder.getInt64(Targets.size()),
-       Builder.getInt64(Descriptors.size() / 8), Builder.getInt64(NumWords),
-       Null,
+       Builder.getInt64(0), Builder.getInt64(Descriptors.size() / 8),
+       Builder.getInt64(NumWords), Null,
        Global(ConstantDataArray::getString(Ctx, Descriptors, /*AddNull=*/false),
               true, "__flowkeep_descriptors"),
        Data,
        Global(ConstantDataArray::get(Ctx, Sources), true, "__flowkeep_sources"),
-       Targets.empty() ? Null
-                       : Global(ConstantStruct::getAnon(Targets), true,
-                                "__flowkeep_targets"),
-       PathTables, libraryMemory()});
+       Null, PathTables, libraryMemory()});
 
   Function *Constructor = Function::createWithDefaultAttr(
       FunctionType::get(Builder.getVoidTy(), false),
@@ -119,6 +126,8 @@ void UnitBuilder::finish() {
   callRuntime(Builder, "__flowkeep_register_v2", Builder.getVoidTy(),
               Global(Unit, false, "__flowkeep_unit"));
   Builder.CreateRetVoid();
+  if (!Targets.empty())
+    appendToCompilerUsed(M, Targets);
   appendToGlobalCtors(M, Constructor, /*Priority=*/0);
 }
 

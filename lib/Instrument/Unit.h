@@ -11,6 +11,8 @@
 
 namespace llvm {
 class Constant;
+class GlobalObject;
+class GlobalValue;
 class GlobalVariable;
 class Module;
 } // namespace llvm
@@ -39,7 +41,10 @@ public:
   uint64_t addRoot(llvm::StringRef Descriptor, uint64_t NumSlots,
                    uint64_t NumCounters, uint64_t NumEdgeCounters,
                    uint64_t EdgeOffset);
-  void addTarget(llvm::Constant *Address, uint64_t Key);
+  /// The linker keeps the entry only if it keeps \p Owner, so the entry keeps
+  /// nothing alive that was not.
+  void addTarget(llvm::Constant *Address, uint64_t Key,
+                 llvm::GlobalObject &Owner);
 
   /// Gives the arrays their sizes, and registers the unit from a constructor.
   void finish();
@@ -57,7 +62,7 @@ private:
   std::string Descriptors;
   /// The words of each FlowKeepSource.
   std::vector<uint64_t> Sources;
-  std::vector<llvm::Constant *> Targets;
+  std::vector<llvm::GlobalValue *> Targets;
 };
 
 } // namespace flowkeep

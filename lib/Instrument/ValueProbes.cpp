@@ -1,6 +1,7 @@
 #include "Instrument/Probes.h"
 #include "Instrument/Tuning.h"
 #include "Profile/Signatures.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -71,32 +72,46 @@ std::vector<SmallValues> insertValueProbes(Prober &Probe,
   return Sites;
 }
 
-/// Whether the object file is sure to refer to \p V, other than by a call. Only
-/// then can another reference not break the link.
-static bool isTaken(const Value &V) {
-  return any_of(V.uses(), [](const Use &U) {
-    if (const auto *I = dyn_cast<Instruction>(U.getUser()))
-      return !(isa<CallBase>(I) && cast<CallBase>(I)->isCallee(&U)) &&
-             !I->getFunction()->hasAvailableExternallyLinkage();
-    if (const auto *Variable = dyn_cast<GlobalVariable>(U.getUser()))
-      return !Variable->hasAvailableExternallyLinkage() &&
-             !Variable->getName().starts_with("llvm.");
-    return !isa<GlobalValue>(U.getUser()) && isTaken(*U.getUser());
-  });
+/// Adds what refers to \p V in the object file, other than by a call.
+static void findTakers(Value &V, SmallSetVector<GlobalObject *, 1> &Takers) {
+  for (Use &U : V.uses()) {
+    auto *Taker = dyn_cast<GlobalObject>(U.getUser());
+    if (auto *I = dyn_cast<Instruction>(U.getUser()))
+      Taker = isa<CallBase>(I) && cast<CallBase>(I)->isCallee(&U)
+                  ? nullptr
+                  : I->getFunction();
+    else if (!isa<GlobalValue>(U.getUser()))
+      findTakers(*U.getUser(), Takers);
+    else if (!isa<GlobalVariable>(U.getUser()))
+      continue;
+    if (Taker && !Taker->hasAvailableExternallyLinkage() &&
+        !Taker->getName().starts_with("llvm.") &&
+        Taker->getSection() != FLOWKEEP_TARGET_SECTION)
+      Takers.insert(Taker);
+  }
 }
 
 void addCallTargets(UnitBuilder &Unit, Module &M, const UnitName &Name) {
   std::vector<FunctionName> Targets;
-  for (Function &F : M)
-    // What is exported may be found by dlsym.
-    if (F.hasName() && !F.isIntrinsic() && F.getAddressSpace() == 0 &&
-        (isTaken(F) || (F.hasExternalLinkage() && !F.isDeclaration()))) {
-      FunctionName &Target =
-          Targets.emplace_back(FunctionName{F.getName().str(), std::nullopt});
-      if (F.hasLocalLinkage())
-        Target.Unit = Name;
-      Unit.addTarget(&F, targetKey(Target));
+  for (Function &F : M) {
+    SmallSetVector<GlobalObject *, 1> Owners;
+    if (F.hasName() && !F.isIntrinsic() && F.getAddressSpace() == 0)
+      findTakers(F, Owners);
+    // What is exported may be taken elsewhere, or found by dlsym.
+    if (!F.isDeclarationForLinker() && F.hasName() &&
+        (!Owners.empty() || F.hasExternalLinkage())) {
+      Owners.clear();
+      Owners.insert(&F);
     }
+    if (Owners.empty())
+      continue;
+    FunctionName &Target =
+        Targets.emplace_back(FunctionName{F.getName().str(), std::nullopt});
+    if (F.hasLocalLinkage())
+      Target.Unit = Name;
+    for (GlobalObject *Owner : Owners)
+      Unit.addTarget(&F, targetKey(Target), *Owner);
+  }
   if (!Targets.empty())
     Unit.addSource(FlowKeepTargetRecord, FlowKeepCounters,
                    encodeTargets(Targets), 0);

@@ -8,12 +8,14 @@ flowkeep_layer(FlowKeepLoad USES_IR
   Measured.cpp
   Prepare.cpp
   ProfileLoad.cpp
+  Renaming.cpp
   Sampled.cpp
   Stale.cpp
   Stock/Annotated.cpp
   Stock/Counters.cpp
   Stock/Derive.cpp
   Stock/Escapes.cpp
+  Stock/Layout.cpp
   Stock/StockCounts.cpp
   Stock/Unreliable.cpp
   Summary.cpp

@@ -149,7 +149,9 @@ Expected<Warnings> loadIndexed(Module &M, ModuleAnalysisManager &MAM,
   if (!WasFromFrontEnd)
     Measured = Match();
   if (!ModuleFit(Measured).isConvincing()) {
-    if (std::optional<TrainingBuild> Build = chooseBuild(M, Profile)) {
+    if (std::optional<TrainingBuild> Build = preparationOf(M).Level.empty()
+                                                 ? chooseBuild(M, Profile)
+                                                 : std::nullopt) {
       MAM.invalidate(M, PreservedAnalyses::none());
       prepare(M, *Build);
     }

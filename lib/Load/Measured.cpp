@@ -3,6 +3,7 @@
 
 #include "Profile/Measured.h"
 #include "Evidence/Evidence.h"
+#include "Load/Renaming.h"
 #include "Load/Sources.h"
 #include "Load/Summary.h"
 #include "Profile/Metadata.h"
@@ -10,9 +11,12 @@
 #include "Profile/Signatures.h"
 #include "Profile/Sites.h"
 #include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Transforms/Utils/MisExpect.h"
 
 using namespace llvm;
 
@@ -47,6 +51,23 @@ static void restoreCall(FunctionProfile &P) {
   }
 }
 
+/// Has LLVM compare each `__builtin_expect` with the counts, for `-Wmisexpect`.
+static void checkExpectations(FunctionProfile &P) {
+  auto Check = [](Instruction &I, ArrayRef<Count> Counts) {
+    if (!hasBranchWeightOrigin(I))
+      return;
+    auto Values = map_to_vector(Counts, std::mem_fn(&Count::value));
+    if (*max_element(Values))
+      misexpect::checkBackendInstrumentation(I, fitWeights(Values));
+  };
+  for (BasicBlock &BB : P.function()) {
+    if (succ_size(&BB) > 1)
+      Check(*BB.getTerminator(), P.at(BB).Edges);
+    for (SelectInst &Select : countedSelects(BB))
+      Check(Select, {P.at(Select).True, P.at(Select).False});
+  }
+}
+
 /// Modules can see an inline function in different forms. The one that the
 /// linker dropped never ran, but may be inlined now.
 static const MeasuredFunction *formThatRan(const MeasuredProfile &Profile,
@@ -73,9 +94,10 @@ static bool covers(const FunctionContexts *Nodes, const MeasuredFunction &F) {
 }
 
 Expected<Warnings> loadMeasured(Module &M, const ProfileIndex &Index,
-                                const SolverOptions &Options) {
+                                const SolverOptions &Options,
+                                StringRef RemappingFile) {
   MeasuredProfile Profile;
-  if (Error E = readPartFor(M, Index, /*Late=*/false).moveInto(Profile))
+  if (Error E = readRenamedPart(M, Index, RemappingFile).moveInto(Profile))
     return E;
   Expected<CounterHistogram> Counters = Index.histogram();
   if (!Counters)
@@ -110,6 +132,7 @@ Expected<Warnings> loadMeasured(Module &M, const ProfileIndex &Index,
                               "the profile, so its counts are estimated; "
                               "delete the profile, and train one build",
                               Measured.Name));
+    checkExpectations(P);
     clearProfile(P.function());
     append_range(Notes, balanceMeasured(P, Options));
     restoreCall(P);

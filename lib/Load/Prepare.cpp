@@ -74,4 +74,20 @@ void prepareAs(Module &M, TrainingBuild Build) {
       .run(M, All.OfModules);
 }
 
+constexpr StringRef LevelFlag = "flowkeep.level",
+                    SpecialisedFlag = "flowkeep.specialised";
+
+void notePreparation(Module &M, const Preparation &How) {
+  M.addModuleFlag(Module::Warning, LevelFlag,
+                  MDString::get(M.getContext(), How.Level));
+  if (How.SpecialisesFunctions)
+    M.addModuleFlag(Module::Warning, SpecialisedFlag, 1);
+}
+
+Preparation preparationOf(const Module &M) {
+  auto *Level = dyn_cast_if_present<MDString>(M.getModuleFlag(LevelFlag));
+  return {Level ? Level->getString().str() : "",
+          M.getModuleFlag(SpecialisedFlag) != nullptr};
+}
+
 } // namespace flowkeep

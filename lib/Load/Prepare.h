@@ -7,6 +7,7 @@
 #ifndef FLOWKEEP_LIB_LOAD_PREPARE_H
 #define FLOWKEEP_LIB_LOAD_PREPARE_H
 
+#include "ProfileData/BuildRecords.h"
 #include "llvm/Passes/OptimizationLevel.h"
 #include <string>
 #include <vector>
@@ -32,6 +33,10 @@ std::vector<TrainingBuild> possibleBuilds(const llvm::Module &M);
 /// Runs the passes that come before instrumentation in \p Build. The caller's
 /// analyses of \p M are not updated.
 void prepareAs(llvm::Module &M, TrainingBuild Build);
+
+/// Keeps \p How in the module, for when it is written out and read again.
+void notePreparation(llvm::Module &M, const Preparation &How);
+Preparation preparationOf(const llvm::Module &M);
 
 } // namespace flowkeep
 

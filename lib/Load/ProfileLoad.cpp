@@ -7,7 +7,12 @@
 #include "Profile/Import.h"
 #include "Profile/Measured.h"
 #include "Profile/Metadata.h"
+#include "Profile/Signatures.h"
+#include "ProfileData/BuildRecords.h"
 #include "ProfileData/Merge.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -81,21 +86,81 @@ Expected<Warnings> loadProfile(Module &M, ModuleAnalysisManager &MAM,
   }
 }
 
-Expected<Warnings> loadForBuild(Module &M, ArrayRef<ProfileSource> Sources,
-                                bool Late, const SolverOptions &Options) {
-  Expected<SummedProfiles> Sum =
-      sumProfiles(Sources, Late ? FlowKeepLateRecord : FlowKeepEdgeRecord);
+bool isTrivialProgram(const Module &M) {
+  const Function *Main = M.getFunction("main");
+  return Main && !Main->isDeclaration() && none_of(M, [](const Function &F) {
+           SmallVector<std::pair<const BasicBlock *, const BasicBlock *>>
+               BackEdges;
+           if (!F.isDeclaration())
+             FindFunctionBackedges(F, BackEdges);
+           return !BackEdges.empty();
+         });
+}
+
+/// Every program has a `main`, so that name shows nothing.
+static Expected<bool> isAnotherProgram(const Module &M,
+                                       const ProfileIndex &Index) {
+  if (!isTrivialProgram(M))
+    return false;
+  Expected<RecordFile> Part = Index.select(definedNames(M));
+  if (!Part)
+    return Part.takeError();
+  UnitName Own = unitNameOf(M);
+  for (const RecordFile::Excerpt &F : Part->excerpts()) {
+    Expected<UnitName> Unit = readUnitName(F.Module);
+    if (!Unit)
+      return Unit.takeError();
+    if (sys::path::filename(Unit->SourcePath) ==
+        sys::path::filename(Own.SourcePath))
+      return false;
+  }
+  return true;
+}
+
+/// Code that was prepared at another level differs for that reason alone.
+static Error explainByLevel(const Module &M, const ProfileIndex &Index,
+                            StringRef Level, Warnings &Stale) {
+  Expected<std::optional<Preparation>> Found =
+      ModuleBuild::findPreparation(Index, unitNameOf(M));
+  if (!Found)
+    return Found.takeError();
+  if (std::string Trained = Found->value_or(Preparation()).Level;
+      !Trained.empty() && Trained != Level)
+    Stale.insert(Stale.begin(),
+                 formatv("'{0}' was trained at {1}, and is compiled at {2}, so "
+                         "its functions differ; use one level for both",
+                         M.getModuleIdentifier(), Trained, Level));
+  return Error::success();
+}
+
+Expected<BuildWarnings> loadForBuild(Module &M, const BuildLoading &How) {
+  Expected<SummedProfiles> Sum = sumProfiles(
+      How.Sources, How.Late ? FlowKeepLateRecord : FlowKeepEdgeRecord);
   if (!Sum)
     return Sum.takeError();
   const std::optional<ProfileIndex> &Index = Sum->Index;
+  BuildWarnings Result;
   if (!Index)
-    return Warnings();
+    return Result;
+  Expected<bool> IsQuiet = inFile(Sum->Names, isAnotherProgram(M, *Index));
+  if (!IsQuiet)
+    return IsQuiet.takeError();
   Expected<Warnings> Found =
-      Late ? loadLate(M, *Index, Options) : loadMeasured(M, *Index, Options);
+      How.Late ? loadLate(M, *Index, How.Solver)
+               : loadMeasured(M, *Index, How.Solver, How.RemappingFile);
+  if (Found)
+    (How.Late ? Result.Others : Result.Stale) = *Found;
   // A build also compiles files that the trained program does not hold.
-  if (Found.errorIsA<NoMatch>())
-    Found = Warnings{toString(Found.takeError())};
-  return inFile(Sum->Names, std::move(Found));
+  Error Failure = handleErrors(Found.takeError(), [&](const NoMatch &None) {
+    (None.HasChanged ? Result.Stale : Result.Others).push_back(None.message());
+  });
+  if (!Failure && !Result.Stale.empty())
+    Failure = explainByLevel(M, *Index, How.Level, Result.Stale);
+  if (Failure)
+    return inFile(Sum->Names, std::move(Failure));
+  for (std::string &Warning : concat<std::string>(Result.Stale, Result.Others))
+    Warning = Sum->Names + ": " + Warning;
+  return *IsQuiet ? BuildWarnings() : Result;
 }
 
 } // namespace flowkeep

@@ -7,15 +7,12 @@
 #ifndef FLOWKEEP_LIB_LOAD_PROFILELOAD_H
 #define FLOWKEEP_LIB_LOAD_PROFILELOAD_H
 
+#include "ProfileData/ProfileFile.h"
 #include "flowkeep/Flow/SolverOptions.h"
 #include "llvm/IR/PassManager.h"
 #include "llvm/Support/Error.h"
 
 namespace flowkeep {
-
-class ProfileFile;
-class ProfileIndex;
-class ProfileSource;
 
 using Warnings = std::vector<std::string>;
 
@@ -31,13 +28,33 @@ llvm::Error checkSampleProfile(const ProfileFile &File);
 
 llvm::Expected<Warnings> loadMeasured(llvm::Module &M,
                                       const ProfileIndex &Index,
-                                      const SolverOptions &Options);
+                                      const SolverOptions &Options,
+                                      llvm::StringRef RemappingFile = "");
 
-/// From the sum of .fkprof files: their first counts, or their \p Late ones. It
-/// is no error if they have none, or if those fit nothing in \p M.
-llvm::Expected<Warnings> loadForBuild(llvm::Module &M,
-                                      llvm::ArrayRef<ProfileSource> Sources,
-                                      bool Late, const SolverOptions &Options);
+/// Whether \p M is a whole program without a loop, such as a build's
+/// configuration compiles to try a feature. No profile has anything to gain
+/// there, and any warning may be taken for a failure.
+bool isTrivialProgram(const llvm::Module &M);
+
+struct BuildLoading {
+  std::vector<ProfileSource> Sources;
+  bool Late;
+  SolverOptions Solver;
+  std::string RemappingFile = {};
+  /// Of this compile, such as `-O2`.
+  std::string Level = {};
+};
+
+struct BuildWarnings {
+  /// The code has changed since training. LLVM's loader would warn of it too.
+  Warnings Stale;
+  Warnings Others;
+};
+
+/// From the sum of .fkprof files: their first counts, or their late ones. It is
+/// no error if they have none, or if those fit nothing in \p M.
+llvm::Expected<BuildWarnings> loadForBuild(llvm::Module &M,
+                                           const BuildLoading &How);
 
 /// Weighs the headers of irreducible loops, and marks hot and cold functions
 /// unless it is too \p Late for that.

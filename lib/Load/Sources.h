@@ -46,6 +46,8 @@ private:
   llvm::Module &M;
   /// The path of the module's source when it was measured.
   std::string OldPath;
+  /// By their old names.
+  llvm::StringMap<llvm::Function *> Renamed;
   ValueRecords All;
   llvm::StringMap<llvm::SmallVector<const MeasuredValues *, 2>> ByFunction;
 };

@@ -103,6 +103,8 @@ Error ValueLoader::read(const ProfileIndex &Index,
     return Error::success();
   if (Error E = ValueRecords::read(Profile.file(), MaxValues).moveInto(All))
     return E;
+  for (const auto &[New, Old] : Profile.OldNames)
+    Renamed[Old] = M.getFunction(New);
   bool HasCalls = false;
   for (const MeasuredValues &Site : All.Sites) {
     ByFunction[Site.Site.Function.Name].push_back(&Site);
@@ -116,6 +118,8 @@ Error ValueLoader::read(const ProfileIndex &Index,
 /// LLVM knows a local function by the path that its source has now, both when
 /// ThinLTO imports it and when a call to it is promoted.
 uint64_t ValueLoader::hashOf(const FunctionName &Target) const {
+  if (Function *Own = Renamed.lookup(Target.Name))
+    return MD5Hash(getIRPGOFuncName(*Own));
   if (!Target.Unit) {
     if (Function *Aliasee = aliaseeOf(M, Target.Name))
       return MD5Hash(getIRPGOFuncName(*Aliasee));
@@ -132,7 +136,7 @@ uint64_t ValueLoader::hashOf(const FunctionName &Target) const {
 
 void ValueLoader::annotate(Function &F, const MeasuredFunction &Measured,
                            const BlockMatch *Match) const {
-  auto Found = ByFunction.find(F.getName());
+  auto Found = ByFunction.find(Measured.Name);
   if (Found == ByFunction.end())
     return;
   uint64_t Digest = Measured.CFG.digest();

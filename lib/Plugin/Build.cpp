@@ -1,15 +1,70 @@
 #include "Plugin/Build.h"
+#include "Load/Prepare.h"
 #include "Plugin/Passes.h"
+#include "Profile/Signatures.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/IPO/Inliner.h"
+#include "llvm/Transforms/IPO/SCCP.h"
 #include "llvm/Transforms/Instrumentation/PGOInstrumentation.h"
 #include "llvm/Transforms/Utils/RelLookupTableConverter.h"
 
 using namespace llvm;
 
 namespace flowkeep {
+
+static Preparation stockPreparation(OptimizationLevel Level,
+                                    bool IsBeforeLink) {
+  std::string Name = "-O" + std::to_string(Level.getSpeedupLevel());
+  if (Level.isOptimizingForSize())
+    Name = Level == OptimizationLevel::Os ? "-Os" : "-Oz";
+  return {Name, Level != OptimizationLevel::O0 &&
+                    !Level.isOptimizingForSize() && !IsBeforeLink};
+}
+
+namespace {
+
+/// Propagates constants. It specialises functions just if training did, so that
+/// a profile fits with or without LTO.
+struct PropagatePass : RequiredPass<PropagatePass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) const {
+    bool Specialises = ByDefault;
+    for (const ProfileSource &Source : Use) {
+      // Loading will say what is wrong with a file.
+      std::optional<ProfileIndex> Index = expectedToOptional(Source.index());
+      if (!Index || !Index->has(FlowKeepEdgeRecord))
+        continue;
+      Specialises &= Index->has(FlowKeepBuildRecord);
+      if (std::optional<Preparation> Trained =
+              expectedToOptional(
+                  ModuleBuild::findPreparation(*Index, unitNameOf(M)))
+                  .value_or(std::nullopt))
+        return IPSCCPPass(Trained->SpecialisesFunctions).run(M, MAM);
+    }
+    return IPSCCPPass(Specialises).run(M, MAM);
+  }
+  std::vector<ProfileSource> Use;
+  bool ByDefault;
+};
+
+struct WritePreparedPass : RequiredPass<WritePreparedPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const {
+    notePreparation(M, How);
+    if (Error E = writeToOutput(Path, [&](raw_ostream &OS) {
+          WriteBitcodeToFile(M, OS, /*ShouldPreserveUseListOrder=*/true);
+          return Error::success();
+        }))
+      reportFatalUsageError(std::move(E));
+    sys::Process::Exit(0, /*NoCleanup=*/true);
+  }
+  std::string Path;
+  Preparation How;
+};
+
+} // namespace
 
 /// Small functions are inlined first, as clang does for its own profiles. That
 /// saves counters, and gives each copy counts of its own.
@@ -19,8 +74,7 @@ static void addPreparation(PassBuilder &Builder, ModulePassManager &Passes,
   constexpr StringRef Tidy =
       "instcombine<no-verify-fixpoint>,simplifycfg<switch-range-to-icmp>";
   cantFail(Builder.parsePassPipeline(
-      Passes,
-      ("ipsccp<no-func-spec>,globalopt,function(mem2reg," + Tidy + ")").str()));
+      Passes, ("globalopt,function(mem2reg," + Tidy + ")").str()));
 
   InlineParams Small;
   Small.DefaultThreshold = Threshold;
@@ -50,7 +104,7 @@ static void addLate(ModulePassManager &Passes, const BuildOptions &Options) {
     Passes.addPass(ProfileGenPass{{}, *Options.Generate});
   else if (anyHas(Options.Use, FlowKeepLateRecord))
     Passes.addPass(
-        ProfileUsePass{{}, Options.Use, /*Late=*/true, Options.Solver});
+        ProfileUsePass{{}, {Options.Use, /*Late=*/true, Options.Solver}});
 }
 
 namespace {
@@ -105,10 +159,17 @@ void registerTracing(PassBuilder &Builder, const TraceGenOptions &Options) {
 }
 
 void registerBuild(PassBuilder &Builder, const BuildOptions &Options) {
-  if (!Options.Generate && Options.Use.empty())
+  bool Writes = !Options.PreparedPath.empty();
+  if (!Options.Generate && Options.Use.empty() && !Writes)
     return;
+  if (auto *Callbacks = Builder.getPassInstrumentationCallbacks();
+      Callbacks && Options.SkipsStockCounters)
+    Callbacks->registerShouldRunOptionalPassCallback(
+        [](StringRef Name, const Any &) {
+          return Name != PGOInstrumentationGen::name();
+        });
   // A late profile can also follow one of LLVM's, whose passes clang then runs.
-  bool IsFirstOurs = (Options.Generate && !Options.Generate->Late) ||
+  bool IsFirstOurs = Writes || (Options.Generate && !Options.Generate->Late) ||
                      anyHas(Options.Use, FlowKeepEdgeRecord);
   Builder.registerPipelineEarlySimplificationEPCallback(
       [&Builder, Options, IsFirstOurs](ModulePassManager &Passes,
@@ -117,16 +178,25 @@ void registerBuild(PassBuilder &Builder, const BuildOptions &Options) {
         if (Phase == ThinOrFullLTOPhase::ThinLTOPostLink || !IsFirstOurs)
           return;
         bool Optimises = Level != OptimizationLevel::O0;
-        if (Optimises)
+        Preparation How = stockPreparation(Level, isBeforeLink(Phase));
+        if (Optimises) {
+          Passes.addPass(
+              PropagatePass{{}, Options.Use, How.SpecialisesFunctions});
           addPreparation(Builder, Passes, Level);
+        }
+        if (!Options.PreparedPath.empty())
+          Passes.addPass(WritePreparedPass{{}, Options.PreparedPath, How});
         if (Options.Generate && !Options.Generate->Late) {
           ProfileGenOptions Counting = *Options.Generate;
           Counting.RunsOwnCopies = Optimises;
+          Counting.Prepared = How;
           Passes.addPass(ProfileGenPass{{}, Counting});
         }
         if (!Options.Use.empty())
           Passes.addPass(
-              ProfileUsePass{{}, Options.Use, /*Late=*/false, Options.Solver});
+              ProfileUsePass{{},
+                             {Options.Use, /*Late=*/false, Options.Solver,
+                              Options.RemappingFile, How.Level}});
         if (!Options.Use.empty() && Optimises)
           cantFail(Builder.parsePassPipeline(
               Passes, "require<profile-summary>,pgo-icall-prom"));

@@ -21,6 +21,11 @@ struct BuildOptions {
   /// Profiles to add up and load.
   std::vector<ProfileSource> Use;
   SolverOptions Solver;
+  std::string RemappingFile;
+  /// The front end was told that LLVM would count, and LLVM is not to.
+  bool SkipsStockCounters;
+  /// If set, the compile writes the module there in place of loading, and ends.
+  std::string PreparedPath;
 };
 
 /// Rewrites the source's path before anything records it. Each map is

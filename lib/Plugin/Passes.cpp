@@ -14,6 +14,8 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Remarks/HotnessThresholdParser.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -69,12 +71,41 @@ PreservedAnalyses ProfileLoadPass::run(Module &M,
   return afterLoading(M, MAM);
 }
 
+static cl::opt<std::optional<uint64_t>, /*ExternalStorage=*/false,
+               remarks::HotnessThresholdParser>
+    RemarksWithHotness(
+        "flowkeep-remarks-with-hotness", cl::Hidden,
+        cl::desc("For `flowkeep cc`: the least hotness of a remark"));
+
+static bool isStockOptionOn(StringRef Name) {
+  auto *Option =
+      static_cast<cl::opt<bool> *>(cl::getRegisteredOptions().lookup(Name));
+  return Option && *Option;
+}
+
 PreservedAnalyses ProfileUsePass::run(Module &M,
                                       ModuleAnalysisManager &MAM) const {
-  report(M, loadForBuild(M, Sources, Late, Solver));
+  if (RemarksWithHotness.getNumOccurrences()) {
+    M.getContext().setDiagnosticsHotnessRequested(true);
+    M.getContext().setDiagnosticsHotnessThreshold(RemarksWithHotness);
+  }
+  Expected<BuildWarnings> Found = loadForBuild(M, How);
+  if (Found) {
+    if (isStockOptionOn("no-pgo-warn-mismatch"))
+      Found->Stale.clear();
+    for (Function &F : M)
+      if (!How.Late && !F.isDeclaration() && !F.getEntryCount() &&
+          isStockOptionOn("pgo-warn-missing-function"))
+        Found->Stale.push_back(
+            ("the profile has no counts for '" + F.getName() + "'").str());
+    reportStale(M.getContext(), Found->Stale);
+    reportWarnings(M.getContext(), Found->Others);
+  } else {
+    reportBadInput(M.getContext(), Found.takeError());
+  }
   addProfileHints(
       M, MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(),
-      Late);
+      How.Late);
   return afterLoading(M, MAM);
 }
 

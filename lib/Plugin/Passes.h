@@ -5,6 +5,7 @@
 #define FLOWKEEP_LIB_PLUGIN_PASSES_H
 
 #include "Instrument/ProfileGen.h"
+#include "Load/ProfileLoad.h"
 #include "ProfileData/ProfileFile.h"
 #include "Trace/IR/TraceGen.h"
 #include "flowkeep/Flow/SolverOptions.h"
@@ -41,9 +42,7 @@ struct ProfileLoadPass : RequiredPass<ProfileLoadPass> {
 struct ProfileUsePass : RequiredPass<ProfileUsePass> {
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &MAM) const;
-  std::vector<ProfileSource> Sources;
-  bool Late;
-  SolverOptions Solver;
+  BuildLoading How;
 };
 
 /// At a ThinLTO link, other modules may inline the functions of this one, and

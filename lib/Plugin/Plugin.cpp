@@ -51,6 +51,19 @@ static cl::list<std::string>
     PrefixMaps("flowkeep-prefix-map", cl::cat(Category), cl::Hidden,
                cl::desc("For `flowkeep cc`: OLD=NEW, for the source's path"));
 
+static cl::opt<std::string> RemappingFile(
+    "flowkeep-remapping-file", cl::cat(Category), cl::Hidden,
+    cl::desc("For `flowkeep cc`: the file of -fprofile-remapping-file"));
+
+static cl::opt<bool> SkipsStockCounters(
+    "flowkeep-skip-stock-counters", cl::cat(Category), cl::Hidden,
+    cl::desc("For `flowkeep cc`: leave out LLVM's instrumentation"));
+
+static cl::opt<std::string> PreparedPath(
+    "flowkeep-write-prepared", cl::cat(Category), cl::Hidden,
+    cl::desc("For `flowkeep check` and `convert`: write the module as it would "
+             "be counted, and stop"));
+
 static cl::list<std::string> InputHash(
     "flowkeep-input-hash", cl::cat(Category), cl::Hidden,
     cl::desc("For `flowkeep cc`: text that only enters a ThinLTO cache's key"));
@@ -294,7 +307,8 @@ static void registerCallbacks(PassBuilder &Builder) {
                      "profile-gen", parseProfileGen);
   registerPrefixMaps(Builder, PrefixMaps);
   registerExemptions(Builder, turnedOff());
-  registerBuild(Builder, {Counting, Used, solverOptions()});
+  registerBuild(Builder, {Counting, Used, solverOptions(), RemappingFile,
+                          SkipsStockCounters, PreparedPath});
   if (Trace == TraceLevel::IR || Trace == TraceLevel::Values)
     registerTracing(Builder, {traceFilter(), Trace == TraceLevel::Values});
 

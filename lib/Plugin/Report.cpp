@@ -7,6 +7,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 
@@ -17,7 +18,20 @@ static cl::opt<int>
                 cl::desc("Exit with this status when a check finds a fault; "
                          "`flowkeep opt` tells faults from bad input by it"));
 
+static cl::opt<bool>
+    PrintsNotes("flowkeep-print-notes", cl::Hidden,
+                cl::desc("For `flowkeep cc -Werror`: print the warnings that "
+                         "are not to be errors"));
+
 void reportWarnings(LLVMContext &Ctx, ArrayRef<std::string> Warnings) {
+  if (!PrintsNotes)
+    reportStale(Ctx, Warnings);
+  else
+    for (const std::string &Warning : Warnings)
+      WithColor::warning() << "flowkeep: " << Warning << '\n';
+}
+
+void reportStale(LLVMContext &Ctx, ArrayRef<std::string> Warnings) {
   for (const std::string &Warning : Warnings)
     Ctx.diagnose(DiagnosticInfoGeneric("flowkeep: " + Warning, DS_Warning));
 }

@@ -18,6 +18,11 @@ namespace flowkeep {
 void reportWarnings(llvm::LLVMContext &Ctx,
                     llvm::ArrayRef<std::string> Warnings);
 
+/// The same for a profile that the code has outgrown. Only these warnings can
+/// fail a compile by `flowkeep cc -Werror`, since only these would fail
+/// clang's.
+void reportStale(llvm::LLVMContext &Ctx, llvm::ArrayRef<std::string> Warnings);
+
 /// Fails the run because an input is bad.
 void reportBadInput(llvm::LLVMContext &Ctx, llvm::Error E);
 

@@ -1,4 +1,5 @@
 #include "Plugin/StockLoading.h"
+#include "Load/ProfileLoad.h"
 #include "Load/Stock/StockCounts.h"
 #include "Plugin/Report.h"
 #include "ProfileData/ProfileFile.h"
@@ -58,6 +59,20 @@ public:
     Counts.store(*FAM);
   }
 
+  /// Whether the profile has nothing of \p M but another program's `main`, of
+  /// which LLVM would warn.
+  bool isAnotherProgram(Module &M) {
+    if (!isTrivialProgram(M))
+      return false;
+    before(M);
+    std::vector<FunctionCounters> All = std::exchange(Measured, {});
+    return !All.empty() && all_of(All, [](const FunctionCounters &C) {
+      return C.F->getName() == "main"
+                 ? C.Fit != FunctionCounters::Fits
+                 : C.Fit == FunctionCounters::Absent || C.F->isWeakForLinker();
+    });
+  }
+
   FunctionAnalysisManager *FAM = nullptr;
 
 private:
@@ -103,6 +118,11 @@ void registerStockLoading(PassBuilder &Builder) {
   auto ModuleOf = [](const Any &Unit) -> Module & {
     return const_cast<Module &>(*any_cast<const Module *>(Unit));
   };
+  Callbacks->registerShouldRunOptionalPassCallback(
+      [=](StringRef Name, const Any &Unit) {
+        return Name != PGOInstrumentationUse::name() ||
+               !Witness->isAnotherProgram(ModuleOf(Unit));
+      });
   Callbacks->registerBeforeNonSkippedPassCallback(
       [=](StringRef Name, const Any &Unit) {
         if (Name == PGOInstrumentationUse::name())

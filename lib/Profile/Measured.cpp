@@ -40,7 +40,7 @@ Error matchesNothing(const Module &M, ArrayRef<std::string> Warnings) {
   std::string Cause = Warnings.empty() ? "" : " (" + Warnings.front() + ")";
   return make_error<NoMatch>("the profile matches no function in '" +
                                  M.getModuleIdentifier() + "'" + Cause,
-                             inconvertibleErrorCode());
+                             !Warnings.empty());
 }
 
 Expected<std::vector<std::string>> matchProfile(

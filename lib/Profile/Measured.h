@@ -31,7 +31,12 @@ llvm::Expected<std::vector<std::string>> matchProfile(
         Changed = nullptr);
 
 struct NoMatch : llvm::ErrorInfo<NoMatch, llvm::StringError> {
-  using ErrorInfo::ErrorInfo;
+  NoMatch(const llvm::Twine &Message, bool HasChanged)
+      : ErrorInfo(Message, llvm::inconvertibleErrorCode()),
+        HasChanged(HasChanged) {}
+
+  /// The profile does name some of the functions.
+  bool HasChanged;
   static char ID;
 };
 

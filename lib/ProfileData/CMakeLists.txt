@@ -1,16 +1,21 @@
 flowkeep_layer(FlowKeepProfileData
+  BuildRecords.cpp
   ContextRecords.cpp
   IndexedProfile.cpp
   Matching.cpp
   MeasuredProfile.cpp
   Merge.cpp
   PathRecords.cpp
+  Portable.cpp
   ProfileFile.cpp
   ProfileIndex.cpp
   ProfileKind.cpp
   Records.cpp
   Shape.cpp
   SideFiles.cpp
+  StockExport.cpp
+  TextExport.cpp
   TextProfile.cpp
+  Trim.cpp
   ValueRecords.cpp
 )

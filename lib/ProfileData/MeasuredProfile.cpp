@@ -300,8 +300,19 @@ MeasuredProfile::named(StringRef Name) const {
   return Found;
 }
 
-MeasuredProfile::Match MeasuredProfile::find(const FunctionName &Wanted,
+const MeasuredFunction *MeasuredProfile::exactly(const CounterPlan &Plan,
+                                                 const UnitName &Unit) const {
+  for (const MeasuredFunction *F : named(Plan.Name))
+    if (F->Unit == (Plan.IsLocal ? std::optional(Unit) : std::nullopt) &&
+        F->CFG == Plan.CFG)
+      return F;
+  return nullptr;
+}
+
+MeasuredProfile::Match MeasuredProfile::find(FunctionName Wanted,
                                              const Shape &CFG) const {
+  if (auto Old = OldNames.find(Wanted.Name); Old != OldNames.end())
+    Wanted.Name = Old->second;
   Match Best{nullptr, Miss::Absent};
   unsigned BestScore = 1;
   for (const MeasuredFunction *F : named(Wanted.Name)) {

@@ -48,7 +48,13 @@ public:
   llvm::ArrayRef<MeasuredFunction> functions() const { return Functions; }
   llvm::SmallVector<const MeasuredFunction *, 1>
   named(llvm::StringRef Name) const;
-  Match find(const FunctionName &Wanted, const Shape &CFG) const;
+  /// The counts of a function in one of the file's own records.
+  const MeasuredFunction *exactly(const CounterPlan &Plan,
+                                  const UnitName &Unit) const;
+  Match find(FunctionName Wanted, const Shape &CFG) const;
+
+  /// For find(): by its present name, the old one of a renamed function.
+  llvm::StringMap<std::string> OldNames;
 
 private:
   llvm::Error addEdges(const Record &R);

@@ -35,7 +35,7 @@ Error ProfileSum::checkBuild(const RecordFile &File) {
   return Error::success();
 }
 
-static Error sumError(int Failure) {
+Error sumError(int Failure) {
   if (Failure == EOVERFLOW)
     return createStringError("a count of the sum does not fit in 64 bits");
   if (Failure == EILSEQ)
@@ -65,6 +65,17 @@ Expected<StringRef> ProfileSum::finish() {
   if (Error E = sumError(Failure ? Failure : __flowkeep_add_index(&Sum.Total)))
     return E;
   return StringRef(Sum.Total.Bytes, Sum.Total.Size);
+}
+
+Expected<std::string> finishImage(StringRef Image) {
+  ProfileSum Sum(/*AllowsOtherBuilds=*/true);
+  if (Error E = sumError(
+          __flowkeep_add_to_sum(&Sum.raw(), Image.begin(), Image.size())))
+    return E;
+  Expected<StringRef> Bytes = Sum.finish();
+  if (!Bytes)
+    return Bytes.takeError();
+  return Bytes->str();
 }
 
 Expected<SummedProfiles> sumProfiles(ArrayRef<ProfileSource> Sources,

@@ -35,6 +35,12 @@ private:
   std::map<std::pair<std::string, std::string>, std::set<CodeHash>> Forms;
 };
 
+/// For the result of a call to the runtime that adds records up.
+llvm::Error sumError(int Failure);
+
+/// Makes a .fkprof of records in any order, which follow room for a header.
+llvm::Expected<std::string> finishImage(llvm::StringRef Image);
+
 struct SummedProfiles {
   /// Of the files that were used, for messages.
   std::string Names;

@@ -1,4 +1,5 @@
 #include "ProfileData/ProfileFile.h"
+#include "ProfileData/TextExport.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -52,7 +53,28 @@ Expected<ProfileFile> ProfileFile::open(StringRef Path, StringRef What,
       return inFile(Path, std::move(E));
     File.Kind = ProfileKind::Measured;
   }
+  if (Error E =
+          File.Kind == ProfileKind::Text ? File.takeCode() : Error::success())
+    return E;
   return File;
+}
+
+Error ProfileFile::takeCode() {
+  // This saves parsing other text twice. The second is for UTF-16.
+  if (!bytes().contains_insensitive("code") && !bytes().contains('\0'))
+    return Error::success();
+  Expected<TextProfile> Text = text();
+  if (!Text || all_of(Text->Functions, [](const TextProfile::Function &F) {
+        return F.Code.Text.empty();
+      }))
+    return Text.takeError();
+  Expected<PortableProfile> Profile = readTextProfile(*Text);
+  Expected<std::string> Made = Profile ? Profile->write() : Profile.takeError();
+  if (!Made)
+    return inFile(Path, Made.takeError());
+  Bytes = MemoryBuffer::getMemBufferCopy(*Made, Path);
+  Kind = ProfileKind::Measured;
+  return Error::success();
 }
 
 static StringRef describe(ProfileKind Kind) {
@@ -109,7 +131,7 @@ Expected<PathRecords> ProfileFile::paths() const {
 }
 
 Expected<TextProfile> ProfileFile::text() const {
-  constexpr size_t MaxSize = size_t(64) << 20;
+  constexpr size_t MaxSize = TextProfile::MaxSize;
   StringRef Text = bytes();
   std::string Converted;
   if (Text.size() <= MaxSize)

@@ -20,7 +20,8 @@ namespace flowkeep {
 class ProfileFile {
 public:
   /// The path `-` is standard input. An error says that \p What cannot be read.
-  /// A .fkprof comes with the counts of its side files.
+  /// A .fkprof comes with the counts of its side files. Text with `code` lines
+  /// becomes a .fkprof.
   static llvm::Expected<ProfileFile> open(llvm::StringRef Path,
                                           llvm::StringRef What = "the profile",
                                           SideFileFinder *Finder = nullptr);
@@ -45,6 +46,8 @@ public:
   llvm::Error wrongKind(const llvm::Twine &Wanted) const;
 
 private:
+  llvm::Error takeCode();
+
   std::string Path;
   std::shared_ptr<llvm::MemoryBuffer> Bytes;
   ProfileKind Kind = ProfileKind::Unknown;

@@ -51,8 +51,7 @@ Expected<std::vector<FlowKeepEntry>> Record::unpack(uint64_t Size) const {
   if (Error E = checkAll())
     return E;
   bool IsPacked = Header.Flags & FlowKeepPacked;
-  if ((Header.Flags & FlowKeepSparse) ||
-      (IsPacked && Header.DataWords ? peek(0) : Header.DataWords) != Size)
+  if ((Header.Flags & FlowKeepSparse) || numCounters() != Size)
     return corrupt("a context does not fit its function");
   std::vector<FlowKeepEntry> Entries;
   if (!IsPacked) {

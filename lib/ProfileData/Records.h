@@ -31,6 +31,11 @@ public:
   llvm::Expected<llvm::StringRef> counters() const;
   llvm::Expected<llvm::StringRef> counters(uint64_t First,
                                            uint64_t Count) const;
+  uint64_t numCounters() const {
+    return (Header.Flags & FlowKeepPacked) && Header.DataWords
+               ? peek(0)
+               : Header.DataWords;
+  }
   /// Those that are not zero, by index, of a record that has \p Size counters
   /// and may be packed.
   llvm::Expected<std::vector<FlowKeepEntry>> unpack(uint64_t Size) const;

@@ -12,8 +12,6 @@ namespace flowkeep {
 using Word = TextProfile::Word;
 using Kind = TextProfile::Kind;
 
-constexpr unsigned TextVersion = 1;
-
 char TextError::ID;
 
 void TextError::log(raw_ostream &OS) const {
@@ -168,10 +166,10 @@ static Error checkVersion(ArrayRef<Word> Words) {
   if (!to_integer(Words[1].Text, Version, 10) || Version == 0)
     return Words[1].error("expected a version number, found " +
                           quote(Words[1]));
-  if (Version > TextVersion)
+  if (Version > TextProfile::Version)
     return Words[1].error("text profile version " + Twine(Version) +
                           " is newer than this FlowKeep reads (" +
-                          Twine(TextVersion) + "); upgrade FlowKeep");
+                          Twine(TextProfile::Version) + "); upgrade FlowKeep");
   return Error::success();
 }
 
@@ -191,6 +189,15 @@ Expected<TextProfile> TextProfile::parse(StringRef Text) {
       if (IsNew)
         Profile.Functions.push_back({Words[1], {}});
       Current = &Profile.Functions[Entry->second];
+      return Error::success();
+    }
+    if (Keyword.equals_insensitive("code") && Current) {
+      if (Error E = checkArity(Words, 1, "code TEXT"))
+        return E;
+      // Two files may each have a local function of this name.
+      if (Word Name = Current->Name; !Current->Code.Text.empty())
+        Current = &Profile.Functions.emplace_back(Function{Name, {}});
+      Current->Code = Words[1];
       return Error::success();
     }
     Expected<Statement> S = parseStatement(Words);

@@ -33,6 +33,9 @@ private:
 };
 
 struct TextProfile {
+  static constexpr unsigned Version = 2;
+  static constexpr size_t MaxSize = size_t(64) << 20;
+
   /// A word of the file, without its quotes and its `@` or `%`.
   struct Word {
     llvm::Error error(const llvm::Twine &Cause) const {
@@ -64,12 +67,14 @@ struct TextProfile {
   struct Function {
     Word Name;
     std::vector<Statement> Statements;
+    /// Empty unless the profile stands without a module.
+    Word Code = {};
   };
 
   /// Whether the first word of \p Line starts a statement of the text form.
   static bool startsWithKeyword(llvm::StringRef Line);
 
-  /// \p Text is UTF-8. Each function is listed once.
+  /// \p Text is UTF-8. Each function is listed once, or once for each `code`.
   static llvm::Expected<TextProfile> parse(llvm::StringRef Text);
 
   std::vector<Function> Functions;

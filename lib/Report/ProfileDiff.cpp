@@ -118,7 +118,7 @@ countersOf(const ProfileFile &File) {
   return Functions;
 }
 
-static void print(raw_ostream &OS, std::vector<Difference> All, bool AsJSON) {
+static double print(raw_ostream &OS, std::vector<Difference> All, bool AsJSON) {
   constexpr size_t MaxListed = 20;
   constexpr double Rounding = 1e-9;
   double Overlap = 0;
@@ -143,7 +143,7 @@ static void print(raw_ostream &OS, std::vector<Difference> All, bool AsJSON) {
           });
       });
     });
-    return;
+    return Overlap;
   }
   OS << formatv("overlap {0:f2}%\n", Overlap);
   if (!All.empty())
@@ -152,19 +152,19 @@ static void print(raw_ostream &OS, std::vector<Difference> All, bool AsJSON) {
     OS << formatv("{0,8:p} {1,8:p} {2,8:p}  {3}{4}\n", D.InFirst, D.InSecond,
                   D.Shared, displayName(*D.F),
                   D.Form == "same" ? "" : (" (" + D.Form + ")").str());
+  return Overlap;
 }
 
 template <typename T>
-static Error printBoth(raw_ostream &OS, Expected<T> A, Expected<T> B,
-                       bool AsJSON) {
+static Expected<double> printBoth(raw_ostream &OS, Expected<T> A, Expected<T> B,
+                                  bool AsJSON) {
   if (!A || !B)
     return joinErrors(A.takeError(), B.takeError());
-  print(OS, compare(*A, *B), AsJSON);
-  return Error::success();
+  return print(OS, compare(*A, *B), AsJSON);
 }
 
-Error diffProfiles(raw_ostream &OS, const ProfileFile &A, const ProfileFile &B,
-                   bool AsJSON) {
+Expected<double> diffProfiles(raw_ostream &OS, const ProfileFile &A,
+                              const ProfileFile &B, bool AsJSON) {
   if (A.kind() == ProfileKind::Measured && B.kind() == ProfileKind::Measured)
     return printBoth(OS, A.measured(), B.measured(), AsJSON);
   return printBoth(OS, countersOf(A), countersOf(B), AsJSON);

@@ -24,9 +24,9 @@ llvm::Error showContexts(llvm::raw_ostream &OS, const RecordFile &File,
 llvm::Error showTrips(llvm::raw_ostream &OS, const RecordFile &File,
                       llvm::StringRef OnlyFunction, Top Limit, bool AsJSON);
 
-/// Each is a .fkprof or a .profdata.
-llvm::Error diffProfiles(llvm::raw_ostream &OS, const ProfileFile &A,
-                         const ProfileFile &B, bool AsJSON);
+/// Each is a .fkprof or a .profdata. Returns their overlap, in percent.
+llvm::Expected<double> diffProfiles(llvm::raw_ostream &OS, const ProfileFile &A,
+                                    const ProfileFile &B, bool AsJSON);
 
 } // namespace flowkeep
 

@@ -7,12 +7,16 @@ flowkeep_layer(FlowKeepRun USES_IR TOOL_ONLY
   Audit/Suite.cpp
   Cleanup.cpp
   Compile/BackendConfig.cpp
+  Compile/ClangOptions.cpp
   Compile/Job.cpp
   Compile/Link.cpp
   Compile/Markers.cpp
+  Compile/ProfileFlags.cpp
   Compile/Request.cpp
+  Compile/Sources.cpp
   Compile/ThinBackend.cpp
   Console.cpp
+  Freshness.cpp
   History.cpp
   Hunt/Generate.cpp
   Hunt/Hunt.cpp
@@ -20,6 +24,7 @@ flowkeep_layer(FlowKeepRun USES_IR TOOL_ONLY
   InstructionCounts.cpp
   Process.cpp
   Program.cpp
+  Refit.cpp
 )
 set_source_files_properties(Process.cpp PROPERTIES
   COMPILE_DEFINITIONS FLOWKEEP_LLVM_BIN="${FLOWKEEP_LLVM_BIN}")

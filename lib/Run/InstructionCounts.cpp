@@ -2,7 +2,9 @@
 #include "Audit/Versions.h"
 #include "Profile/Import.h"
 #include "Profile/Leaks.h"
+#include "Profile/Measured.h"
 #include "Profile/Metadata.h"
+#include "Profile/Signatures.h"
 #include "Run/Console.h"
 #include "Run/Input.h"
 #include "llvm/IR/InstIterator.h"
@@ -53,8 +55,33 @@ Error countByRunning(Program &Subject, InstructionCounts &Counts) {
   return Error::success();
 }
 
+/// Counts that are carried over from other code say little of instructions.
+static Error checkIsOf(Module &M, const ProfileSource &Source) {
+  std::optional<ProfileIndex> Index = expectedToOptional(Source.index());
+  std::optional<MeasuredProfile> Profile;
+  if (Index)
+    Profile = expectedToOptional(readPartFor(M, *Index, /*Late=*/false));
+  // Loading will say what is wrong with the file.
+  if (!Profile)
+    return Error::success();
+  UnitName Unit = unitNameOf(M);
+  for (Function &F : M)
+    if (!F.isDeclaration() &&
+        Profile->find(functionNameOf(F, Unit), shapeOf(F)).Why ==
+            MeasuredProfile::Miss::Changed)
+      return createStringError(
+          Source.path() + ": it was not measured on this IR, in which '" +
+          F.getName() +
+          "' differs; `flowkeep cc` counts before most optimisation, so leave "
+          "--profile out, and the program is run");
+  return Error::success();
+}
+
 Error countFromProfile(StringRef Path, InstructionCounts &Counts) {
-  if (Error E = loadProfileInto(Counts.M, ProfileSource(Path.str())))
+  ProfileSource Source(Path.str());
+  if (Error E = checkIsOf(Counts.M, Source))
+    return E;
+  if (Error E = loadProfileInto(Counts.M, Source))
     return E;
   for (Function &F : Counts.M) {
     FunctionProfile P = recoverProfile(F, {}).Profile;

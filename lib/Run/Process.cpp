@@ -199,13 +199,16 @@ Expected<Outcome> Scratch::run(const Command &C) {
           return Own.split('=').first == StringRef(*Entry).split('=').first;
         }))
       Environment.push_back(*Entry);
+  SmallVector<StringRef> Words;
+  if (!C.Folder.empty())
+    Words = {"/usr/bin/env", "-C", C.Folder};
+  append_range(Words, C.Words);
   std::array<std::string, 2> Outputs{newPath(".out"), newPath(".err")};
   std::string Problem;
   sys::ProcessInfo Child;
   startWatchedChild([&] {
-    Child = sys::ExecuteNoWait(
-        C.Words.front(), SmallVector<StringRef>(C.Words.begin(), C.Words.end()),
-        Environment, {C.Input, Outputs[0], Outputs[1]}, 0, &Problem);
+    Child = sys::ExecuteNoWait(Words.front(), Words, Environment,
+                               {C.Input, Outputs[0], Outputs[1]}, 0, &Problem);
     return Child.Pid;
   });
   if (!Child.Pid)

@@ -57,6 +57,8 @@ struct Command {
   unsigned Seconds = 0;
   /// The processes that it starts are part of the run, even after it has ended.
   bool WaitsForOrphans = false;
+  /// Where it runs, if not in this process's folder.
+  std::string Folder = {};
 };
 
 struct Outcome {
@@ -78,6 +80,7 @@ public:
   Scratch &operator=(const Scratch &) = delete;
   ~Scratch();
 
+  const std::string &folder() const { return Folder; }
   std::string newPath(llvm::StringRef Suffix);
   llvm::Expected<std::string> newFile(llvm::StringRef Suffix,
                                       llvm::StringRef Contents);

@@ -74,6 +74,10 @@ struct FlowKeepTable {
 /* A table of paths ignores this number. */
 #define FLOWKEEP_NO_PATH UINT64_MAX
 
+/* The linker gathers these in a section. The runtime gives them all to one
+ * unit.
+ */
+#define FLOWKEEP_TARGET_SECTION "flowkeep_targets"
 struct FlowKeepTarget {
   const void *Address;
   uint64_t Key;

@@ -122,6 +122,10 @@ static void indexRecords(struct Builder *B, const char *Records, size_t Size) {
                R->Kind == FlowKeepValueRecord ||
                R->Kind == FlowKeepRootRecord) {
       indexEvidence(B, R, At);
+    } else if (R->Kind == FlowKeepBuildRecord) {
+      struct Cursor In = cursorFor(R);
+      for (int Keys = 0; Keys != 2; ++Keys)
+        addPlace(B, (Place){readNameKey(&In), At, 1, 0, 0, 0}, 0);
     }
   }
 }

@@ -31,7 +31,9 @@ enum {
   /* A function's counts and trips: with no context, and with one. */
   FlowKeepRootRecord = 6,
   FlowKeepContextRecord = 7,
-  FlowKeepNumKinds = 8
+  /* How a module was built, and where LLVM would count in it. */
+  FlowKeepBuildRecord = 8,
+  FlowKeepNumKinds = 9
 };
 
 enum {

@@ -193,7 +193,6 @@ int __flowkeep_trim_to_default(Buffer *Sum) {
   if (Sum->Size <= LimitFactor * Stock)
     return 0;
   Buffer Heats = {0};
-  Buffer Result = {0};
   struct Candidates All = {0};
   int Error = measureBeginnings(Sum, &Heats);
   if (!Error)
@@ -201,27 +200,24 @@ int __flowkeep_trim_to_default(Buffer *Sum) {
   const size_t Least = Sum->Size - All.Bytes + (ContextFactor * Stock);
   const size_t Limit =
       Least > LimitFactor * Stock ? Least : LimitFactor * Stock;
+  struct FlowKeepTrim How = {0, DefaultPaths, DefaultValues};
   const Entry *Next = (const Entry *)All.Items.Bytes;
-  size_t Left = All.Items.Size / sizeof *Next;
+  for (size_t Left = All.Items.Size / sizeof *Next, Size = Sum->Size;
+       Left && Size + (Stock / 4) > Limit; Size -= Next++->Count, --Left)
+    How.MinHeat = saturatedSum(Next->Key, 1);
   /* Contexts that are cut short make new ones, so one round may not be enough.
-     A margin makes that rare. */
-  for (size_t Size = Sum->Size; !Error && Size > Limit && Left;
-       Size = Result.Size) {
-    struct FlowKeepTrim How = {0, DefaultPaths, DefaultValues};
-    for (size_t Saved = 0; Left && (Saved < Size - Limit + (Stock / 4) ||
-                                    Next->Key < How.MinHeat);
-         ++Next, --Left) {
-      Saved += Next->Count;
-      How.MinHeat = saturatedSum(Next->Key, 1);
-    }
-    __flowkeep_free(&Result);
+   */
+  for (int IsLast = 0; !Error && !IsLast && Sum->Size > Limit;
+       How.MinHeat = saturatedSum(How.MinHeat, 1 + (How.MinHeat / 2))) {
+    Buffer Result = {0};
+    IsLast = How.MinHeat == UINT64_MAX;
     Error = trimWith(Sum, How, &Heats, &Result);
+    if (!Error) {
+      __flowkeep_free(Sum);
+      *Sum = Result;
+    }
   }
   __flowkeep_free(&Heats);
   __flowkeep_free(&All.Items);
-  const int IsTrimmed = !Error && Result.Size;
-  __flowkeep_free(IsTrimmed ? Sum : &Result);
-  if (IsTrimmed)
-    *Sum = Result;
   return Error;
 }

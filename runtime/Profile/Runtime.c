@@ -102,6 +102,16 @@ static void startChild(void) {
 extern const ElfW(Ehdr) OwnHeader __asm__("__ehdr_start")
     __attribute__((weak, visibility("hidden")));
 
+/* A linker can be asked for the bounds of a section only if that exists. */
+__attribute__((section(
+    FLOWKEEP_TARGET_SECTION))) static volatile struct FlowKeepTarget NoTarget;
+extern const struct FlowKeepTarget
+    FirstTarget[] __asm__("__start_" FLOWKEEP_TARGET_SECTION)
+        __attribute__((weak, visibility("hidden")));
+extern const struct FlowKeepTarget
+    EndOfTargets[] __asm__("__stop_" FLOWKEEP_TARGET_SECTION)
+        __attribute__((weak, visibility("hidden")));
+
 static void openMemory(void) {
   const uintptr_t Header = (uintptr_t)&OwnHeader;
   const int IsLibrary =
@@ -138,6 +148,9 @@ __attribute__((constructor(1))) static void start(void) {
   if (!Self->Units)
     return;
   Self->Process = getpid();
+  NoTarget.Key = 0;
+  Self->Units->Targets = FirstTarget;
+  Self->Units->NumTargets = (uint64_t)(EndOfTargets - FirstTarget);
   openMemory();
   __flowkeep_choose_output(&Output, "FLOWKEEP_PROFILE", ".fkprof");
   for (const struct FlowKeepUnit *Unit = Self->Units;

@@ -1,9 +1,12 @@
 /// \file
 /// `flowkeep cc` and `flowkeep c++`: clang, with the plugin and the runtime.
 
+#include "Run/Compile/Job.h"
 #include "Run/Compile/Link.h"
+#include "Run/Compile/ProfileFlags.h"
 #include "Run/Process.h"
 #include "Verb.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include <unistd.h>
@@ -42,13 +45,18 @@ static Expected<Words> commandFor(const Request &Asked) {
   append_range(All, Asked.compileFlags());
   All.emplace_back("--end-no-unused-arguments");
   // The runtime must come last, where `--` would make files of its flags.
-  bool OnlyFiles = false;
-  for (StringRef Word : Asked.Given) {
-    if (Word == "--" && ForLink && !std::exchange(OnlyFiles, true))
-      continue;
-    bool PassesForFlag = OnlyFiles && Word.size() > 1 && Word[0] == '-';
-    All.push_back(((PassesForFlag ? "./" : "") + Word).str());
+  auto Given = map_to_vector<0>(Asked.Given, std::mem_fn(&std::string::c_str));
+  Arguments Rest = Given;
+  for (unsigned Size = 0;
+       !Rest.empty() && !(ForLink && Rest[0] == StringRef("--"));
+       Rest = Rest.drop_front(Size)) {
+    Size = sizeOfFirstArgument(Rest);
+    if (!Asked.loads() || !isReplacedWhenLoading(Rest.take_front(Size)))
+      append_range(All, Rest.take_front(Size));
   }
+  for (StringRef File : Rest.drop_front(!Rest.empty()))
+    All.push_back(
+        ((File.size() > 1 && File[0] == '-' ? "./" : "") + File).str());
   if (ForLink)
     append_range(All, *ForLink);
   return All;
@@ -73,28 +81,35 @@ static Error printFlags(const Request &Asked) {
   return Error::success();
 }
 
-/// Whether the output is preprocessed text with line markers.
-static bool writesMarkers(const Request &Asked) {
-  return Asked.has("-E") &&
-         none_of(std::array{"-P", "-M", "-MM", "-dM", "-###"},
-                 [&](StringRef Flag) { return Asked.has(Flag); });
+/// The files that get preprocessed text with line markers.
+static Expected<Words> findMarkedOutputs(const Words &Clang) {
+  Expected<std::unique_ptr<Scratch>> Files = Scratch::create();
+  if (!Files)
+    return Files.takeError();
+  Words Outputs;
+  for (const Job &Each : expectedToOptional(listJobs(Clang, **Files))
+                             .value_or(std::vector<Job>()))
+    if (Each.has("-E") && !Each.has("-P") && !Each.has("-dM"))
+      Outputs.push_back(Each.after("-o"));
+  Outputs.erase(unique(Outputs), Outputs.end());
+  return Outputs;
 }
 
 static Expected<Status> preprocess(const Request &Asked, const Words &Clang) {
   if (int Code = runAndWait(Clang))
     return Status(Code);
-  Expected<std::string> Markers = markersFor(Asked);
+  Expected<Words> Outputs = findMarkedOutputs(Clang);
+  Expected<std::string> Markers =
+      Outputs ? markersFor(Asked) : Outputs.takeError();
   if (!Markers)
     return Markers.takeError();
-  StringRef Path, Previous;
-  for (StringRef Arg : Asked.Expanded)
-    if (std::exchange(Previous, Arg) == "-o" || Arg.consume_front("-o"))
-      Path = Arg;
-  std::error_code Failure;
-  raw_fd_ostream OS(Path.empty() ? "-" : Path, Failure, sys::fs::OF_Append);
-  if (Failure)
-    return createFileError(Path, Failure);
-  OS << *Markers;
+  for (const std::string &Path : *Outputs) {
+    std::error_code Failure;
+    raw_fd_ostream OS(Path, Failure, sys::fs::OF_Append);
+    if (Failure)
+      return createFileError(Path, Failure);
+    OS << *Markers;
+  }
   return Status::Fine;
 }
 
@@ -111,7 +126,7 @@ static Expected<Status> becomeClang(StringRef Driver, Arguments Args) {
       return E;
     return Status::Fine;
   }
-  if (!Asked.last({"-fthinlto-index="}).empty()) {
+  if (Asked.has(options::OPT_fthinlto_index_EQ)) {
     Expected<std::optional<int>> Code = runThinBackend(Asked);
     if (!Code)
       return Code.takeError();
@@ -122,8 +137,17 @@ static Expected<Status> becomeClang(StringRef Driver, Arguments Args) {
   Expected<Words> Clang = commandFor(Asked);
   if (!Clang)
     return Clang.takeError();
-  if (writesMarkers(Asked) && !Asked.hiddenInputs().empty())
+  if (Asked.has(options::OPT_E) && !Asked.has(options::OPT__HASH_HASH_HASH) &&
+      !Asked.hiddenInputs().empty())
     return preprocess(Asked, *Clang);
+  if (is_contained({"all", "bitcode"}, Asked.Parsed.getLastArgValue(
+                                           options::OPT_fembed_bitcode_EQ))) {
+    Expected<std::optional<int>> Code = runEmbedding(Asked, *Clang);
+    if (!Code)
+      return Code.takeError();
+    if (std::optional<int> Done = *Code)
+      return Status(*Done);
+  }
   std::vector<char *> Pointers;
   for (std::string &Word : *Clang)
     Pointers.push_back(Word.data());

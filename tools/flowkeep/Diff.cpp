@@ -53,6 +53,9 @@ Expected<Status> runDiff(Arguments Args) {
                                       cl::desc("PROFILE"), cl::cat(Category));
   static cl::opt<bool> AsJSON("json", cl::desc("Print JSON"),
                               cl::cat(Category));
+  static PercentOption Threshold(
+      "threshold", cl::init(0), cl::value_desc("percent"),
+      cl::desc("The status is 1 if the overlap is less"), cl::cat(Category));
   if (Error E = parseOptions(
           Args, Category,
           "Compares the profile in a module with a run of that module. The "
@@ -63,15 +66,18 @@ Expected<Status> runDiff(Arguments Args) {
           "production.fkprof\n"))
     return E;
 
+  // A sum of shares may fall just short of the whole.
+  auto IsBelow = [](double Overlap) { return Overlap + 1e-6 < Threshold; };
   Expected<ProfileFile> First = openInput(ModulePath);
   Expected<ProfileFile> Second =
       First ? ProfileFile::open(RunPath) : First.takeError();
   if (!Second)
     return Second.takeError();
   if (isProfile(*First)) {
-    if (Error E = diffProfiles(outs(), *First, *Second, AsJSON))
-      return E;
-    return Status::Fine;
+    Expected<double> Overlap = diffProfiles(outs(), *First, *Second, AsJSON);
+    if (!Overlap)
+      return Overlap.takeError();
+    return IsBelow(*Overlap) ? Status::Fault : Status::Fine;
   }
   if (Second->kind() == ProfileKind::Indexed)
     return createStringError(
@@ -91,7 +97,9 @@ Expected<Status> runDiff(Arguments Args) {
 
   printWarnings(Result->Warnings);
   (AsJSON ? printJSON : printText)(*Result);
-  return Result->FalseExact.empty() ? Status::Fine : Status::Fault;
+  return Result->FalseExact.empty() && !IsBelow(Result->Overlap)
+             ? Status::Fine
+             : Status::Fault;
 }
 
 } // namespace flowkeep

@@ -18,6 +18,8 @@ llvm::Expected<Status> runAudit(Arguments Args);
 llvm::Expected<Status> runAuditOfSuite(Arguments Args);
 llvm::Expected<Status> runCC(Arguments Args);
 llvm::Expected<Status> runCXX(Arguments Args);
+llvm::Expected<Status> runCheck(Arguments Args);
+llvm::Expected<Status> runConvert(Arguments Args);
 llvm::Expected<Status> runDiff(Arguments Args);
 llvm::Expected<Status> runExplain(Arguments Args);
 llvm::Expected<Status> runHunt(Arguments Args);
@@ -29,6 +31,7 @@ llvm::Expected<Status> runProve(Arguments Args);
 llvm::Expected<Status> runReport(Arguments Args);
 llvm::Expected<Status> runShow(Arguments Args);
 llvm::Expected<Status> runTrace(Arguments Args);
+llvm::Expected<Status> runTrim(Arguments Args);
 llvm::Expected<Status> runValues(Arguments Args);
 
 // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
@@ -41,7 +44,19 @@ struct HowMany : llvm::cl::parser<unsigned> {
     return Text != "all" && parser::parse(O, Name, Text, Value);
   }
 };
+
+/// For a number from 0 to 100, which may have its percent sign.
+struct Percent : llvm::cl::parser<double> {
+  using parser::parser;
+  static bool parse(llvm::cl::Option &O, llvm::StringRef, llvm::StringRef Text,
+                    double &Value) {
+    return (Text.rtrim('%').getAsDouble(Value) ||
+            !(Value >= 0 && Value <= 100)) &&
+           O.error("'" + Text + "' is not a percentage from 0 to 100");
+  }
+};
 // NOLINTEND(bugprone-derived-method-shadowing-base-method)
+using PercentOption = llvm::cl::opt<double, /*ExternalStorage=*/false, Percent>;
 using TopOption = llvm::cl::opt<unsigned, /*ExternalStorage=*/false, HowMany>;
 
 /// `--load-pass-plugin`. Each is loaded at once, so that its own options can

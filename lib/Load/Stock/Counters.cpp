@@ -72,8 +72,7 @@ template <typename T> static uint64_t checksumOf(ArrayRef<T> Words) {
   return Sum.getCRC();
 }
 
-/// The hash under which LLVM files the counters of \p F.
-static uint64_t hashOf(Function &F, const TargetLibraryInfo &TLI, bool IsCS) {
+uint64_t stockHashOf(Function &F, const TargetLibraryInfo &TLI, bool IsCS) {
   constexpr unsigned SizesShift = 28;
   // Blocks are numbered as the edges meet them, after the outside. An edge also
   // enters the function, and one leaves each block that has no successor.
@@ -107,12 +106,10 @@ static uint64_t hashOf(Function &F, const TargetLibraryInfo &TLI, bool IsCS) {
   return Hash;
 }
 
-/// In the order of the profile's numbers. LLVM leaves out a counter that it
-/// has no place for.
-static std::vector<StockCounter> placeCounters(Function &F,
-                                               FunctionAnalysisManager &FAM,
-                                               IndexedInstrProfReader &Reader) {
-  Tree Edges(F, Reader.instrEntryBBEnabled(), Reader.instrLoopEntriesEnabled(),
+std::vector<StockCounter> placeCounters(Function &F,
+                                        FunctionAnalysisManager &FAM,
+                                        bool CountsEntry, bool CountsLoops) {
+  Tree Edges(F, CountsEntry, CountsLoops,
              &FAM.getResult<BranchProbabilityAnalysis>(F),
              &FAM.getResult<BlockFrequencyAnalysis>(F),
              &FAM.getResult<LoopAnalysis>(F));
@@ -153,21 +150,28 @@ static bool ranInAnotherForm(const Function &F, IndexedInstrProfReader &Reader,
   return Largest != 0;
 }
 
-static FunctionCounters match(Function &F, FunctionAnalysisManager &FAM,
-                              IndexedInstrProfReader &Reader, bool IsCS) {
-  bool Splits = any_of(F, [](BasicBlock &BB) {
+bool hasIndirectBranch(const Function &F) {
+  return any_of(F, [](const BasicBlock &BB) {
     return isa<IndirectBrInst>(BB.getTerminator());
   });
-  if (Splits)
+}
+
+void splitAsStock(Function &F, FunctionAnalysisManager &FAM) {
+  if (hasIndirectBranch(F))
     SplitIndirectBrCriticalEdges(F, /*IgnoreBlocksWithoutPHI=*/false,
                                  &FAM.getResult<BranchProbabilityAnalysis>(F),
                                  &FAM.getResult<BlockFrequencyAnalysis>(F));
+}
+
+static FunctionCounters match(Function &F, FunctionAnalysisManager &FAM,
+                              IndexedInstrProfReader &Reader, bool IsCS) {
+  splitAsStock(F, FAM);
   if (F.hasFnAttribute(Attribute::NoProfile) ||
       F.hasFnAttribute(Attribute::SkipProfile) ||
       F.hasFnAttribute(Attribute::Naked))
     return {&F, FunctionCounters::Uncounted};
 
-  uint64_t Hash = hashOf(F, FAM.getResult<TargetLibraryAnalysis>(F), IsCS);
+  uint64_t Hash = stockHashOf(F, FAM.getResult<TargetLibraryAnalysis>(F), IsCS);
   Expected<NamedInstrProfRecord> Record =
       Reader.getInstrProfRecord(getIRPGOFuncName(F), Hash, getPGOFuncName(F));
   if (!Record) {
@@ -188,10 +192,11 @@ static FunctionCounters match(Function &F, FunctionAnalysisManager &FAM,
     for (SelectInst &Select : countedSelects(BB))
       Found.Selects.emplace_back(&Select, 0);
   if (Ran) {
-    Found.Counters = placeCounters(F, FAM, Reader);
+    Found.Counters = placeCounters(F, FAM, Reader.instrEntryBBEnabled(),
+                                   Reader.instrLoopEntriesEnabled());
     // Kept for a whole module, these take much memory. After a split they are
     // not what they would be afresh, and LLVM's loader must see the same.
-    if (!Splits)
+    if (!hasIndirectBranch(F))
       FAM.invalidate(F, PreservedAnalyses::all()
                             .abandon<BlockFrequencyAnalysis>()
                             .abandon<BranchProbabilityAnalysis>()

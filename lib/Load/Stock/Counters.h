@@ -57,6 +57,20 @@ struct FunctionCounters {
 std::vector<llvm::Instruction *>
 findSizedCalls(llvm::Function &F, const llvm::TargetLibraryInfo &TLI);
 
+bool hasIndirectBranch(const llvm::Function &F);
+/// Splits the critical edges of those, as LLVM does before the next two.
+void splitAsStock(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+
+/// The hash under which LLVM files the counters of \p F.
+uint64_t stockHashOf(llvm::Function &F, const llvm::TargetLibraryInfo &TLI,
+                     bool IsCS);
+
+/// In the order of the profile's numbers. LLVM leaves out a counter that it
+/// has no place for. It can be told to count every entry, or every loop's.
+std::vector<StockCounter> placeCounters(llvm::Function &F,
+                                        llvm::FunctionAnalysisManager &FAM,
+                                        bool CountsEntry, bool CountsLoops);
+
 /// Matches each definition in \p M. Like LLVM's loader, this splits the
 /// critical edges of `indirectbr`. \p IsCS asks for the counters of the second,
 /// context-sensitive training run.

@@ -23,6 +23,11 @@ struct Job {
   Words Line;
 };
 
+/// The jobs of the command \p Driver, in order. Their temporary files are in
+/// \p Files. If the driver refuses the command, the error has its message.
+llvm::Expected<std::vector<Job>> listJobs(Words Driver, Scratch &Files,
+                                          llvm::StringRef Folder = "");
+
 /// Returns the first job with a word that starts with \p Prefix. There is none
 /// if the driver refuses \p Args, and it says why when it is run in earnest.
 llvm::Expected<std::optional<Job>>

@@ -1,17 +1,20 @@
 #include "Run/Compile/Link.h"
+#include "Format/Counters.h"
 #include "Run/Compile/Job.h"
 #include "Run/Console.h"
 #include "Run/Process.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
+using namespace clang::options;
 using namespace llvm;
 
 namespace flowkeep {
 
 static bool asksForLTO(const Request &Asked) {
-  return Asked.last({"-flto", "-flto=", "-fno-lto"}).starts_with("-flto");
+  return Asked.isOn({OPT_flto_EQ}, OPT_fno_lto);
 }
 
 /// \p Args are flags that the wrapper adds to the user's.
@@ -31,9 +34,9 @@ static Expected<std::optional<Job>> findLink(const Request &Asked, Words Args) {
   if (!Link || *Link)
     return Link;
   // A build system may give only some of its flags, which need not make sense.
-  for (StringRef Prefix : {"-fuse-ld=", "--ld-path="})
-    if (StringRef Choice = Asked.last({Prefix}); !Choice.empty())
-      Args.push_back(Choice.str());
+  for (const opt::Arg *A :
+       Asked.Parsed.filtered(OPT_fuse_ld_EQ, OPT_ld_path_EQ))
+    Args.push_back(A->getAsString(Asked.Parsed));
   return findJob(Asked, Args, Mark);
 }
 
@@ -65,6 +68,21 @@ static Expected<bool> loadsPlugin(StringRef Linker) {
   append_range(Ask.Words, flagsToLoadPlugin());
   append_values(Ask.Words, "-mllvm", "-flowkeep-keep");
   return AnswersAsLLD(Ask);
+}
+
+/// GNU ld keeps every call target, and so all dead code, if it finds the bounds
+/// of their section by itself.
+static Error addTargetBounds(StringRef Linker, Words &Flags) {
+  Expected<std::unique_ptr<Scratch>> Files = Scratch::create();
+  if (!Files)
+    return Files.takeError();
+  std::optional<Outcome> Answer =
+      expectedToOptional((*Files)->run({{Linker.str(), "--version"}}));
+  if (Answer && StringRef(Answer->Output).starts_with("GNU ld"))
+    for (const char *Flag : {"--defsym=__start_{0}=ADDR({0})",
+                             "--defsym=__stop_{0}=ADDR({0})+SIZEOF({0})"})
+      Flags.push_back(formatv(Flag, FLOWKEEP_TARGET_SECTION));
+  return Error::success();
 }
 
 /// The files that link-time optimisation reads besides the objects.
@@ -110,10 +128,11 @@ static Error addPlugin(const Request &Asked, const Job &Link, Words &Flags) {
 
 Expected<std::optional<Words>> linkFlagsFor(const Request &Asked) {
   if (!Asked.PrintsFlags &&
-      (Asked.has("-c") || Asked.has("-S") || Asked.has("-E")))
+      (Asked.has(OPT_c) || Asked.has(OPT_S) || Asked.has(OPT_E)))
     return std::nullopt;
   Words Flags;
-  if (asksForLTO(Asked) && Asked.last({"-fuse-ld=", "--ld-path="}).empty())
+  if (asksForLTO(Asked) && !Asked.has(OPT_fuse_ld_EQ) &&
+      !Asked.has(OPT_ld_path_EQ))
     Flags.emplace_back("-fuse-ld=lld");
   Expected<std::optional<Job>> Found = findLink(Asked, Flags);
   if (!Found)
@@ -131,6 +150,10 @@ Expected<std::optional<Words>> linkFlagsFor(const Request &Asked) {
   Expected<bool> Loads = loadsPlugin(Linker);
   if (!Loads)
     return Loads.takeError();
+  if (!*Loads && !IsPartial && Asked.recordsValues() &&
+      Link->has("--gc-sections"))
+    if (Error E = addTargetBounds(Linker, ForLinker))
+      return E;
   // lld optimises bitcode even without -flto.
   if (*Loads) {
     if (Error E = addPlugin(Asked, *Link, ForLinker))

@@ -2,6 +2,7 @@
 #include "Load/ProfileLoad.h"
 #include "Plugin/Parameters.h"
 #include "ProfileData/ProfileFile.h"
+#include "Run/Compile/ProfileFlags.h"
 #include "Run/Process.h"
 #include "Trace/IR/Traced.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -10,6 +11,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
+using namespace clang::options;
 using namespace llvm;
 
 namespace flowkeep {
@@ -39,14 +41,15 @@ Error Request::addProfile(StringRef Path) {
   return Index.takeError();
 }
 
-Error Request::take(StringRef Arg) {
+Expected<bool> Request::take(StringRef Arg) {
   auto [Name, Value] = Arg.split('=');
   if (Name == "--generate") {
     append_range(Kinds, split(Arg == Name ? "edges" : Value, ','));
   } else if (Name == "--use") {
-    return Value.empty()
-               ? createStringError("--use needs a file, as in --use=app.fkprof")
-               : addProfile(Value);
+    if (Value.empty())
+      return createStringError("--use needs a file, as in --use=app.fkprof");
+    if (Error E = addProfile(Value))
+      return E;
   } else if (Name == "-use" && !Value.empty()) {
     // Clang would take it for -u and a symbol.
     return createStringError("--use takes two dashes");
@@ -61,18 +64,24 @@ Error Request::take(StringRef Arg) {
   } else if (Arg == "--print-flags") {
     PrintsFlags = true;
   } else {
-    Given.push_back(Arg.str());
+    return false;
   }
-  return Error::success();
+  return true;
 }
 
 Error Request::parse(Arguments Args) {
-  for (StringRef Arg : Args) {
-    size_t NumGiven = Given.size();
-    if (Error E = take(Arg))
-      return E;
-    if (Given.size() == NumGiven && Arg != "--print-flags")
-      OwnOptions.push_back(Arg);
+  while (!Args.empty()) {
+    StringRef First = Args.front();
+    Expected<bool> IsOwn = take(First);
+    if (!IsOwn)
+      return IsOwn.takeError();
+    // The value of one of clang's options may look like one of these.
+    unsigned Size = *IsOwn ? 1 : sizeOfFirstArgument(Args);
+    if (!*IsOwn)
+      append_range(Given, Args.take_front(Size));
+    else if (First != "--print-flags")
+      OwnOptions.push_back(First);
+    Args = Args.drop_front(Size);
   }
   if (Trace.empty() && !TraceFilters.empty())
     return createStringError("--trace-only and --trace-skip need --trace");
@@ -91,27 +100,19 @@ Error Request::parse(Arguments Args) {
   // Clang will say what is wrong with a response file.
   consumeError(cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine)
                    .expandResponseFiles(All));
-  Expanded.assign(All.begin(), All.end());
-
-  // Autoconf takes any warning for a failure, and no profile fits its tests.
-  if (any_of(Expanded, [](StringRef Arg) {
-        return sys::path::stem(Arg) == "conftest";
-      })) {
-    Profiles.clear();
-    StockProfile = "";
-  }
-  return Error::success();
+  Parsed = parseClangArguments(All);
+  return checkProfileFlags(*this, counts(), loads());
 }
 
-StringRef Request::last(std::initializer_list<StringRef> Spellings) const {
-  StringRef Found, Previous;
-  for (StringRef Arg : Expanded)
-    if (std::exchange(Previous, Arg) != "-Xlinker" &&
-        any_of(Spellings, [&](StringRef Flag) {
-          return Flag.ends_with("=") ? Arg.starts_with(Flag) : Arg == Flag;
-        }))
-      Found = Arg;
-  return Found;
+bool Request::isOn(std::initializer_list<ID> Options, ID Negation) const {
+  bool IsOn = false;
+  for (const opt::Arg *A : Parsed)
+    if (A->getOption().matches(Negation))
+      IsOn = false;
+    else
+      IsOn |=
+          any_of(Options, [&](ID Own) { return A->getOption().matches(Own); });
+  return IsOn;
 }
 
 Words Request::hiddenInputs() const {
@@ -121,13 +122,15 @@ Words Request::hiddenInputs() const {
     Files.push_back(pluginPath());
   if (!StockProfile.empty())
     Files.push_back(StockProfile.str());
+  if (loads())
+    append_range(Files, Parsed.getAllArgValues(OPT_fprofile_remapping_file_EQ));
   return Files;
 }
 
 Words Request::pluginOptions() const {
   Words Options;
   bool IsAtomic =
-      has("-fprofile-update=atomic") || has("-fprofile-update=prefer-atomic");
+      Parsed.getLastArgValue(OPT_fprofile_update_EQ).ends_with("atomic");
   if (!Kinds.empty())
     Options.push_back("-flowkeep-generate=" + join(Kinds, ",") +
                       (IsAtomic ? ",atomic" : ""));
@@ -141,14 +144,19 @@ Words Request::pluginOptions() const {
 }
 
 Words Request::compileFlags() const {
-  Words Flags{"-fpass-plugin=" + pluginPath(), "-Wno-error=backend-plugin",
-              "-idirafter", libraryPath("../include")};
+  Words Flags{"-fpass-plugin=" + pluginPath(), "-idirafter",
+              libraryPath("../include")};
   Words Options = pluginOptions();
   // Probes record the source's path, which clang does not remap.
-  for (StringRef Arg : Expanded)
-    if (!Options.empty() && StockProfile.empty() &&
-        Arg.consume_front("-ffile-prefix-map="))
-      Options.push_back(("-flowkeep-prefix-map=" + Arg).str());
+  if (!Options.empty() && StockProfile.empty())
+    for (const std::string &Map :
+         Parsed.getAllArgValues(OPT_ffile_prefix_map_EQ))
+      Options.push_back("-flowkeep-prefix-map=" + Map);
+  addProfileFlags(*this, counts(), loads(), Flags, Options);
+  // The linker must not turn a traced load into a constant, and GNU as has no
+  // way to say so of one instruction.
+  if (Trace == "machine" && isOn({OPT_fno_integrated_as}, OPT_fintegrated_as))
+    Flags.emplace_back("-Wa,-mrelax-relocations=no");
   // The assembler would refuse a plain -mllvm.
   for (const std::string &Option : Options)
     append_values(Flags, "-Xclang", "-mllvm", "-Xclang", Option);
@@ -162,7 +170,7 @@ Words Request::compileFlags() const {
 void Request::addTraceRuntime(Words &Flags) const {
   append_values(Flags, "--wrap=_exit", "--wrap=_Exit",
                 "--undefined=__flowkeep_trace_refill_v1");
-  if (!has("-static") && !has("--static") && !has("-static-pie"))
+  if (!has(OPT_static) && !has(OPT_static_pie))
     append_values(Flags, "--push-state", "--no-as-needed", "-Bdynamic",
                   libraryPath("libflowkeep_tracer.so"), "--pop-state", "-rpath",
                   sys::path::parent_path(pluginPath()).str());
@@ -175,6 +183,9 @@ Words Request::runtimeFlags() const {
   Words Flags;
   if (!Trace.empty())
     addTraceRuntime(Flags);
+  // The linker may be told of the runtime's section, so that must be there.
+  if (recordsValues())
+    Flags.emplace_back("--undefined=__flowkeep_register_v2");
   if (!Kinds.empty())
     Flags.push_back(libraryPath("libflowkeep_rt.a"));
   return Flags;

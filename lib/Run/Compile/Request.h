@@ -4,6 +4,7 @@
 #ifndef FLOWKEEP_LIB_RUN_COMPILE_REQUEST_H
 #define FLOWKEEP_LIB_RUN_COMPILE_REQUEST_H
 
+#include "Run/Compile/ClangOptions.h"
 #include "Run/Process.h"
 #include "llvm/Support/Allocator.h"
 #include <string>
@@ -19,16 +20,22 @@ public:
 
   llvm::Error parse(Arguments Args);
 
-  /// These look into response files too, and skip what is for the linker. A
-  /// spelling that ends in `=` takes any value.
-  bool has(llvm::StringRef Flag) const { return !last({Flag}).empty(); }
-  llvm::StringRef last(std::initializer_list<llvm::StringRef> Spellings) const;
+  bool has(options::ID Option) const { return Parsed.hasArgNoClaim(Option); }
+  /// Whether one of \p Options comes after any \p Negation.
+  bool isOn(std::initializer_list<options::ID> Options,
+            options::ID Negation) const;
 
   /// Without their `-mllvm`.
   Words pluginOptions() const;
   Words compileFlags() const;
   /// The linker's own flags for the runtimes that the program needs.
   Words runtimeFlags() const;
+  bool recordsValues() const {
+    return llvm::is_contained(Kinds, "values") ||
+           llvm::is_contained(Kinds, "all");
+  }
+  /// Whether the counts come from a .fkprof.
+  bool loads() const { return !EdgeProfile.empty(); }
   /// Whether anything is placed, traced or counted once the code is optimised.
   bool hasWorkAfterOptimising() const;
   /// The files that the result depends on, and clang does not know of.
@@ -38,13 +45,17 @@ public:
   /// Clang's own arguments.
   Words Given;
   /// The same, with the contents of response files.
-  std::vector<llvm::StringRef> Expanded;
+  llvm::opt::InputArgList Parsed;
   /// The arguments that are not clang's.
   std::vector<llvm::StringRef> OwnOptions;
   bool PrintsFlags = false;
 
 private:
-  llvm::Error take(llvm::StringRef Arg);
+  /// Returns whether \p Arg is one of the wrapper's own.
+  llvm::Expected<bool> take(llvm::StringRef Arg);
+  bool counts() const {
+    return !Kinds.empty() && !llvm::is_contained(Kinds, "late");
+  }
   llvm::Error addProfile(llvm::StringRef Path);
   void addTraceRuntime(Words &Flags) const;
 
@@ -65,6 +76,12 @@ private:
 /// steps of one apart. Returns the status to exit with, or nothing if the
 /// module must be left to clang.
 llvm::Expected<std::optional<int>> runThinBackend(const Request &Asked);
+
+/// To embed bitcode, clang generates code in a second job, and gives that no
+/// plugin. This runs the jobs of \p Clang itself. Returns the status to exit
+/// with, or nothing if the command must be left to clang.
+llvm::Expected<std::optional<int>> runEmbedding(const Request &Asked,
+                                                const Words &Clang);
 
 /// Compiler caches go by preprocessed text, and the files that it names. This
 /// gives a line marker for each hidden input, with its hash for a line number.

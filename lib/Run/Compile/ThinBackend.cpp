@@ -99,11 +99,14 @@ static int generateCode(const Request &Asked, StringRef Input,
   Words Clang{Asked.Driver, "-Qunused-arguments", "-x", "ir"};
   append_values(Clang, "-fno-lto", "-Xclang", "-disable-llvm-passes");
   append_range(Clang, Asked.compileFlags());
-  StringRef Previous;
-  for (StringRef Arg : Asked.Expanded) {
-    bool IsInput = std::exchange(Previous, Arg) != "-o" && Arg == Input;
-    if (!Arg.starts_with("-fthinlto-index=") && !Arg.starts_with("-flto"))
-      Clang.push_back((IsInput ? Optimised : Arg).str());
+  for (const opt::Arg *A : Asked.Parsed) {
+    opt::ArgStringList Rendered;
+    if (A->getOption().matches(options::OPT_INPUT) && A->getValue() == Input)
+      Clang.push_back(Optimised.str());
+    else if (!A->getOption().matches(options::OPT_fthinlto_index_EQ) &&
+             !A->getOption().matches(options::OPT_flto_EQ))
+      A->render(Asked.Parsed, Rendered);
+    append_range(Clang, Rendered);
   }
   return runAndWait(Clang);
 }
@@ -125,7 +128,7 @@ static Error mergeRemarks(const std::string &From, const std::string &Into,
 }
 
 Expected<std::optional<int>> runThinBackend(const Request &Asked) {
-  if (Asked.has("-###"))
+  if (Asked.has(options::OPT__HASH_HASH_HASH))
     return std::nullopt;
   Expected<std::optional<Job>> Found =
       findJob(Asked, Asked.Given, "-fthinlto-index=");
@@ -147,7 +150,7 @@ Expected<std::optional<int>> runThinBackend(const Request &Asked) {
   bool Failed = false;
   Conf.DiagHandler = [&](const DiagnosticInfo &Info) {
     Failed |= Info.getSeverity() == DS_Error;
-    printDiagnostic(Info, !Asked.has("-w"));
+    printDiagnostic(Info, !Asked.has(options::OPT_w));
   };
   std::string Remarks = Conf.RemarksFilename;
   if (!Remarks.empty())

@@ -3,6 +3,8 @@
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/PassInfo.h"
+#include "llvm/PassRegistry.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -33,6 +35,11 @@ public:
     for (auto [Probe, Header] : reverse(zip(Found.Probes, Headers)))
       Target->insertProbe(Probe, Header);
     MF.RenumberBlocks();
+    if (MF.hasBBSections()) {
+      for (MachineBasicBlock &MBB : MF)
+        MBB.setIsEndSection(false);
+      MF.assignBeginEndSections();
+    }
     return true;
   }
 
@@ -54,9 +61,15 @@ Error addMachineTracing(TargetPassConfig &Passes, const TargetMachine &TM,
     return createStringError("cannot trace machine code for " +
                              TM.getTargetTriple().str() +
                              ", but only for x86-64; use --trace=ir");
-  // The last anchor that every optimisation level has.
-  Passes.insertPass(&FuncletLayoutID,
-                    new MachineTrace(std::move(Target), Filter));
+  // This is the last anchor that every optimisation level has. But a probe's
+  // blocks must not get sections of their own, which would cut through a call's
+  // range in the exception table.
+  const void *Anchor = &FuncletLayoutID;
+  if (const PassInfo *Sections = PassRegistry::getPassRegistry()->getPassInfo(
+          StringRef("bbsections-prepare"));
+      Sections && TM.getBBSectionsType() == BasicBlockSection::All)
+    Anchor = Sections->getTypeInfo();
+  Passes.insertPass(Anchor, new MachineTrace(std::move(Target), Filter));
   return Error::success();
 }
 

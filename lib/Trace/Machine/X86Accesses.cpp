@@ -144,7 +144,8 @@ void X86Tracing::addOperandAccesses(MachineInstr &MI, unsigned First,
                                     SmallVectorImpl<MachineAccess> &Found) {
   // Unless it is pinned, the linker decides whether this load happens.
   if (MachineOperand &Symbol = MI.getOperand(First + Displacement);
-      Symbol.getTargetFlags() == operandFlag(MI, "x86-gotpcrel"))
+      Symbol.getTargetFlags() == operandFlag(MI, "x86-gotpcrel") &&
+      !TM.Options.DisableIntegratedAS)
     Symbol.setTargetFlags(operandFlag(MI, "x86-gotpcrel-norelax"));
   MachineAccess Access{FlowKeepPlain};
   for (const MachineOperand &Part : drop_begin(MI.operands(), First)) {
@@ -206,7 +207,7 @@ void X86Tracing::addImplicitAccesses(
     OnStack(FlowKeepPop, false, isPop(Name) ? RSP : reg("RBP"));
   } else if (Name.starts_with("CALL64")) {
     OnStack(FlowKeepCall, true, RSP);
-  } else if (Name == "RET64" || Name == "RETI64") {
+  } else if (is_contained({"RET64", "RETI64", "PATCHABLE_RET"}, Name)) {
     OnStack(FlowKeepReturn, false, RSP);
   } else if (startsWithAny(Name, {"REP_MOVS", "REP_STOS"}) &&
              Name.ends_with("_64")) {

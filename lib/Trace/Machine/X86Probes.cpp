@@ -41,7 +41,11 @@ public:
     MachineBasicBlock &Head = *Point.getParent();
     MachineBasicBlock &Reserve = addBlock(std::next(Head.getIterator()));
     MachineBasicBlock &Rest = addBlock(std::next(Reserve.getIterator()));
-    MachineBasicBlock &Full = addBlock(MF.end());
+    // Nothing falls out of the end of a section.
+    auto End = MF.hasBBSections() ? Rest.getIterator() : MF.end();
+    while (End != MF.end() && End->getSectionID() == Head.getSectionID())
+      ++End;
+    MachineBasicBlock &Full = addBlock(End);
     Rest.splice(Rest.end(), &Head, Point.getIterator(), Head.end());
     Rest.transferSuccessors(&Head);
     Head.addSuccessor(&Reserve, BranchProbability::getOne());
@@ -74,6 +78,7 @@ private:
   MachineBasicBlock &addBlock(MachineFunction::iterator Before) {
     MachineBasicBlock *New =
         MF.CreateMachineBasicBlock(Point.getParent()->getBasicBlock());
+    New->setSectionID(Point.getParent()->getSectionID());
     MF.insert(Before, New);
     return *New;
   }

@@ -17,6 +17,8 @@ ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
     "keeping": accuracy.report_keeping,
     "exactness": accuracy.report_exactness,
     "evidence": evidence.report_evidence,
+    "trimming": evidence.report_trimming,
+    "export": collection.report_export,
     "evidence-cost": evidence.report_evidence_cost,
     "audit": audit.report_audit,
     "audit-kept": audit.report_audit_kept,
@@ -36,8 +38,8 @@ ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
     "placement-cost": cost.report_placement_cost,
     "tenfold": tenfold.report_tenfold,
 }
-USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "objdump",
-         "planted"]
+USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "many",
+         "objdump", "planted"]
 ON_REQUEST = ["csmith", "csmith-traced", "stress", "binutils", "sweep", "cc1",
               "proofs"]
 
@@ -141,6 +143,8 @@ def main() -> int:
                 binutils.report_binutils(tools, work / part)
             elif part == "large":
                 collection.report_large(tools, work / part)
+            elif part == "many":
+                collection.report_many(tools, work / part)
             elif part == "csmith":
                 csmith.report_csmith(tools, work / part, arguments.seed,
                                      arguments.programs or 2000,

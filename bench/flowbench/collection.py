@@ -1,12 +1,14 @@
 """Profiles from `flowkeep cc`: their cost, their worth, and their life."""
 
+import json
 import os
+import shutil
 from pathlib import Path
 from statistics import geometric_mean, mean
 from typing import List, Sequence
 
 from .callgrind import simulate
-from .corpus import WORKLOADS, Program
+from .corpus import FLAGS, WORKLOADS, Program
 from .cost import compare
 from .table import print_table
 from .tools import Toolchain, Word, profile, run
@@ -50,6 +52,21 @@ def report_use(programs: Sequence[Program]) -> None:
     print_table("Executed instructions with --use, as a ratio to "
                 "-fprofile-use", ["program", *WORKLOADS],
                 ratio_rows(programs, ratios))
+
+
+def report_export(programs: Sequence[Program]) -> None:
+    rows = []
+    for p in programs:
+        exported = p.path("exported.profdata")
+        run(p.tools.flowkeep, "convert", p.trained("values"), "-o", exported)
+        stock = p.clang_profile
+        fit, overlap = (json.loads(run(p.tools.flowkeep, *verb)) for verb in (
+            ["check", "--json", f"--profile={exported}", "--", *FLAGS,
+             p.source], ["diff", "--json", exported, stock]))
+        rows.append([p.name, f"{fit['fits']:.3f}%",
+                     f"{overlap['overlap']:.3f}%"])
+    print_table("An exported .profdata",
+                ["program", "weight that fits", "overlap with clang's"], rows)
 
 
 def report_stale(programs: Sequence[Program]) -> None:
@@ -100,3 +117,54 @@ def report_large(tools: Toolchain, folder: Path) -> None:
                 [[name, f"{time:.3f} s", f"{memory:.0f} MB"] for name,
                  (time, memory) in zip(names, compare(commands, 3))])
     huge.unlink()
+
+
+LIBRARY = """static volatile int sink;
+static void one(int i) { if (i % 3) sink++; }
+static void (*volatile call)(int) = one;
+void entry(int i) { call(i); }"""
+HOST = """#include <dlfcn.h>
+int main(int c, char **v) { for (int i = 1; i < c; i++)
+  ((void (*)(int))dlsym(dlopen(v[i], RTLD_NOW), "entry"))(i); }"""
+RANDOM_PATHS = ("""#include <stdlib.h>
+volatile int sink;
+__attribute__((noinline)) void walk(long n) {""" + "".join(
+    f"if (n >> {bit} & 1) sink = {bit};" for bit in range(30)) + """}
+int main(int c, char **v) { srandom(atoi(v[1]));
+  for (int i = 0; i < 1000; i++) walk(random()); }""")
+
+
+def with_libraries(folder: Path, compiler: Sequence[Word],
+                   number: int) -> List[Word]:
+    """The command of a program that loads that many counted libraries."""
+    folder.mkdir(exist_ok=True)
+    for name, text, flags in ("0.so", LIBRARY, ["-shared"]), ("app", HOST, []):
+        (folder / "source.c").write_text(text)
+        run(*compiler, "-O2", "-fPIC", *flags, folder / "source.c", "-o",
+            folder / name)
+    return ["/usr/bin/env", "-C", folder, "./app",
+            *(shutil.copy(folder / "0.so", folder / f"{n + 1}.so")
+              for n in range(number))]
+
+
+def report_many(tools: Toolchain, folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    ours: List[Word] = [tools.flowkeep, "cc", "--generate=all"]
+    stock: List[Word] = [tools.llvm("clang"), "-fprofile-generate"]
+    (folder / "paths.c").write_text(RANDOM_PATHS)
+    run(*ours, "-O2", folder / "paths.c", "-o", folder / "paths")
+    runs = [profile(folder / "paths", str(n))[0] for n in range(5000)]
+    jobs: List[List[Word]] = [
+        *(with_libraries(folder / f"{index}-{number}", compiler, number)
+          for index, compiler in enumerate([ours, stock])
+          for number in (50, 500)),
+        *([tools.flowkeep, "merge", "-o", folder / "sum.fkprof", *runs[:n]]
+          for n in (500, 5000))]
+    times = [time for time, _ in compare(jobs, 5)]
+    print_table(
+        "Ten times as many", ["job", "time", "to a tenth as many"],
+        [[name, f"{large:.3f} s", f"{large / small:.1f}"]
+         for name, small, large in zip(
+             ["a run with 500 libraries", "the same, -fprofile-generate",
+              "merging 5,000 profiles"], times[::2], times[1::2])])

@@ -11,7 +11,7 @@ from .collection import ratio_rows
 from .corpus import FLAGS, WORKLOADS, Program
 from .cost import compare
 from .table import print_table
-from .tools import Accuracy, Failure, Word, run
+from .tools import Accuracy, Failure, Word, profile, run
 
 KINDS = ["contexts", "trips", "paths", "values"]
 PROFILES = {
@@ -63,6 +63,34 @@ def report_evidence(programs: Sequence[Program],
             ["profile", *(p.name for p in programs), "all"],
             [[name, *(f"{share:.1f}%" for share in (*own, mean(own)))]
              for name, own in shares.items()])
+
+
+def trimming_row(p: Program) -> List[float]:
+    """Size, misdirected and exact share: with every context, and trimmed."""
+    row, module = [], p.path("trimming.bc")
+    for keep_all in True, False:
+        counts, _ = profile(p.generating("all"), "train", keep_all=keep_all)
+        run(p.tools.flowkeep, "cc", f"--use={counts}", *FLAGS, "-c", p.source,
+            "-emit-llvm", "-o", module)
+        result = measure(p, module)["train"]
+        if result.false_exact:
+            raise Failure(f"{p.name}: " + "\n".join(result.false_exact[:20]))
+        row += [counts.stat().st_size / p.clang_profile.stat().st_size,
+                result.misdirected, exact_share(result)]
+    return row
+
+
+def report_trimming(programs: Sequence[Program]) -> None:
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        rows = list(pool.map(trimming_row, programs))
+    rows.append([mean(column) for column in zip(*rows)])
+    print_table(
+        "A profile with all evidence: its size as a ratio to the .profdata",
+        ["program", "whole", "misdirected", "exact", "trimmed", "misdirected",
+         "exact"],
+        [[name, *(form.format(figure) for form, figure in
+                  zip(["{:.1f}", "{:.3f}%", "{:.1f}%"] * 2, row))]
+         for name, row in zip([p.name for p in programs] + ["all"], rows)])
 
 
 def report_evidence_cost(programs: Sequence[Program]) -> None:

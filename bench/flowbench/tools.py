@@ -102,11 +102,12 @@ class Toolchain:
             run(self.build / "bin" / "flowkeep-baselines", mode, module))
 
 
-def profile(program: Path, *arguments: str,
-            status: int = 0) -> "tuple[Path, str]":
+def profile(program: Path, *arguments: str, status: int = 0,
+            keep_all: bool = False) -> "tuple[Path, str]":
     """Runs an instrumented program once. Returns its profile and output."""
     path = program.with_suffix("".join(f".{a}" for a in arguments) + ".fkprof")
     path.unlink(missing_ok=True)
-    output = run(program, *arguments, env={"FLOWKEEP_PROFILE": path},
-                 timeout=600, statuses=(status,))
+    output = run(program, *arguments, timeout=600, statuses=(status,),
+                 env={"FLOWKEEP_PROFILE": path,
+                      "FLOWKEEP_KEEP_ALL": str(int(keep_all))})
     return path, output

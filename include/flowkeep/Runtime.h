@@ -1,6 +1,6 @@
-/* Calls for a program that never exits normally, or wants only a part of its
-   run profiled. Without `flowkeep cc --generate` they do nothing. Their code is
-   the same in every build, so that the profile fits. */
+/* Calls for a program that wants its profile complete while it runs, or wants
+   only a part of its run profiled. Without `flowkeep cc --generate` they do
+   nothing. Their code is the same in every build, so that the profile fits. */
 
 #ifndef FLOWKEEP_RUNTIME_H
 #define FLOWKEEP_RUNTIME_H

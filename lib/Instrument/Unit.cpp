@@ -61,7 +61,8 @@ void UnitBuilder::addTarget(Constant *Address, uint64_t Key,
   Entry->setMetadata(LLVMContext::MD_associated,
                      MDNode::get(Ctx, ValueAsMetadata::get(&Owner)));
   Entry->setNoSanitizeMetadata();
-  Targets.push_back(Entry);
+  // The IR is invalid if a pass deletes the owner.
+  append_values(Kept, Entry, &Owner);
 }
 
 /// All units of a library share one array.
@@ -126,8 +127,8 @@ void UnitBuilder::finish() {
   callRuntime(Builder, "__flowkeep_register_v2", Builder.getVoidTy(),
               Global(Unit, false, "__flowkeep_unit"));
   Builder.CreateRetVoid();
-  if (!Targets.empty())
-    appendToCompilerUsed(M, Targets);
+  if (!Kept.empty())
+    appendToCompilerUsed(M, Kept);
   appendToGlobalCtors(M, Constructor, /*Priority=*/0);
 }
 

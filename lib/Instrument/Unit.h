@@ -62,7 +62,8 @@ private:
   std::string Descriptors;
   /// The words of each FlowKeepSource.
   std::vector<uint64_t> Sources;
-  std::vector<llvm::GlobalValue *> Targets;
+  /// Only the linker may drop these.
+  std::vector<llvm::GlobalValue *> Kept;
 };
 
 } // namespace flowkeep

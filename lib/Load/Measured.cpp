@@ -6,6 +6,7 @@
 #include "Load/Renaming.h"
 #include "Load/Sources.h"
 #include "Load/Summary.h"
+#include "Profile/Leaks.h"
 #include "Profile/Metadata.h"
 #include "Profile/Network.h"
 #include "Profile/Signatures.h"
@@ -29,12 +30,19 @@ static void restoreCall(FunctionProfile &P) {
   Function &F = P.function();
   if (P.entryCount().value())
     return;
-  bool Gains =
-      any_of(F, [&](BasicBlock &BB) { return P.at(BB).Gained.value(); });
+  // A gain and a leak in one block cancel, and a kill leaves no trace of
+  // either.
+  auto Rank = [&](BasicBlock &BB) {
+    if (P.at(BB).Gained.value())
+      return 3;
+    return P.at(BB).Executions.value() ? 1 + any_of(BB, mayLeak) : 0;
+  };
+  int Best = *max_element(map_to_vector(F, Rank));
+  bool Gains = Best == 3;
   auto OneMore = [](Count &C) { C = Count::estimated(C.value() + 1); };
   for (auto At = df_begin(&F); At != df_end(&F); ++At) {
     BlockCounts &Last = P.at(**At);
-    if (!(Gains ? Last.Gained : Last.Executions).value())
+    if (!Best || Rank(**At) != Best)
       continue;
     if (Gains)
       Last.Gained = Count::estimated(Last.Gained.value() - 1);
@@ -134,8 +142,8 @@ Expected<Warnings> loadMeasured(Module &M, const ProfileIndex &Index,
                               Measured.Name));
     checkExpectations(P);
     clearProfile(P.function());
-    append_range(Notes, balanceMeasured(P, Options));
     restoreCall(P);
+    append_range(Notes, balanceMeasured(P, Options));
     balanceSelects(P);
     storeProfile(P);
     if (uint64_t Id =

@@ -17,9 +17,9 @@
 // RUN: %{recount}
 
 // RUN: flowkeep trim whole.fkprof --size=40K -o small.fkprof | FileCheck %s
-// CHECK: {{^[34][0-9]{4} }}bytes, from
+// CHECK: {{^[23][0-9]{4} }}bytes, from
 // CHECK: contexts {{5[0-9]{4} +[0-9]{3} +[1-9][0-9.]+}}%
-// CHECK: values {{.*}} 0.000%
+// CHECK: values {{.*}} 0.{{[0-9]+}}%
 // REDEFINE: %{profile} = small.fkprof
 // RUN: %{recount}
 

@@ -3,6 +3,9 @@
 
 #include "ProfileData/Merge.h"
 #include "ProfileData/ProfileFile.h"
+#include "ProfileData/StockExport.h"
+#include "ProfileData/TextExport.h"
+#include "ProfileData/Trim.h"
 #include "Report/Profiles.h"
 #include "Support.h"
 #include "llvm/Support/Endian.h"
@@ -27,6 +30,19 @@ static void merge(const RecordFile &File) {
   consumeError(Sum.add(File, 3));
   if (std::optional<StringRef> Bytes = expectedToOptional(Sum.finish()))
     require(isSound(cantFail(open(*Bytes))), "a sum is sound");
+}
+
+static void convert(const RecordFile &File) {
+  if (auto Trimmed =
+          expectedToOptional(trimProfile(File, File.bytes().size() / 2)))
+    require(isSound(cantFail(open(*Trimmed))), "a trimmed profile is sound");
+  std::optional<PortableProfile> Counts =
+      expectedToOptional(PortableProfile::read(File));
+  if (!Counts)
+    return;
+  consumeError(writeStockProfile(*Counts).takeError());
+  consumeError(
+      ProfileFile::open(asFile(writeTextProfile(*Counts))).takeError());
 }
 
 static void list(StringRef Path, const MeasuredProfile &Profile, bool AsJSON) {
@@ -62,6 +78,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     LLVMContext Ctx;
     optimise(*readSample("evidence.ll", Ctx), "profile-load", Path);
   }
+  // This replaces the file.
+  convert(cantFail(open(toStringRef(ArrayRef(Data, Size)))));
   return 0;
 }
 
@@ -85,7 +103,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *Data, size_t Size, size_t MaxSize,
     if (&R == Chosen && Choice == 0)
       Copies = 2 * (Random() % 2);
     else if (&R == Chosen && Choice == 1)
-      Header = {uint32_t(Random() % 9), uint32_t(Random() % 4), 0, 0};
+      Header = {uint32_t(Random() % 9), uint32_t(Random() % 8), 0, 0};
     else if (&R == Chosen)
       mutateWords(Choice % 2 ? Descriptor : Counts, Room);
     Header.DescriptorWords = Descriptor.size() / 8;

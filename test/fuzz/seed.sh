@@ -4,11 +4,12 @@
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 samples=$here/../Formats/Inputs
-mkdir -p "$1"/{arguments,audit,metadata,profile,records,trace}
+mkdir -p "$1"/{arguments,audit,metadata,profile,records,side,trace}
 cd "$1"
 
 cp -r "$here"/Inputs/. .
 cp "$samples"/*.fkprof records
+head -c 16384 "$samples"/*.counts >side/killed
 cp "$samples"/*.fktrace trace
 cp "$samples"/*.json audit
 cp "$samples"/*.txt profile

@@ -105,7 +105,7 @@ TEST(TextProfile, ErrorsGiveLineAndColumn) {
         {"function f\nentry -1", "2:7: expected a count"},
         {"function f\nentry 18446744073709551616", "2:7: the count"},
         {"function \"f", "1:10: this quote"},
-        {"version 2", "1:9: text profile version 2 is newer"}})
+        {"version 3", "1:9: text profile version 3 is newer"}})
     EXPECT_EQ(errorOf(TextProfile::parse(Text)).substr(0, strlen(Start)),
               Start);
 }

@@ -71,7 +71,7 @@ static Expected<bool> loadsPlugin(StringRef Linker) {
 }
 
 /// GNU ld keeps every call target, and so all dead code, if it finds the bounds
-/// of their section by itself.
+/// of their section by itself. They must be given before the runtime asks.
 static Error addTargetBounds(StringRef Linker, Words &Flags) {
   Expected<std::unique_ptr<Scratch>> Files = Scratch::create();
   if (!Files)
@@ -81,7 +81,7 @@ static Error addTargetBounds(StringRef Linker, Words &Flags) {
   if (Answer && StringRef(Answer->Output).starts_with("GNU ld"))
     for (const char *Flag : {"--defsym=__start_{0}=ADDR({0})",
                              "--defsym=__stop_{0}=ADDR({0})+SIZEOF({0})"})
-      Flags.push_back(formatv(Flag, FLOWKEEP_TARGET_SECTION));
+      Flags.insert(Flags.begin(), formatv(Flag, FLOWKEEP_TARGET_SECTION));
   return Error::success();
 }
 

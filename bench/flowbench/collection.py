@@ -59,10 +59,10 @@ def report_export(programs: Sequence[Program]) -> None:
     for p in programs:
         exported = p.path("exported.profdata")
         run(p.tools.flowkeep, "convert", p.trained("values"), "-o", exported)
-        stock = p.clang_profile
-        fit, overlap = (json.loads(run(p.tools.flowkeep, *verb)) for verb in (
-            ["check", "--json", f"--profile={exported}", "--", *FLAGS,
-             p.source], ["diff", "--json", exported, stock]))
+        fit = json.loads(run(p.tools.flowkeep, "check", "--json",
+                             f"--profile={exported}", "--", *FLAGS, p.source))
+        overlap = json.loads(run(p.tools.flowkeep, "diff", "--json", exported,
+                                 p.clang_profile))
         rows.append([p.name, f"{fit['fits']:.3f}%",
                      f"{overlap['overlap']:.3f}%"])
     print_table("An exported .profdata",
@@ -138,9 +138,10 @@ def with_libraries(folder: Path, compiler: Sequence[Word],
                    number: int) -> List[Word]:
     """The command of a program that loads that many counted libraries."""
     folder.mkdir(exist_ok=True)
-    for name, text, flags in ("0.so", LIBRARY, ["-shared"]), ("app", HOST, []):
+    for name, text, kind in (("0.so", LIBRARY, "-shared"),
+                             ("app", HOST, "-pie")):
         (folder / "source.c").write_text(text)
-        run(*compiler, "-O2", "-fPIC", *flags, folder / "source.c", "-o",
+        run(*compiler, "-O2", "-fPIC", kind, folder / "source.c", "-o",
             folder / name)
     return ["/usr/bin/env", "-C", folder, "./app",
             *(shutil.copy(folder / "0.so", folder / f"{n + 1}.so")
@@ -155,12 +156,11 @@ def report_many(tools: Toolchain, folder: Path) -> None:
     (folder / "paths.c").write_text(RANDOM_PATHS)
     run(*ours, "-O2", folder / "paths.c", "-o", folder / "paths")
     runs = [profile(folder / "paths", str(n))[0] for n in range(5000)]
-    jobs: List[List[Word]] = [
-        *(with_libraries(folder / f"{index}-{number}", compiler, number)
-          for index, compiler in enumerate([ours, stock])
-          for number in (50, 500)),
-        *([tools.flowkeep, "merge", "-o", folder / "sum.fkprof", *runs[:n]]
-          for n in (500, 5000))]
+    merge: List[Word] = [tools.flowkeep, "merge", "-o", folder / "sum.fkprof"]
+    jobs = [with_libraries(folder / f"{index}-{number}", compiler, number)
+            for index, compiler in enumerate([ours, stock])
+            for number in (50, 500)]
+    jobs += [[*merge, *runs[:number]] for number in (500, 5000)]
     times = [time for time, _ in compare(jobs, 5)]
     print_table(
         "Ten times as many", ["job", "time", "to a tenth as many"],

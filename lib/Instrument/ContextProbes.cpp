@@ -8,6 +8,7 @@
 #include "Instrument/Tuning.h"
 #include "Profile/Sites.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
@@ -96,7 +97,11 @@ Value *insertNodeLookup(Prober &Probe, Function &F, Value *Root, uint64_t Key,
 
   // Without a call to go by, the root's own field is the slot.
   Probe.SetInsertPoint(Entry);
-  Probe.SetCurrentDebugLocation(DebugLoc());
+  // LLVM names no file for a block without a location, unless one came before.
+  DISubprogram *Scope = F.getSubprogram();
+  Probe.SetCurrentDebugLocation(
+      Scope ? DILocation::get(F.getContext(), Scope->getScopeLine(), 0, Scope)
+            : nullptr);
   Value *Slot = RootField(Root);
   if (HasContexts) {
     Value *Given = takeCallSlot(Probe);

@@ -59,7 +59,8 @@ static Expected<Warnings> inFile(StringRef Path, Expected<Warnings> Result) {
 
 Expected<Warnings> loadProfile(Module &M, ModuleAnalysisManager &MAM,
                                const ProfileFile &File,
-                               const SolverOptions &Options) {
+                               const SolverOptions &Options,
+                               StringRef RemappingFile) {
   auto Completed = [&](Expected<Warnings> Found) {
     if (Found)
       append_range(*Found, completeProfile(M, Options));
@@ -68,7 +69,8 @@ Expected<Warnings> loadProfile(Module &M, ModuleAnalysisManager &MAM,
   switch (File.kind()) {
   case ProfileKind::Measured: {
     Expected<ProfileIndex> Index = File.index();
-    return Index ? inFile(File.path(), loadMeasured(M, *Index, Options))
+    return Index ? inFile(File.path(),
+                          loadMeasured(M, *Index, Options, RemappingFile))
                  : Index.takeError();
   }
   case ProfileKind::Indexed: {
@@ -100,7 +102,8 @@ bool isTrivialProgram(const Module &M) {
 /// Every program has a `main`, so that name shows nothing.
 static Expected<bool> isAnotherProgram(const Module &M,
                                        const ProfileIndex &Index) {
-  if (!isTrivialProgram(M))
+  if (const Function *Main = M.getFunction("main");
+      !Main || Main->isDeclaration())
     return false;
   Expected<RecordFile> Part = Index.select(definedNames(M));
   if (!Part)
@@ -142,9 +145,9 @@ Expected<BuildWarnings> loadForBuild(Module &M, const BuildLoading &How) {
   BuildWarnings Result;
   if (!Index)
     return Result;
-  Expected<bool> IsQuiet = inFile(Sum->Names, isAnotherProgram(M, *Index));
-  if (!IsQuiet)
-    return IsQuiet.takeError();
+  Expected<bool> IsAnother = inFile(Sum->Names, isAnotherProgram(M, *Index));
+  if (!IsAnother)
+    return IsAnother.takeError();
   Expected<Warnings> Found =
       How.Late ? loadLate(M, *Index, How.Solver)
                : loadMeasured(M, *Index, How.Solver, How.RemappingFile);
@@ -154,13 +157,15 @@ Expected<BuildWarnings> loadForBuild(Module &M, const BuildLoading &How) {
   Error Failure = handleErrors(Found.takeError(), [&](const NoMatch &None) {
     (None.HasChanged ? Result.Stale : Result.Others).push_back(None.message());
   });
+  if (*IsAnother)
+    append_range(Result.Others, std::exchange(Result.Stale, {}));
   if (!Failure && !Result.Stale.empty())
     Failure = explainByLevel(M, *Index, How.Level, Result.Stale);
   if (Failure)
     return inFile(Sum->Names, std::move(Failure));
   for (std::string &Warning : concat<std::string>(Result.Stale, Result.Others))
-    Warning = Sum->Names + ": " + Warning;
-  return *IsQuiet ? BuildWarnings() : Result;
+    Warning.insert(0, Sum->Names + ": ");
+  return *IsAnother && isTrivialProgram(M) ? BuildWarnings() : Result;
 }
 
 } // namespace flowkeep

@@ -21,7 +21,8 @@ using Warnings = std::vector<std::string>;
 llvm::Expected<Warnings> loadProfile(llvm::Module &M,
                                      llvm::ModuleAnalysisManager &MAM,
                                      const ProfileFile &File,
-                                     const SolverOptions &Options);
+                                     const SolverOptions &Options,
+                                     llvm::StringRef RemappingFile = "");
 
 /// Fails if this sample profile is cut short, which LLVM's reader would miss.
 llvm::Error checkSampleProfile(const ProfileFile &File);

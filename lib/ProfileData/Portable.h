@@ -29,6 +29,13 @@ struct PortableProfile {
   /// Returns a .fkprof.
   llvm::Expected<std::string> write() const;
 
+  /// Whether it says where LLVM would count in every function.
+  bool hasLayouts() const {
+    return llvm::all_of(Functions, [](const PortableFunction &F) {
+      return F.Layout.has_value();
+    });
+  }
+
   std::vector<PortableFunction> Functions;
   ValueRecords Values;
 };

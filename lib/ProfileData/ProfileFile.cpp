@@ -26,6 +26,14 @@ static bool needsSideFiles(StringRef Path, const sys::fs::file_status &Before,
                After.getLastModificationTime()));
 }
 
+ProfileFile ProfileFile::inMemory(StringRef Name, StringRef Bytes) {
+  ProfileFile File;
+  File.Path = Name;
+  File.Bytes = MemoryBuffer::getMemBufferCopy(Bytes);
+  File.Kind = identifyProfile(*File.Bytes);
+  return File;
+}
+
 Expected<ProfileFile> ProfileFile::open(StringRef Path, StringRef What,
                                         SideFileFinder *Finder) {
   sys::fs::file_status Status;

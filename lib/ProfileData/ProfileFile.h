@@ -25,6 +25,8 @@ public:
   static llvm::Expected<ProfileFile> open(llvm::StringRef Path,
                                           llvm::StringRef What = "the profile",
                                           SideFileFinder *Finder = nullptr);
+  /// A copy of \p Bytes, which errors call \p Name.
+  static ProfileFile inMemory(llvm::StringRef Name, llvm::StringRef Bytes);
 
   llvm::StringRef path() const { return Path; }
   llvm::StringRef bytes() const { return Bytes->getBuffer(); }

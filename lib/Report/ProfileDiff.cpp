@@ -2,6 +2,7 @@
 /// `flowkeep diff` on two profiles.
 
 #include "ProfileData/Matching.h"
+#include "ProfileData/StockExport.h"
 #include "Report/Profiles.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -59,7 +60,7 @@ static std::vector<Difference> compare(const MeasuredProfile &A,
 }
 
 /// Counters are compared one by one where the hashes agree. Without those, as
-/// for a .fkprof, only whole functions can be.
+/// for an old .fkprof, only whole functions can be.
 static std::vector<Difference> compare(ArrayRef<IndexedFunction> A,
                                        ArrayRef<IndexedFunction> B) {
   double TotalA = std::max(totalOf(A), 1.0), TotalB = std::max(totalOf(B), 1.0);
@@ -98,11 +99,28 @@ static std::vector<Difference> compare(ArrayRef<IndexedFunction> A,
   return All;
 }
 
-/// A .fkprof is read as if each block had a counter.
+/// Returns nothing if \p File does not say where LLVM would count.
+static std::optional<ProfileFile> asStockProfile(const ProfileFile &File) {
+  std::optional<RecordFile> Records = expectedToOptional(File.records());
+  std::optional<PortableProfile> Profile =
+      Records ? expectedToOptional(PortableProfile::read(*Records))
+              : std::nullopt;
+  if (!Profile || !Profile->hasLayouts())
+    return std::nullopt;
+  std::optional<std::string> Bytes =
+      expectedToOptional(writeStockProfile(*Profile));
+  return Bytes ? std::optional(ProfileFile::inMemory(File.path(), *Bytes))
+               : std::nullopt;
+}
+
+/// A .fkprof is read as LLVM would have counted, or failing that as if each
+/// block had a counter.
 static Expected<std::vector<IndexedFunction>>
 countersOf(const ProfileFile &File) {
   if (File.kind() == ProfileKind::Indexed)
     return File.indexedFunctions();
+  if (std::optional<ProfileFile> Stock = asStockProfile(File))
+    return Stock->indexedFunctions();
   Expected<MeasuredProfile> Profile =
       File.kind() == ProfileKind::Measured
           ? File.measured()

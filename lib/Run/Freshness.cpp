@@ -5,6 +5,7 @@
 #include "Profile/Signatures.h"
 #include "ProfileData/Matching.h"
 #include "ProfileData/StockExport.h"
+#include "Run/Refit.h"
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/InstrProf.h"
 
@@ -63,8 +64,8 @@ static Expected<Freshness> ofMeasured(const ProfileFile &File,
     All.push_back({F, F.heat()});
 
   std::vector<UnitName> Units;
-  if (Error E = Sources.forEach(File.path(), [&](Module &M) {
-        Expected<MeasuredProfile> Part = readRenamedPart(M, *Index, "");
+  if (Error E = Sources.forEach(File.path(), [&](Module &M, StringRef Map) {
+        Expected<MeasuredProfile> Part = readRenamedPart(M, *Index, Map);
         if (!Part)
           return inFile(File.path(), Part.takeError());
         Profile->OldNames = Part->OldNames;
@@ -109,7 +110,9 @@ static Expected<Freshness> ofIndexed(const ProfileFile &File,
     return Functions.takeError();
   // By name, the hashes that fit.
   StringMap<SmallVector<uint64_t, 1>> Found;
-  if (Error E = Sources.forEach("", [&](Module &M) {
+  if (Error E = Sources.forEach("", [&](Module &M, StringRef Map) -> Error {
+        if (!Map.empty())
+          return cannotRemap(File);
         Analyses All;
         for (const FunctionCounters &Own :
              matchCounters(M, All.OfFunctions, *Profile, /*IsCS=*/false))

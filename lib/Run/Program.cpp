@@ -108,7 +108,7 @@ Error Program::prepare(Module &M) {
   return Error::success();
 }
 
-Expected<std::string> Program::compile(Module &M, ProfileGenOptions How,
+Expected<std::string> Program::compile(Module &M, const ProfileGenOptions &How,
                                        function_ref<void(Module &)> Finish) {
   StripDebugInfo(M);
   if (Analyses All;

@@ -44,7 +44,7 @@ public:
   /// Adds counters to \p M and returns an object file of it, with no further
   /// optimisation. \p Finish may change the module before it is compiled.
   llvm::Expected<std::string>
-  compile(llvm::Module &M, ProfileGenOptions How,
+  compile(llvm::Module &M, const ProfileGenOptions &How,
           llvm::function_ref<void(llvm::Module &)> Finish = nullptr);
 
   struct Run {

@@ -30,7 +30,7 @@ class Refitter {
 public:
   explicit Refitter(const ProfileFile &File) : File(File) {}
 
-  Error add(Module &M);
+  Error add(Module &M, StringRef RemappingFile);
   void nameTargets();
 
   PortableProfile Result;
@@ -91,7 +91,15 @@ void Refitter::takeCounts(Original &Own) {
   }
 }
 
-Error Refitter::add(Module &M) {
+Error cannotRemap(const ProfileFile &File) {
+  return createStringError(File.path() +
+                           ": -fprofile-remapping-file takes a .fkprof here; "
+                           "convert this with the trained sources first");
+}
+
+Error Refitter::add(Module &M, StringRef RemappingFile) {
+  if (!RemappingFile.empty() && File.kind() != ProfileKind::Measured)
+    return cannotRemap(File);
   Analyses All;
   UnitName Unit = unitNameOf(M);
   std::vector<Original> Functions;
@@ -105,7 +113,8 @@ Error Refitter::add(Module &M) {
       Functions.push_back(describe(F, Unit, All.OfFunctions));
   }
   All.OfFunctions.clear();
-  Expected<Warnings> Found = loadProfile(M, All.OfModules, File, {});
+  Expected<Warnings> Found =
+      loadProfile(M, All.OfModules, File, {}, RemappingFile);
   // A build also compiles files that the trained program does not hold.
   if (!Found) {
     printWarnings(toString(Found.takeError()));
@@ -134,10 +143,12 @@ void Refitter::nameTargets() {
 
 Expected<PortableProfile> refitProfile(const ProfileFile &File,
                                        const SourceOptions &Sources) {
-  if (File.kind() == ProfileKind::Sampled)
+  if (File.kind() != ProfileKind::Measured &&
+      File.kind() != ProfileKind::Indexed && File.kind() != ProfileKind::Text)
     return File.wrongKind("a .fkprof, a .profdata or a text profile");
   Refitter All(File);
-  if (Error E = Sources.forEach("", [&](Module &M) { return All.add(M); }))
+  if (Error E = Sources.forEach(
+          "", [&](Module &M, StringRef Map) { return All.add(M, Map); }))
     return E;
   if (All.Result.Functions.empty())
     return createStringError(File.path() + ": it fits none of the sources");

@@ -15,6 +15,9 @@ namespace flowkeep {
 llvm::Expected<PortableProfile> refitProfile(const ProfileFile &File,
                                              const SourceOptions &Sources);
 
+/// The error for a remapping file beside a profile that is not a .fkprof.
+llvm::Error cannotRemap(const ProfileFile &File);
+
 } // namespace flowkeep
 
 #endif

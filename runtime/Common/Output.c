@@ -16,10 +16,10 @@ void __flowkeep_choose_output(struct FlowKeepOutput *Output,
   const char *Chosen = secure_getenv(Variable);
   if (Chosen && *Chosen)
     (void)snprintf(Output->Pattern, PATH_MAX, "%s", Chosen);
-  else
+  else if (!*Output->Pattern)
     (void)snprintf(Output->Pattern, PATH_MAX, "%s%s",
                    program_invocation_short_name, Extension);
-  if (Output->Pattern[0] == '/' || !getcwd(Output->Folder, PATH_MAX))
+  if (!*Output->Folder && !getcwd(Output->Folder, PATH_MAX))
     Output->Folder[0] = '\0';
   errno = SavedError;
 }
@@ -67,8 +67,9 @@ static int expand(const struct FlowKeepOutput *Output, const char **At,
 }
 
 int __flowkeep_output_path(const struct FlowKeepOutput *Output, char *Path) {
-  int Size = snprintf(Path, PATH_MAX, "%s%s", Output->Folder,
-                      *Output->Folder ? "/" : "");
+  int Size = *Output->Folder && *Output->Pattern != '/'
+                 ? snprintf(Path, PATH_MAX, "%s/", Output->Folder)
+                 : 0;
   for (const char *At = Output->Pattern; *At && Size < PATH_MAX;)
     Size += expand(Output, &At, Path + Size, (size_t)(PATH_MAX - Size));
   if (Size >= PATH_MAX - 1)

@@ -15,7 +15,8 @@ struct FlowKeepOutput {
 };
 
 /* Reads the environment, and the folder, which the program may change later.
-   Without Variable the file is named after the program. */
+   A folder that Output already has stays, and without Variable so does its
+   pattern. Failing both, the file is named after the program. */
 void __flowkeep_choose_output(struct FlowKeepOutput *Output,
                               const char *Variable, const char *Extension);
 

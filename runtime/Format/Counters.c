@@ -248,3 +248,26 @@ void __flowkeep_read_unit(Reading *R, const struct FlowKeepUnit *Unit) {
   }
   __flowkeep_free(&W.Entries);
 }
+
+void __flowkeep_read_deposits(Reading *R, const uint64_t *List) {
+  enum { Header = sizeof(struct FlowKeepFileHeader) };
+  // NOLINTBEGIN(performance-no-int-to-ptr)
+  for (uintptr_t At = __atomic_load_n(List, __ATOMIC_ACQUIRE); At;) {
+    const struct FlowKeepDeposit *Own = inPool(R, (void *)At, sizeof *Own);
+    const char *Bytes =
+        Own ? inPool(R, (void *)(At + sizeof *Own), Own->Bytes) : NULL;
+    if (!Bytes)
+      return;
+    At = Own->Older;
+    if (!take(R, &Own->IsPresent) || !R->Image)
+      continue;
+    if (!__flowkeep_is_sound(Bytes, Own->Bytes)) {
+      R->Error = EILSEQ;
+      return;
+    }
+    const size_t Skipped = R->Image->Size ? Header : 0;
+    if (!__flowkeep_append(R->Image, Bytes + Skipped, Own->Bytes - Skipped))
+      R->Error = ENOMEM;
+  }
+  // NOLINTEND(performance-no-int-to-ptr)
+}

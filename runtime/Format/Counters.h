@@ -113,6 +113,15 @@ enum { FlowKeepMappedCounts = 1, FlowKeepPathTables = 2 };
 
 /* One reading of counters. It changes none, and other threads may go on
    counting meanwhile. */
+/* The counts of a library that could make no file, in the executable's pool. A
+   whole profile follows. */
+struct FlowKeepDeposit {
+  uint64_t Older;
+  /* It is one until the counts are taken out. */
+  uint64_t IsPresent;
+  uint64_t Bytes;
+};
+
 struct FlowKeepReading {
   unsigned Parts;
   /* The pool that nodes and values lie in: where it is to be read, and where
@@ -140,6 +149,10 @@ struct FlowKeepReading {
    they are incomplete. */
 void __flowkeep_read_unit(struct FlowKeepReading *Reading,
                           const struct FlowKeepUnit *Unit);
+
+/* Reads the list of deposits whose newest address is in *List. */
+void __flowkeep_read_deposits(struct FlowKeepReading *Reading,
+                              const uint64_t *List);
 
 /* Takes a count that was read out of its word, which may have grown since. */
 void __flowkeep_subtract(uint64_t *Word, uint64_t Count);

@@ -168,6 +168,7 @@ static int readUnits(Header *H, struct FlowKeepBuffer *Image) {
   if (WasRunning || __atomic_load_n(&H->NumRunning, __ATOMIC_ACQUIRE) ||
       H->IsInexact)
     __flowkeep_mark_inexact(Image);
+  __flowkeep_read_deposits(&Reading, &H->Deposits);
   __flowkeep_free(&Targets);
   return Reading.Error;
 }

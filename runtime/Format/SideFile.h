@@ -58,6 +58,8 @@ struct FlowKeepSideHeader {
   uint64_t JournalSize;
   /* How many of them have been taken out of their words. */
   uint64_t JournalDone;
+  /* The address of the newest FlowKeepDeposit in the pool, or zero. */
+  uint64_t Deposits;
 };
 
 struct FlowKeepSideUnit {

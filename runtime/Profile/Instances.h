@@ -9,7 +9,7 @@
 #ifndef FLOWKEEP_RUNTIME_PROFILE_INSTANCES_H
 #define FLOWKEEP_RUNTIME_PROFILE_INSTANCES_H
 
-#include "Common/Shelter.h"
+#include "Common/Output.h"
 #include "Format/Counters.h"
 #include "Format/SideFile.h"
 #include <limits.h>
@@ -55,6 +55,11 @@ extern struct FlowKeepInstance __flowkeep_self;
 
 /* What the copies keep in the registry. */
 struct FlowKeepCommon {
+  /* As the first copy found it. The program may since have changed its folder,
+     or cleared its environment. */
+  struct FlowKeepOutput Output;
+  /* Null if that is not counted. */
+  const struct FlowKeepInstance *Executable;
   /* The wait for the profile's lock, so that a program with many libraries does
      not wait once for each. */
   struct FlowKeepWait Wait;

@@ -196,6 +196,10 @@ int __flowkeep_can_map_again(void) {
   if (__flowkeep_is_confined(Self) ||
       __flowkeep_create_side_file(Self->Path, &File))
     return 0;
+  const Header *H = Self->State;
+  const int Error = outcome(
+      FLOWKEEP_CALL(ftruncate, File.Descriptor,
+                    (off_t)(H->DataOffset + H->DataSize + H->PoolSize)));
   __flowkeep_complete_side_file(Self->Path, &File, ECANCELED);
-  return 1;
+  return !Error;
 }

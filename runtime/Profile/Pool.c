@@ -25,6 +25,8 @@ static struct {
 
 static struct FlowKeepPool Pool;
 static size_t MaxNodeBytes;
+/* Otherwise it is only for deposits, which are rare, and is left untouched. */
+static int IsNeeded;
 
 int __flowkeep_populate(char *Start, size_t Size) {
   const int SavedError = errno;
@@ -37,23 +39,27 @@ int __flowkeep_populate(char *Start, size_t Size) {
 
 static size_t roundUp(size_t Size) { return (Size + Step - 1) / Step * Step; }
 
+void *__flowkeep_allocate_in(struct FlowKeepPool From, size_t Size) {
+  struct Use *Use = (struct Use *)From.Start;
+  const size_t End =
+      sizeof *Use + __atomic_add_fetch(&Use->Taken, Size, __ATOMIC_RELAXED);
+  const size_t Populated = __atomic_load_n(&Use->Populated, __ATOMIC_RELAXED);
+  if (End > From.Size)
+    return NULL;
+  if (End > Populated) {
+    if (!__flowkeep_populate(From.Start + Populated, roundUp(End) - Populated))
+      return NULL;
+    __atomic_store_n(&Use->Populated, roundUp(End), __ATOMIC_RELAXED);
+  }
+  return From.Start + End - Size;
+}
+
 static void *allocate(size_t *Spent, size_t Budget, size_t Size, int IsUrgent) {
-  struct Use *Use = (struct Use *)Pool.Start;
   if (__atomic_load_n(Spent, __ATOMIC_RELAXED) + Size >
       (IsUrgent ? Budget : Budget / 4 * 3))
     return NULL;
   __atomic_fetch_add(Spent, Size, __ATOMIC_RELAXED);
-  const size_t End =
-      sizeof *Use + __atomic_add_fetch(&Use->Taken, Size, __ATOMIC_RELAXED);
-  const size_t Populated = __atomic_load_n(&Use->Populated, __ATOMIC_RELAXED);
-  if (End > Pool.Size)
-    return NULL;
-  if (End > Populated) {
-    if (!__flowkeep_populate(Pool.Start + Populated, roundUp(End) - Populated))
-      return NULL;
-    __atomic_store_n(&Use->Populated, roundUp(End), __ATOMIC_RELAXED);
-  }
-  return Pool.Start + End - Size;
+  return __flowkeep_allocate_in(Pool, Size);
 }
 
 void *__flowkeep_allocate_node(size_t Size, int IsUrgent) {
@@ -133,10 +139,12 @@ static size_t largestSize(void) {
 }
 
 struct FlowKeepPool __flowkeep_open_pool(const struct FlowKeepUnit *Units,
-                                         char *LibraryMemory) {
-  if (!needsPool(Units))
+                                         char *LibraryMemory,
+                                         int TakesDeposits) {
+  IsNeeded = needsPool(Units);
+  if (!IsNeeded && !TakesDeposits)
     return Pool;
-  const size_t Wanted = wantedNodeBytes();
+  const size_t Wanted = IsNeeded ? wantedNodeBytes() : 0;
   size_t Size = Wanted + ((size_t)ValueMegabytes << 20);
   const size_t Limit = LibraryMemory ? FlowKeepLibraryPoolSize : largestSize();
   Size = Size < Limit ? Size : Limit;
@@ -156,7 +164,7 @@ static size_t bytesInUse(void) {
 }
 
 int __flowkeep_copy_pool_use(char *Copy) {
-  if (!Pool.Start)
+  if (!Pool.Start || !IsNeeded)
     return 1;
   struct Use Use = *(const struct Use *)Pool.Start;
   Use.Taken = bytesInUse() - sizeof Use;
@@ -170,7 +178,7 @@ int __flowkeep_copy_pool_use(char *Copy) {
 int __flowkeep_copy_pool(char *Copy) {
   if (!__flowkeep_copy_pool_use(Copy))
     return 0;
-  if (Pool.Start)
+  if (Pool.Start && IsNeeded)
     memcpy(Copy + sizeof(struct Use), Pool.Start + sizeof(struct Use),
            bytesInUse() - sizeof(struct Use));
   return 1;

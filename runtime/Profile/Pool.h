@@ -1,6 +1,6 @@
-/* The memory of nodes and of value tables. It is one range, so that it can lie
-   in a side file, and so that processes which share that file agree on every
-   pointer. Allocating takes no lock, and keeps errno. */
+/* The memory of nodes, value tables and deposits. It is one range, so that it
+   can lie in a side file, and so that processes which share that file agree on
+   every pointer. Allocating takes no lock, and keeps errno. */
 
 #ifndef FLOWKEEP_RUNTIME_PROFILE_POOL_H
 #define FLOWKEEP_RUNTIME_PROFILE_POOL_H
@@ -12,13 +12,16 @@ struct FlowKeepPool {
   size_t Size;
 };
 
-/* From a constructor. The pool is empty if Units need none. */
+/* From a constructor. The pool is empty if nothing needs one. */
 struct FlowKeepPool __flowkeep_open_pool(const struct FlowKeepUnit *Units,
-                                         char *LibraryMemory);
+                                         char *LibraryMemory,
+                                         int TakesDeposits);
 
 /* Each returns zeros, or null. Only what is urgent gets the last quarter. */
 void *__flowkeep_allocate_node(size_t Size, int IsUrgent);
 void *__flowkeep_allocate_values(size_t Size, int IsUrgent);
+/* From the pool of any copy of the runtime, and outside its budgets. */
+void *__flowkeep_allocate_in(struct FlowKeepPool From, size_t Size);
 
 /* Has the system find room for these pages now, since on a full disk a later
    write to them would raise SIGBUS. Returns whether it did. */

@@ -11,6 +11,7 @@
 #include "Profile/Threads.h"
 #include <errno.h>
 #include <link.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -52,6 +53,8 @@ static void share(Instance *Own) {
 
 /* The next child cannot have a side file of its own. */
 static int ChildShares;
+/* It must not even try. */
+static int ChildIsConfined;
 
 static void prepareFork(void) {
   static unsigned NumForks;
@@ -59,6 +62,7 @@ static void prepareFork(void) {
   if (__flowkeep_begin_session(&S))
     return;
   ChildShares = Self->SideId && !__flowkeep_can_map_again();
+  ChildIsConfined = __flowkeep_cannot_open(&S, Self);
   if (ChildShares) {
     __flowkeep_expect_company();
     share(Self);
@@ -78,9 +82,9 @@ static void startChild(void) {
   Self->Process = getpid();
   Self->IsStopped = Self->Complaint = 0;
   Self->Journal = (struct FlowKeepBuffer){0};
-  if (!ChildShares && strstr(Output.Pattern, "%p"))
+  if (!ChildShares && !ChildIsConfined && strstr(Output.Pattern, "%p"))
     chooseProfile();
-  if (!ChildShares && !__flowkeep_map_for_child()) {
+  if (!ChildShares && (ChildIsConfined || !__flowkeep_map_for_child())) {
     if (Self->SideId) {
       Self->State->IsInexact = 1;
       share(Self);
@@ -112,24 +116,52 @@ extern const struct FlowKeepTarget
     EndOfTargets[] __asm__("__stop_" FLOWKEEP_TARGET_SECTION)
         __attribute__((weak, visibility("hidden")));
 
-static void openMemory(void) {
+static int isExecutable(void) {
   const uintptr_t Header = (uintptr_t)&OwnHeader;
-  const int IsLibrary =
-      !Header || getauxval(AT_PHDR) != Header + OwnHeader.e_phoff;
+  return Header && getauxval(AT_PHDR) == Header + OwnHeader.e_phoff;
+}
+
+static void openMemory(void) {
+  const int IsLibrary = !isExecutable();
   char *Memory = NULL;
   for (const struct FlowKeepUnit *Unit = Self->Units; Unit; Unit = Unit->Next)
     Memory = IsLibrary && Unit->LibraryMemory ? Unit->LibraryMemory : Memory;
   __flowkeep_open_arena(Memory);
-  const struct FlowKeepPool Pool = __flowkeep_open_pool(Self->Units, Memory);
+  const struct FlowKeepPool Pool =
+      __flowkeep_open_pool(Self->Units, Memory, !IsLibrary);
   Self->State->PoolAddress = (uintptr_t)Pool.Start;
   Self->State->PoolSize = Pool.Size;
   Self->State->NumRunning = 1;
 }
 
+static void chooseOutput(struct FlowKeepCommon *Common) {
+  Output = Common->Output;
+  __flowkeep_choose_output(&Output, "FLOWKEEP_PROFILE", ".fkprof");
+  if (!*Common->Output.Pattern)
+    Common->Output = Output;
+  for (const struct FlowKeepUnit *Unit = Self->Units;
+       Unit && strchr(Output.Pattern, '%'); Unit = Unit->Next)
+    Output.Signature +=
+        flowkeepWideHash(Unit->Descriptors, Unit->DescriptorWords);
+}
+
+void __flowkeep_stop(void);
+
 static void begin(const Session *S) {
   __flowkeep_forget_targets(S);
+  chooseOutput(S->Common);
+  const Instance *Host = S->Common->Executable;
+  if (isExecutable()) {
+    S->Common->Executable = Self;
+    /* This one runs last, and so after the program's own. */
+    (void)at_quick_exit(__flowkeep_stop);
+  }
+  if (Host && !Host->IsSaved && __flowkeep_is_confined(Host)) {
+    memcpy(Self->Path, Host->Path, sizeof Self->Path);
+    return;
+  }
   const int Error = chooseProfile();
-  if (__flowkeep_map_counters() && Error) {
+  if (__flowkeep_map_counters() && Error && !__flowkeep_host_of(S, Self)) {
     if (!*Self->Path)
       __flowkeep_complain(Output.Pattern, "cannot write the profile: ",
                           __flowkeep_describe(Error));
@@ -152,18 +184,14 @@ __attribute__((constructor(1))) static void start(void) {
   Self->Units->Targets = FirstTarget;
   Self->Units->NumTargets = (uint64_t)(EndOfTargets - FirstTarget);
   openMemory();
-  __flowkeep_choose_output(&Output, "FLOWKEEP_PROFILE", ".fkprof");
-  for (const struct FlowKeepUnit *Unit = Self->Units;
-       Unit && strchr(Output.Pattern, '%'); Unit = Unit->Next)
-    Output.Signature +=
-        flowkeepWideHash(Unit->Descriptors, Unit->DescriptorWords);
   Session S;
   int Error = __flowkeep_join_instances();
   if (!Error)
     Error = __flowkeep_begin_session(&S);
   if (Error) {
-    __flowkeep_complain(Output.Pattern, "cannot write the profile: ",
-                        __flowkeep_describe(Error));
+    __flowkeep_complain(
+        program_invocation_short_name,
+        "cannot write the profile: ", __flowkeep_describe(Error));
   } else {
     begin(&S);
     __flowkeep_end_session(&S);
@@ -193,7 +221,7 @@ int __flowkeep_dump(void) { return inSession(dump); }
 
 static int reset(Session *S) {
   const struct FlowKeepThreads Before =
-      __flowkeep_look_at_threads(!__flowkeep_is_confined(Self));
+      __flowkeep_look_at_threads(!__flowkeep_cannot_open(S, Self));
   Instance *Own = NULL;
   for (unsigned Index = 0; (Own = __flowkeep_next_instance(S, &Index));)
     __flowkeep_drop_counts(
@@ -212,7 +240,7 @@ void __flowkeep_reset(void) { inSession(reset); }
 
 static int stop(Session *S) {
   const int IsExact =
-      __flowkeep_look_at_threads(!__flowkeep_is_confined(Self)).State ==
+      __flowkeep_look_at_threads(!__flowkeep_cannot_open(S, Self)).State ==
           FlowKeepNoOthers &&
       !__flowkeep_is_in_handler(&S->Shelter.Mask, 1);
   int AreKept = 1;
@@ -290,7 +318,7 @@ static int finishSelf(Session *S) {
   if (S->IsLast)
     return end(S);
   const int IsExact =
-      __flowkeep_look_at_threads(!__flowkeep_is_confined(Self)).State !=
+      __flowkeep_look_at_threads(!__flowkeep_cannot_open(S, Self)).State !=
           FlowKeepOthersRun &&
       !__flowkeep_is_in_handler(&S->Shelter.Mask, 1);
   return __flowkeep_leave_counts(S, Self, IsExact) ? 0 : dump(S);

@@ -37,6 +37,8 @@ static int readCounts(Instance *Own, struct FlowKeepReading Reading,
   Reading.Journal = KeepsJournal ? &Own->Journal : NULL;
   for (const struct FlowKeepUnit *Unit = Own->Units; Unit; Unit = Unit->Next)
     __flowkeep_read_unit(&Reading, Unit);
+  if (Reading.Parts & FlowKeepMappedCounts)
+    __flowkeep_read_deposits(&Reading, &Own->State->Deposits);
   return Reading.Error == EILSEQ ? EFAULT : Reading.Error;
 }
 
@@ -65,7 +67,20 @@ static struct FlowKeepReading readingInto(const Session *S, unsigned Parts,
       .Image = Image};
 }
 
-/* Moves what is in no side file into a new one. */
+const Instance *__flowkeep_host_of(const Session *S, const Instance *Own) {
+  const Instance *Host = S->Common->Executable;
+  return Host && Host->SideId && !Host->IsSaved &&
+                 strcmp(Host->Path, Own->Path) == 0
+             ? Host
+             : NULL;
+}
+
+int __flowkeep_cannot_open(const Session *S, const Instance *Own) {
+  const Instance *Host = Own->SideId ? Own : __flowkeep_host_of(S, Own);
+  return Host && __flowkeep_is_confined(Host);
+}
+
+/* Moves what is in no side file into a new one, or else the executable's. */
 static int spill(const Session *S, Instance *Own) {
   struct FlowKeepBuffer Image = {0};
   int Error = readCounts(
@@ -73,10 +88,14 @@ static int spill(const Session *S, Instance *Own) {
       1);
   if (Own->State->IsInexact)
     __flowkeep_mark_inexact(&Image);
-  if (!Error && Image.Size)
-    Error = __flowkeep_is_confined(Own)
+  if (!Error && Image.Size) {
+    const Instance *Host = __flowkeep_host_of(S, Own);
+    Error = __flowkeep_cannot_open(S, Own)
                 ? EPERM
                 : __flowkeep_write_side_records(Own->Path, &Image);
+    if (Error && Host && !__flowkeep_deposit(Host, &Image))
+      Error = 0;
+  }
   if (!Error)
     subtractJournal(Own);
   __flowkeep_free(&Own->Journal);
@@ -247,7 +266,7 @@ static void formGroups(const Session *S, enum FlowKeepSave How) {
   for (unsigned Index = 0; (Own = __flowkeep_next_instance(S, &Index));) {
     Own->Leader = NULL;
     if (How == FlowKeepSweep || Own->IsSaved || __flowkeep_is_shared(Own) ||
-        __flowkeep_is_confined(Own))
+        __flowkeep_cannot_open(S, Own))
       continue;
     Last = Last && strcmp(Last->Path, Own->Path) == 0 ? Last : Own;
     Own->Leader = Last;
@@ -259,7 +278,7 @@ int __flowkeep_save(const Session *S, enum FlowKeepSave How) {
   struct Group G = {S, Self, How, 0};
   formGroups(S, How);
   if (How == FlowKeepSweep)
-    return __flowkeep_is_confined(Self) ? 0 : saveGroup(&G, Self->Path);
+    return __flowkeep_cannot_open(S, Self) ? 0 : saveGroup(&G, Self->Path);
 
   G.IsInHandler = __flowkeep_is_in_handler(&S->Shelter.Mask, 1);
   int Result = 0;
@@ -278,12 +297,12 @@ int __flowkeep_save(const Session *S, enum FlowKeepSave How) {
       continue;
     if (How == FlowKeepEnd && IsAlone < 0)
       IsAlone =
-          __flowkeep_look_at_threads(!__flowkeep_is_confined(Own)).State ==
+          __flowkeep_look_at_threads(!__flowkeep_cannot_open(S, Own)).State ==
           FlowKeepNoOthers;
     const int IsKept =
         How == FlowKeepEnd
             ? __flowkeep_leave_counts(S, Own, IsAlone && !G.IsInHandler)
-            : Own->SideId != 0;
+            : Own->SideId || (__flowkeep_host_of(S, Own) && !spill(S, Own));
     if (!IsKept && Own->Leader)
       __flowkeep_report(Own->Leader, Error);
   }

@@ -30,6 +30,15 @@ void __flowkeep_resume_counts(struct FlowKeepInstance *Instance);
 /* Sets the given parts of its counts to zero. */
 void __flowkeep_drop_counts(struct FlowKeepInstance *Instance, unsigned Parts);
 
+/* Returns the executable's copy, if its side file can take the counts of
+   Instance; or null. */
+const struct FlowKeepInstance *
+__flowkeep_host_of(const struct FlowKeepSession *Session,
+                   const struct FlowKeepInstance *Instance);
+/* Whether Instance, or its host, is confined and so must open no file. */
+int __flowkeep_cannot_open(const struct FlowKeepSession *Session,
+                           const struct FlowKeepInstance *Instance);
+
 /* Whether another process counts in its side file too. */
 int __flowkeep_is_shared(const struct FlowKeepInstance *Instance);
 

@@ -1,5 +1,7 @@
 #include "Profile/SideWriter.h"
 #include "Format/System.h"
+#include "Profile/Pool.h"
+#include <string.h>
 #include <sys/auxv.h>
 #include <time.h>
 
@@ -137,6 +139,31 @@ int __flowkeep_write_side_records(const char *Profile,
   __flowkeep_free(&Sound);
   __flowkeep_free(&Text);
   return Error;
+}
+
+int __flowkeep_deposit(const struct FlowKeepInstance *Host,
+                       const struct FlowKeepBuffer *Image) {
+  Header *H = Host->State;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const struct FlowKeepPool Pool = {(char *)(uintptr_t)H->PoolAddress,
+                                    H->PoolSize};
+  struct FlowKeepBuffer Sound = {0};
+  const int Error = __flowkeep_combine(&Sound, Image->Bytes, Image->Size, 1);
+  struct FlowKeepDeposit *New =
+      Error || !Pool.Start || !__flowkeep_populate(Pool.Start, 1)
+          ? NULL
+          : __flowkeep_allocate_in(Pool, sizeof *New + Sound.Size);
+  if (New) {
+    *New = (struct FlowKeepDeposit){
+        __atomic_load_n(&H->Deposits, __ATOMIC_RELAXED), 1, Sound.Size};
+    memcpy(New + 1, Sound.Bytes, Sound.Size);
+    while (!__atomic_compare_exchange_n(&H->Deposits, &New->Older,
+                                        (uintptr_t)New, 0, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
+      ;
+  }
+  __flowkeep_free(&Sound);
+  return New ? 0 : ENOSPC;
 }
 
 int __flowkeep_write_journal(const struct FlowKeepInstance *Instance) {

@@ -41,6 +41,10 @@ int __flowkeep_write_layout(int Descriptor, struct FlowKeepSideHeader *Header,
 int __flowkeep_write_side_records(const char *Profile,
                                   const struct FlowKeepBuffer *Image);
 
+/* Puts those records into the side file that Host has mapped. */
+int __flowkeep_deposit(const struct FlowKeepInstance *Host,
+                       const struct FlowKeepBuffer *Image);
+
 /* Copies the journal of Instance into its side file. */
 int __flowkeep_write_journal(const struct FlowKeepInstance *Instance);
 

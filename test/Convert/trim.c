@@ -28,6 +28,9 @@
 // ALL-DAG: the edge counts alone take more than 1 bytes
 // RUN: flowkeep show --json --top=all small.fkprof | cmp - expected
 // RUN: %{recount}
+// RUN: flowkeep trim app.fkprof -o small.fkprof 2>&1 | not grep -e warning -e '100.000%%'
+// RUN: %status 2 flowkeep trim app.fkprof -o small.profdata | grep 'writes a .fkprof'
+// RUN: %status 2 flowkeep merge --skip-damaged app.fkprof typo.fkprof -o small.fkprof | grep 'No such file'
 // RUN: %status 2 flowkeep trim app.fkprof --size=lots -o small.fkprof | grep 'expected a size'
 
 static volatile int Sink;

@@ -35,7 +35,7 @@ int main(int Argc, char **Argv) {
     case 2:
       return execlp("true", "true", NULL);
     case 3 ... 10:
-      if (Forks && Forks-- && !fork())
+      if (Forks-- > 0 && !fork())
         srandom(random());
       break;
     default:

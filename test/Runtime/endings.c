@@ -94,7 +94,7 @@ int main(int Argc, char **Argv) {
   WHEN("reset-handler") interrupt(quit, SA_RESETHAND);
   WHEN("nodefer") interrupt(quit, SA_NODEFER);
   WHEN("jump") if (!sigsetjmp(Escape, 1)) interrupt(jumpOut, 0);
-  WHEN("sleeper") startThread(Argv);
+  WHEN("sleeper") startThread(*Argv);
   WHEN("spinner") startThread(NULL);
   WHEN("masked") {
     sigset_t All;

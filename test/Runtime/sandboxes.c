@@ -64,7 +64,7 @@ static int giveUp(const char *What) {
 int main(int Argc, char **Argv) {
   if (giveUp(Argv[Argc - 1]))
     abort();
-  const int IsParent = fork() && fork();
+  const int IsParent = fork() && fork(); // NOLINT(misc-redundant-expression)
   for (int N = 0; N != 1000000; ++N)
     serve(N);
   for (int Status = 0; IsParent && wait(&Status) > 0;)

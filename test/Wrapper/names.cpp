@@ -12,6 +12,9 @@
 // RUN: %{use} -DSPACE=v2 -fprofile-remapping-file=map.txt app.cpp
 // RUN: flowkeep show used.bc | grep 'function _ZN2v24workEi: ~*1000 calls'
 // RUN: llvm-dis < used.bc | grep 'call .*@_ZN2v24workEi'
+// DEFINE: %{sources} = -- -O2 -DSPACE=v2 -fprofile-remapping-file=map.txt app.cpp
+// RUN: flowkeep check --profile=app.fkprof --threshold=100 %{sources}
+// RUN: flowkeep convert app.fkprof -o new.txt %{sources} && grep _ZN2v24workEi new.txt
 // RUN: echo nonsense > map.txt && not %{use} -fprofile-remapping-file=map.txt app.cpp 2>&1 | grep 'map.txt:1:'
 
 // RUN: %{use} -DSPACE=v1 -funique-internal-linkage-names app.cpp

@@ -2,6 +2,9 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
 // DEFINE: %{gen} = flowkeep cc --generate -O2
 
+// Probes leave assembly that can be assembled.
+// RUN: echo 'int main() {}' | flowkeep cc --generate=all -O2 -g -x c - -S -o - | clang -c -x assembler - -o empty.o
+
 // The value of an option is no option.
 // RUN: %{gen} %s -Xlinker -E -Xlinker -S -o app && ./app && flowkeep show app.fkprof | grep ' 1  main'
 // RUN: flowkeep cc --use=app.fkprof -O2 %s -Xlinker -E -o used && not grep 'FlowKeep.so"' used

@@ -2,6 +2,7 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: flowkeep cc --generate -O2 %s -o app && ./app && flowkeep convert app.fkprof -o app.profdata
 // DEFINE: %{use} = flowkeep cc --use=app.fkprof -O2 -Werror -c
+// RUN: flowkeep diff --threshold=100 app.fkprof app.profdata
 // RUN: %{use} %s 2>&1 | count 0
 // RUN: %status 1 %{use} -DEDIT %s | grep "error: .*'work' has changed"
 // RUN: %{use} -DEDIT -Wno-error=backend-plugin %s 2>&1 | grep "warning: .*'work' has changed"
@@ -22,6 +23,8 @@
 // RUN: echo 'int main(int c, char **v) { if (c > 1) return *v[1]; }' > probe.c
 // RUN: %{use} probe.c 2>&1 | count 0
 // RUN: flowkeep cc --use=app.profdata -O2 -Werror -c probe.c 2>&1 | count 0
+// RUN: echo 'int main(int c, char **v) { while (*v[c]) c -= *v[1]; }' > loop.c
+// RUN: %{use} loop.c 2>&1 | grep 'warning: '
 // RUN: cp %s conftest.c && %{use} -emit-llvm conftest.c && flowkeep show conftest.bc | grep 'work: 1000 calls'
 
 // What cannot be honoured is refused.

@@ -48,8 +48,7 @@ static Expected<std::string> convert(const ProfileFile &File,
   if (Extension == ".fkprof")
     return inFile(File.path(), Profile->write());
   if (Extension == ".profdata") {
-    if (!all_of(Profile->Functions,
-                [](const PortableFunction &F) { return F.Layout.has_value(); }))
+    if (!Profile->hasLayouts())
       return createStringError(File.path() +
                                ": it does not say where LLVM would count" +
                                GiveSources);

@@ -6,7 +6,7 @@
 #include "Run/Process.h"
 #include "Verb.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -33,8 +33,7 @@ Expected<Status> runMerge(Arguments Args) {
       "other-builds", cl::desc("Keep both forms of a function that differs"),
       cl::cat(Category));
   static cl::opt<bool> SkipsDamaged(
-      "skip-damaged",
-      cl::desc("Name each input that cannot be read, and go on"),
+      "skip-damaged", cl::desc("Name each input that is damaged, and go on"),
       cl::cat(Category));
   if (Error E = parseOptions(Args, Category,
                              "Adds profiles up. Their order makes no "
@@ -58,9 +57,8 @@ Expected<Status> runMerge(Arguments Args) {
   if (All.empty())
     return createStringError("there is no profile to merge");
 
-  if (sys::path::extension(Output) == ".profdata")
-    return createStringError(Output + ": merge writes a .fkprof; `flowkeep "
-                                      "convert` makes a .profdata of one");
+  if (Error E = checkNameOfMeasured(Output))
+    return E;
 
   ProfileSum Sum(AllowsOtherBuilds);
   SideFileFinder Finder;
@@ -77,8 +75,12 @@ Expected<Status> runMerge(Arguments Args) {
       printWarnings((Path + ": skipped, since it is empty").str());
       continue;
     }
+    bool IsOtherKind =
+        File && !is_contained({ProfileKind::Unknown, ProfileKind::Measured},
+                              File->kind());
     Expected<RecordFile> Records = File ? readWhole(*File) : File.takeError();
-    if (!Records && SkipsDamaged) {
+    // A mistyped name or another kind of profile is the user's mistake.
+    if (!Records && SkipsDamaged && sys::fs::exists(Path) && !IsOtherKind) {
       printWarnings("skipped " + toString(Records.takeError()));
       continue;
     }

@@ -27,6 +27,14 @@ static Expected<uint64_t> parseSize(StringRef Text, uint64_t Whole) {
   return uint64_t(std::min(Number * Unit, 0x1p63));
 }
 
+/// The size at which half of the evidence is left.
+static Expected<uint64_t> halfway(const RecordFile &File) {
+  Expected<std::string> Edges = trimProfile(File, 0);
+  if (!Edges)
+    return Edges.takeError();
+  return std::max(Edges->size(), (Edges->size() + File.bytes().size()) / 2);
+}
+
 static void printCost(uint64_t OldSize, uint64_t NewSize,
                       const EvidenceTotals &Old, const EvidenceTotals &New,
                       bool AsJSON) {
@@ -67,8 +75,10 @@ Expected<Status> runTrim(Arguments Args) {
                                      cl::desc("Where to write"),
                                      cl::cat(Category));
   static cl::opt<std::string> Size(
-      "size", cl::init("50%"), cl::value_desc("bytes|N%"),
-      cl::desc("The most that it may take, such as 500K (default 50%)"),
+      "size", cl::value_desc("bytes|N%"),
+      cl::desc(
+          "The most that it may take, such as 500K or 50% (by default, half "
+          "of the evidence goes)"),
       cl::cat(Category));
   static cl::opt<bool> AsJSON("json", cl::desc("Print JSON"),
                               cl::cat(Category));
@@ -81,10 +91,15 @@ Expected<Status> runTrim(Arguments Args) {
   if (Output == "-")
     return createStringError("-o needs a file, since the cost is printed");
 
+  if (Error E = checkNameOfMeasured(Output))
+    return E;
+
   Expected<RecordFile> File = readRecordFile(Input);
   if (!File)
     return File.takeError();
-  Expected<uint64_t> Wanted = parseSize(Size, File->bytes().size());
+  Expected<uint64_t> Wanted = Size.empty()
+                                  ? inFile(Input, halfway(*File))
+                                  : parseSize(Size, File->bytes().size());
   Expected<EvidenceTotals> Before =
       Wanted ? inFile(Input, EvidenceTotals::of(*File)) : Wanted.takeError();
   Expected<std::string> Bytes =

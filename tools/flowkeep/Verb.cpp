@@ -1,4 +1,5 @@
 #include "Verb.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -47,6 +48,16 @@ Error PluginOption::check(Error Usage) const {
   if (Problem.empty())
     return Usage;
   return joinErrors(createStringError(Problem), std::move(Usage));
+}
+
+Error checkNameOfMeasured(StringRef Path) {
+  std::string Extension = sys::path::extension(Path).lower();
+  if (Extension != ".profdata" && Extension != ".txt")
+    return Error::success();
+  return createStringError(Path +
+                           ": this command writes a .fkprof; `flowkeep "
+                           "convert` makes a " +
+                           Extension + " of one");
 }
 
 } // namespace flowkeep

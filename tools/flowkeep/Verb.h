@@ -81,6 +81,9 @@ std::vector<std::string> foreignOptions(Arguments Args,
 llvm::Error parseOptions(Arguments Args, llvm::cl::OptionCategory &Category,
                          llvm::StringRef Overview);
 
+/// Fails if the name of an output that will be a .fkprof promises another kind.
+llvm::Error checkNameOfMeasured(llvm::StringRef Path);
+
 } // namespace flowkeep
 
 #endif

@@ -40,6 +40,12 @@ struct Compile {
   bool IsCXX = false;
 };
 
+struct PreparedModule {
+  std::string Path;
+  std::string RemappingFile;
+};
+using PreparedModules = std::vector<PreparedModule>;
+
 } // namespace
 
 /// Takes the compiler off the front, with whatever launches it.
@@ -134,18 +140,33 @@ static Expected<Words> driverFor(const Compile &C) {
   return Driver;
 }
 
-/// Returns the paths of the modules.
-static Expected<Words> prepare(const Compile &C, StringRef TrainedBy,
-                               Scratch &Files) {
+/// A build that has not run lacks its precompiled header. CMake includes the
+/// header's text too.
+static void dropUnbuiltHeader(Job &Compiling, StringRef Folder) {
+  SmallString<128> Header(Compiling.after("-include-pch"));
+  if (Header.empty() || !Compiling.has("-include"))
+    return;
+  sys::path::make_absolute(Folder, Header);
+  if (auto Flag = find(Compiling.Line, "-include-pch");
+      !sys::fs::exists(Header))
+    Compiling.Line.erase(Flag, Flag + 2);
+}
+
+static Expected<PreparedModules> prepare(const Compile &C, StringRef TrainedBy,
+                                         Scratch &Files) {
   Expected<Words> Driver = driverFor(C);
   Expected<std::vector<Job>> Jobs =
       Driver ? listJobs(*Driver, Files, C.Folder) : Driver.takeError();
   if (!Jobs)
     return inFile(C.Name, Jobs.takeError());
-  Words Paths;
+  PreparedModules Paths;
   for (Job &Each : *Jobs) {
     if (!Each.has("-cc1") || Each.has("-E") || Each.has("-emit-pch"))
       continue;
+    dropUnbuiltHeader(Each, C.Folder);
+    SmallString<128> Map(Each.joined("-fprofile-remapping-file=").value_or(""));
+    if (!Map.empty())
+      sys::path::make_absolute(C.Folder, Map);
     std::string Path = Files.newPath(".bc");
     append_values(Each.Line, "-emit-llvm-only", "-fpass-plugin=" + pluginPath(),
                   "-mllvm", "-flowkeep-write-prepared=" + Path);
@@ -159,13 +180,12 @@ static Expected<Words> prepare(const Compile &C, StringRef TrainedBy,
                       .takeError())
       return E;
     if (sys::fs::exists(Path))
-      Paths.push_back(Path);
+      Paths.push_back({Path, std::string(Map)});
   }
   return Paths;
 }
 
-Error SourceOptions::forEach(StringRef TrainedBy,
-                             function_ref<Error(Module &)> Visit) const {
+Error SourceOptions::forEach(StringRef TrainedBy, Visitor Visit) const {
   std::vector<Compile> All;
   if (Error E = Database.empty() ? Error::success()
                                  : readDatabase(Database).moveInto(All))
@@ -184,13 +204,15 @@ Error SourceOptions::forEach(StringRef TrainedBy,
   if (!Profile.empty())
     std::ignore = sys::fs::make_absolute(Profile);
 
-  std::vector<Words> Prepared(All.size());
+  std::vector<PreparedModules> Prepared(All.size());
   std::vector<std::string> Problems(All.size());
   parallelFor(0, All.size(), [&](size_t Index) {
     Problems[Index] = toString(
         prepare(All[Index], Profile, **Files).moveInto(Prepared[Index]));
   });
-  Words Paths(Modules.begin(), Modules.end());
+  PreparedModules Paths;
+  for (const std::string &Path : Modules)
+    Paths.push_back({Path, ""});
   for (auto [Problem, Own] : zip(Problems, Prepared)) {
     if (!Problem.empty())
       return createStringError(Problem);
@@ -198,14 +220,14 @@ Error SourceOptions::forEach(StringRef TrainedBy,
   }
   if (Paths.empty())
     return createStringError("the commands compile no source file");
-  for (const std::string &Path : Paths) {
+  for (const auto &[Path, RemappingFile] : Paths) {
     LLVMContext Ctx;
     Expected<std::unique_ptr<Module>> M = readModule(Path, Ctx);
     if (!M)
       return M.takeError();
     if (!is_contained(Modules, Path))
       (*M)->setModuleIdentifier((*M)->getSourceFileName());
-    if (Error E = Visit(**M))
+    if (Error E = Visit(**M, RemappingFile))
       return E;
   }
   return Error::success();

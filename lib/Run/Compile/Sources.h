@@ -23,11 +23,12 @@ struct SourceOptions {
     return Clang.empty() && Database.empty() && Modules.empty();
   }
 
+  /// A module, and the file of its -fprofile-remapping-file or an empty string.
+  using Visitor =
+      llvm::function_ref<llvm::Error(llvm::Module &, llvm::StringRef)>;
   /// Calls \p Visit with each module, in order. They are prepared as for the
   /// .fkprof at \p TrainedBy, or without one as clang would for LLVM's profile.
-  llvm::Error
-  forEach(llvm::StringRef TrainedBy,
-          llvm::function_ref<llvm::Error(llvm::Module &)> Visit) const;
+  llvm::Error forEach(llvm::StringRef TrainedBy, Visitor Visit) const;
 
   std::vector<std::string> Clang;
   llvm::cl::opt<std::string> Database;

@@ -30,6 +30,11 @@ find_library(Z3_LIBRARY z3 REQUIRED)
 include(cmake/FlowKeepTargets.cmake)
 
 add_subdirectory(runtime)
+include(cmake/CrossRuntimes.cmake)
+# `flowkeep cc` finds the headers beside the libraries.
+foreach(header Runtime.h Trace.h)
+  configure_file(include/flowkeep/${header} include/flowkeep/${header} COPYONLY)
+endforeach()
 add_subdirectory(lib)
 add_subdirectory(tools)
 add_subdirectory(examples)

@@ -42,7 +42,7 @@ function(_flowkeep_check_compilers target result)
 endfunction()
 
 # The target's flags, as far as they are known before the build is generated. They
-# tell the wrapper whether there is LTO, and which linker will run.
+# tell the wrapper the target, whether there is LTO, and which linker will run.
 function(_flowkeep_flags_of target language result)
   string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
   get_target_property(type ${target} TYPE)
@@ -59,6 +59,9 @@ function(_flowkeep_flags_of target language result)
     string(APPEND text " ${own}")
   endforeach()
   separate_arguments(flags NATIVE_COMMAND "${text}")
+  if(CMAKE_${language}_COMPILER_TARGET)
+    list(APPEND flags --target=${CMAKE_${language}_COMPILER_TARGET})
+  endif()
   foreach(property COMPILE_OPTIONS LINK_OPTIONS LINK_LIBRARIES)
     get_property(own TARGET ${target} PROPERTY ${property})
     list(FILTER own INCLUDE REGEX "^--?[a-zB]")

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
 add_executable(flowkeep-unit-tests
+  unit/AArch64OpcodeTest.cpp
   unit/ConstraintTest.cpp
   unit/CountTest.cpp
   unit/EditorTest.cpp

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 from typing import Callable, Dict, List, Sequence
 
-from . import (accuracy, audit, backend, binutils, cc1, collection, corpus,
-               correlation, cost, csmith, dropin, evidence, growth, placement,
-               planted, replay, stress, sweep, tenfold, tracing)
+from . import (aarch64, accuracy, audit, backend, binutils, cc1, collection,
+               corpus, correlation, cost, csmith, dropin, evidence, growth,
+               placement, planted, replay, stress, sweep, tenfold, tracing)
 from .tools import Failure, Toolchain
 
 ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
@@ -33,6 +33,7 @@ ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
     "correlation": correlation.report_correlation,
     "tracing": tracing.report_tracing,
     "trace-truth": tracing.report_trace_truth,
+    "aarch64": aarch64.report_aarch64,
     "cost": cost.report_cost,
     "keeping-cost": cost.report_keeping_cost,
     "placement-cost": cost.report_placement_cost,
@@ -40,8 +41,8 @@ ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
 }
 USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "many",
          "objdump", "planted"]
-ON_REQUEST = ["csmith", "csmith-traced", "stress", "binutils", "sweep", "cc1",
-              "proofs"]
+ON_REQUEST = ["csmith", "csmith-traced", "csmith-aarch64", "stress",
+              "binutils", "sweep", "cc1", "proofs"]
 
 
 def names(held_out: bool) -> List[str]:
@@ -152,6 +153,9 @@ def main() -> int:
             elif part == "stress":
                 stress.report_stress(tools, work / part, arguments.seed,
                                      arguments.programs or 2000)
+            elif part == "csmith-aarch64":
+                aarch64.report_csmith(tools, work / part, arguments.seed,
+                                      arguments.programs or 200)
             elif part == "csmith-traced":
                 csmith.report_traced(tools, work / part, arguments.seed,
                                      arguments.programs or 200)

@@ -38,7 +38,7 @@ def rows(tools: Toolchain, trace: Path) -> Iterator[List[str]]:
 def own_code(tools: Toolchain, program: Path, objects: Path) -> List[int]:
     """Where the code of `objects` starts and stops, less its probes."""
     def symbols(path: Path) -> List[List[str]]:
-        return [line.split() for line in run(
+        return [line.rsplit(" ", 3) for line in run(
             tools.llvm("llvm-nm"), "-P", "--defined-only", "--special-syms",
             path).splitlines()]
 

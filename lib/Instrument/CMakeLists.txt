@@ -3,6 +3,7 @@ flowkeep_layer(FlowKeepInstrument USES_IR
   ContextProbes.cpp
   CounterPlacement.cpp
   EdgeProbes.cpp
+  Exclusives.cpp
   Increments.cpp
   PathProbes.cpp
   Probes.cpp

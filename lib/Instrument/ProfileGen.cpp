@@ -1,5 +1,6 @@
 #include "Instrument/ProfileGen.h"
 #include "Instrument/CounterPlacement.h"
+#include "Instrument/Exclusives.h"
 #include "Instrument/Increments.h"
 #include "Instrument/TailCalls.h"
 #include "Instrument/Tuning.h"
@@ -34,6 +35,11 @@ static bool canCount(Function &F, std::vector<std::string> &Warnings) {
         ("function '" + F.getName() +
          "' is not counted: funclet exception handling is not supported")
             .str());
+  else if (findExclusiveUse(F) != ExclusiveUse::None)
+    Warnings.push_back(("function '" + F.getName() +
+                        "' is not counted: a counter would keep its exclusive "
+                        "store from succeeding")
+                           .str());
   else
     return true;
   return false;

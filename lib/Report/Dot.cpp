@@ -28,7 +28,7 @@ static std::string escaped(StringRef Text) {
     if (C == '&')
       Result += "&amp;";
     else
-      Result += C >= 0 && !isPrint(C) ? '?' : C;
+      Result += isASCII(C) && !isPrint(C) ? '?' : C;
   }
   return Result;
 }

@@ -13,6 +13,7 @@ flowkeep_layer(FlowKeepRun USES_IR TOOL_ONLY
   Compile/Markers.cpp
   Compile/ProfileFlags.cpp
   Compile/Request.cpp
+  Compile/Runtimes.cpp
   Compile/Sources.cpp
   Compile/ThinBackend.cpp
   Console.cpp

@@ -3,6 +3,7 @@
 
 #include "Format/TraceFormat.h"
 #include "Trace/Runtime.h"
+#include "Trace/Target.h"
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,7 +12,7 @@ extern const char FirstTable[] __asm__("__start_" FLOWKEEP_TABLE_SECTION)
 extern const char EndOfTables[] __asm__("__stop_" FLOWKEEP_TABLE_SECTION)
     __attribute__((weak, visibility("hidden")));
 
-__attribute__((constructor(1))) static void registerTables(void) {
+void __flowkeep_register_tables(void) {
   __flowkeep_trace_register_v1(FirstTable, EndOfTables);
 }
 
@@ -25,82 +26,3 @@ __attribute__((weak)) void __wrap__exit(int Status) {
 }
 __attribute__((weak)) void __wrap__Exit(int Status) { __wrap__exit(Status); }
 // NOLINTEND(readability-identifier-naming)
-
-/* Probes call __flowkeep_trace_refill_v1, which brings this file into the link.
- */
-#ifndef __x86_64__
-void __flowkeep_trace_refill_v1(void) { __flowkeep_trace_flush(); }
-
-/* An ifunc resolver may call traced code before the cursor exists. Were the
-   flag not volatile, the compiler would run its constructor at build time. */
-static volatile int HasStarted;
-__attribute__((constructor(0))) static void start(void) { HasStarted = 1; }
-
-/* Returns the room for a group. On x86-64, probes do this inline. */
-uintptr_t __flowkeep_trace_advance_v1(uintptr_t Bytes) {
-  enum { MaxBytes = 8 * (1 + FlowKeepMaxWords) };
-  static _Alignas(8) char Unread[FlowKeepBufferBytes + MaxBytes];
-  if (HasStarted)
-    return __atomic_fetch_add(&__flowkeep_trace_cursor, Bytes,
-                              __ATOMIC_RELAXED);
-  /* Exactly one of these two addresses does not look like a full buffer. */
-  const uintptr_t Room = (uintptr_t)Unread;
-  return Room + (Room & FlowKeepBufferBytes);
-}
-#else
-#include <cpuid.h>
-
-__attribute__((used)) static int HasXsave;
-
-__attribute__((constructor(0))) static void askProcessor(void) {
-  unsigned A = 0, B = 0, C = 0, D = 0;
-  HasXsave = __get_cpuid(1, &A, &B, &C, &D) && (C & bit_OSXSAVE);
-}
-
-/* It changes only the flags, and takes a stack of
-   any alignment. 0xe7 selects the x87, SSE, AVX and AVX-512 state, which takes
-   under 2752 bytes, with a header at 512 that must start as zeros. */
-__asm__(".pushsection .text\n"
-        ".globl __flowkeep_trace_refill_v1\n"
-        ".hidden __flowkeep_trace_refill_v1\n"
-        ".type __flowkeep_trace_refill_v1, @function\n"
-        "__flowkeep_trace_refill_v1:\n"
-        "  .cfi_startproc\n"
-        "  push %rbp\n"
-        "  .cfi_def_cfa_offset 16\n"
-        "  .cfi_offset %rbp, -16\n"
-        "  mov %rsp, %rbp\n"
-        "  .cfi_def_cfa_register %rbp\n"
-        "  .irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11\n"
-        "  push %\\r\n"
-        "  .endr\n"
-        "  sub $2752, %rsp\n"
-        "  and $-64, %rsp\n"
-        "  xor %edx, %edx\n"
-        "  .irp at, 512, 520, 528, 536, 544, 552, 560, 568\n"
-        "  mov %rdx, \\at(%rsp)\n"
-        "  .endr\n"
-        "  mov $0xe7, %eax\n"
-        "  cmpl $0, HasXsave(%rip)\n"
-        "  je 1f\n"
-        "  xsave64 (%rsp)\n"
-        "  emms\n"
-        "  call *__flowkeep_trace_flush@GOTPCREL(%rip)\n"
-        "  xor %edx, %edx\n"
-        "  mov $0xe7, %eax\n"
-        "  xrstor64 (%rsp)\n"
-        "  jmp 2f\n"
-        "1:fxsave64 (%rsp)\n"
-        "  emms\n"
-        "  call *__flowkeep_trace_flush@GOTPCREL(%rip)\n"
-        "  fxrstor64 (%rsp)\n"
-        "2:lea -72(%rbp), %rsp\n"
-        "  .irp r, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbp\n"
-        "  pop %\\r\n"
-        "  .endr\n"
-        "  .cfi_def_cfa %rsp, 8\n"
-        "  ret\n"
-        "  .cfi_endproc\n"
-        ".size __flowkeep_trace_refill_v1, . - __flowkeep_trace_refill_v1\n"
-        ".popsection");
-#endif

@@ -8,8 +8,8 @@
 
 #pragma GCC visibility push(default)
 
-/* Where this thread's next group goes. A probe advances it with one
-   instruction, which a signal cannot split. */
+/* Where this thread's next group goes. A probe advances it in one step,
+   which a signal cannot split. */
 extern _Thread_local uintptr_t __flowkeep_trace_cursor
     __attribute__((tls_model("initial-exec")));
 

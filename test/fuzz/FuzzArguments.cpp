@@ -5,7 +5,7 @@
 #include "Plugin/Parameters.h"
 #include "Report/Listing.h"
 #include "Run/Audit/Pipeline.h"
-#include "Run/Compile/Request.h"
+#include "Run/Compile/Runtimes.h"
 #include "Support.h"
 
 extern "C" {
@@ -43,7 +43,7 @@ static void parseRequest(ArrayRef<std::string> Lines) {
   if (errorToBool(Asked.parse(Args)))
     return;
   Asked.compileFlags();
-  Asked.runtimeFlags();
+  consumeError(runtimeFlagsFor(Asked, "aarch64-linux-gnu").takeError());
 }
 
 static void fillPattern(StringRef Text) {

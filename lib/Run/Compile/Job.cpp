@@ -54,6 +54,8 @@ static std::vector<Job> parseJobs(StringRef Text) {
   erase_if(Jobs, [](const Job &J) {
     return J.Line.empty() || J.Line.front() == "(in-process)";
   });
+  for (Job &Each : Jobs)
+    Each.Target = Text.split("\nTarget: ").second.split('\n').first;
   return Jobs;
 }
 

@@ -21,6 +21,8 @@ struct Job {
 
   /// The program, and then its arguments.
   Words Line;
+  /// The triple that the driver works for.
+  std::string Target;
 };
 
 /// The jobs of the command \p Driver, in order. Their temporary files are in

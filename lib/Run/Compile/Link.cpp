@@ -1,6 +1,7 @@
 #include "Run/Compile/Link.h"
 #include "Format/Counters.h"
 #include "Run/Compile/Job.h"
+#include "Run/Compile/Runtimes.h"
 #include "Run/Console.h"
 #include "Run/Process.h"
 #include "llvm/Config/llvm-config.h"
@@ -35,7 +36,7 @@ static Expected<std::optional<Job>> findLink(const Request &Asked, Words Args) {
     return Link;
   // A build system may give only some of its flags, which need not make sense.
   for (const opt::Arg *A :
-       Asked.Parsed.filtered(OPT_fuse_ld_EQ, OPT_ld_path_EQ))
+       Asked.Parsed.filtered(OPT_fuse_ld_EQ, OPT_ld_path_EQ, OPT_target))
     Args.push_back(A->getAsString(Asked.Parsed));
   return findJob(Asked, Args, Mark);
 }
@@ -144,7 +145,11 @@ Expected<std::optional<Words>> linkFlagsFor(const Request &Asked) {
   // A partial link generates code too, but the last link adds the runtimes.
   bool IsPartial =
       Link->has("-r") || Link->has("--relocatable") || Link->has("-Ur");
-  Words ForLinker = IsPartial ? Words() : Asked.runtimeFlags();
+  Words ForLinker;
+  if (Error E = IsPartial
+                    ? Error::success()
+                    : runtimeFlagsFor(Asked, Link->Target).moveInto(ForLinker))
+    return E;
   // For offloading, the driver runs the linker through another program.
   StringRef Linker = Link->joined("--linker-path=").value_or(Link->Line[0]);
   Expected<bool> Loads = loadsPlugin(Linker);

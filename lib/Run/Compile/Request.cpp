@@ -10,6 +10,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace clang::options;
 using namespace llvm;
@@ -155,7 +156,9 @@ Words Request::compileFlags() const {
   addProfileFlags(*this, counts(), loads(), Flags, Options);
   // The linker must not turn a traced load into a constant, and GNU as has no
   // way to say so of one instruction.
-  if (Trace == "machine" && isOn({OPT_fno_integrated_as}, OPT_fintegrated_as))
+  if (Trace == "machine" && isOn({OPT_fno_integrated_as}, OPT_fintegrated_as) &&
+      Triple(Parsed.getLastArgValue(OPT_target, LLVM_DEFAULT_TARGET_TRIPLE))
+          .isX86())
     Flags.emplace_back("-Wa,-mrelax-relocations=no");
   // The assembler would refuse a plain -mllvm.
   for (const std::string &Option : Options)
@@ -164,30 +167,6 @@ Words Request::compileFlags() const {
     append_values(Flags, "-Xclang", ("-fdepfile-entry=" + Path).str());
   if (!StockProfile.empty())
     Flags.push_back((StockFlag + StockProfile).str());
-  return Flags;
-}
-
-void Request::addTraceRuntime(Words &Flags) const {
-  append_values(Flags, "--wrap=_exit", "--wrap=_Exit",
-                "--undefined=__flowkeep_trace_refill_v1");
-  if (!has(OPT_static) && !has(OPT_static_pie))
-    append_values(Flags, "--push-state", "--no-as-needed", "-Bdynamic",
-                  libraryPath("libflowkeep_tracer.so"), "--pop-state", "-rpath",
-                  sys::path::parent_path(pluginPath()).str());
-  else
-    Flags.emplace_back("--wrap=__libc_start_main");
-  Flags.push_back(libraryPath("libflowkeep_trace.a"));
-}
-
-Words Request::runtimeFlags() const {
-  Words Flags;
-  if (!Trace.empty())
-    addTraceRuntime(Flags);
-  // The linker may be told of the runtime's section, so that must be there.
-  if (recordsValues())
-    Flags.emplace_back("--undefined=__flowkeep_register_v2");
-  if (!Kinds.empty())
-    Flags.push_back(libraryPath("libflowkeep_rt.a"));
   return Flags;
 }
 

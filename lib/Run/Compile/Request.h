@@ -28,8 +28,8 @@ public:
   /// Without their `-mllvm`.
   Words pluginOptions() const;
   Words compileFlags() const;
-  /// The linker's own flags for the runtimes that the program needs.
-  Words runtimeFlags() const;
+  bool generates() const { return !Kinds.empty(); }
+  bool traces() const { return !Trace.empty(); }
   bool recordsValues() const {
     return llvm::is_contained(Kinds, "values") ||
            llvm::is_contained(Kinds, "all");
@@ -57,7 +57,6 @@ private:
     return !Kinds.empty() && !llvm::is_contained(Kinds, "late");
   }
   llvm::Error addProfile(llvm::StringRef Path);
-  void addTraceRuntime(Words &Flags) const;
 
   llvm::BumpPtrAllocator Memory;
   std::vector<llvm::StringRef> Kinds;

@@ -165,7 +165,7 @@ Error traceModule(Module &M, const TraceGenOptions &Options) {
   std::optional<ProbeWriter> Writer;
   SmallVector<GlobalValue *> Tables;
   for (Function &F : M) {
-    if (!Options.Filter.accepts(F))
+    if (!Options.Filter.accepts(F) || !canProbe(F, ExclusiveUse::None))
       continue;
     Grouper Found(F, Options.Values);
     if (Found.Groups.empty())

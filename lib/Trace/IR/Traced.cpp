@@ -3,6 +3,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -27,7 +28,6 @@ Expected<TraceFilter> TraceFilter::create(ArrayRef<std::string> Only,
 }
 
 bool TraceFilter::accepts(const Function &F) const {
-
   if (F.isDeclarationForLinker() || F.hasFnAttribute(TracedAttribute) ||
       F.hasFnAttribute(Attribute::Naked) ||
       F.hasFnAttribute(Attribute::NoProfile) || F.isPresplitCoroutine() ||
@@ -41,6 +41,17 @@ bool TraceFilter::accepts(const Function &F) const {
            Pattern.match(StringRef(Demangled).split('(').first);
   };
   return (Only.empty() || any_of(Only, Fits)) && none_of(Skip, Fits);
+}
+
+bool canProbe(const Function &F, ExclusiveUse Allowed) {
+  if (findExclusiveUse(F) <= Allowed)
+    return true;
+  F.getContext().diagnose(DiagnosticInfoGeneric(
+      "function '" + F.getName() +
+          "' is not traced: a probe would keep its exclusive store from "
+          "succeeding",
+      DS_Warning));
+  return false;
 }
 
 Error checkTraceTarget(const Triple &Target) {

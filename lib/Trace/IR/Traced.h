@@ -4,6 +4,7 @@
 #ifndef FLOWKEEP_LIB_TRACE_IR_TRACED_H
 #define FLOWKEEP_LIB_TRACE_IR_TRACED_H
 
+#include "Instrument/Exclusives.h"
 #include "Trace/Data/SiteTables.h"
 #include "llvm/Support/GlobPattern.h"
 
@@ -30,6 +31,11 @@ private:
   std::vector<llvm::GlobPattern> Only;
   std::vector<llvm::GlobPattern> Skip;
 };
+
+/// Returns false, with a warning, if \p F does more with exclusive accesses
+/// than
+/// \p Allowed.
+bool canProbe(const llvm::Function &F, ExclusiveUse Allowed);
 
 /// Fails unless the runtime works there.
 llvm::Error checkTraceTarget(const llvm::Triple &Target);

@@ -1,12 +1,10 @@
 #include "Trace/Machine/Groups.h"
 #include "Trace/IR/Traced.h"
-#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/CodeGen/LiveRegUnits.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
-#include "llvm/MC/MCDwarf.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -41,11 +39,11 @@ namespace {
 class Grouper {
 public:
   Grouper(MachineFunction &MF, TraceTarget &Target)
-      : MF(MF), Target(Target), Registers(*MF.getSubtarget().getRegisterInfo()),
-        Changed(Registers) {}
+      : MF(MF), Target(Target), Roles(Target.registers()),
+        Registers(*MF.getSubtarget().getRegisterInfo()),
+        Frames(findFrameRules(MF, Roles.StackPointer)), Changed(Registers) {}
 
   MachineGroups run() {
-    findUnwindRules();
     for (MachineBasicBlock &MBB : MF) {
       size_t First = Found.Probes.size();
       IsOpen = false;
@@ -57,38 +55,15 @@ public:
   }
 
 private:
-  /// What is known just before an instruction.
+  /// What is known between two instructions.
   struct State {
     /// A bit for each scratch register.
     uint32_t Dead;
     bool FlagsAreLive;
   };
 
-  /// Finds the instructions before which the frame is located by the stack
-  /// pointer.
-  void findUnwindRules() {
-    if (!MF.needsFrameMoves())
-      return;
-    auto Number =
-        unsigned(Registers.getDwarfRegNum(Target.stackPointer(), true));
-    DenseMap<MachineBasicBlock *, bool> AtEntry{{&MF.front(), true}};
-    for (MachineBasicBlock *MBB : depth_first(&MF)) {
-      bool IsByStackPointer = AtEntry[MBB];
-      for (MachineInstr &MI : *MBB) {
-        if (IsByStackPointer)
-          ByStackPointer.insert(&MI);
-        if (!MI.isCFIInstruction())
-          continue;
-        const MCCFIInstruction &Rule =
-            MF.getFrameInstructions()[MI.getOperand(0).getCFIIndex()];
-        if (Rule.getOperation() == MCCFIInstruction::OpDefCfa ||
-            Rule.getOperation() == MCCFIInstruction::OpDefCfaRegister)
-          IsByStackPointer = Rule.getRegister() == Number;
-      }
-      for (MachineBasicBlock *Succ : MBB->successors())
-        AtEntry.try_emplace(Succ, IsByStackPointer);
-    }
-  }
+  /// Before and after each instruction.
+  using StateMap = DenseMap<const MachineInstr *, std::array<State, 2>>;
 
   void visit(MachineInstr &MI) {
     if (MI.isMetaInstruction() && !MI.isLabel() && !MI.isKill() &&
@@ -99,10 +74,13 @@ private:
          make_range(MI.getIterator(), getBundleEnd(MI.getIterator())))
       if (!Part.isBundle())
         append_range(Accesses, Target.accessesOf(Part));
-    bool Repeats = !Accesses.empty() && !Accesses.front().Repeats.empty();
-    if (!Accesses.empty() && (!IsOpen || Repeats || !fits(Accesses))) {
+    bool IsAfter = !Accesses.empty() && Accesses.front().IsRecordedAfter;
+    bool IsAlone =
+        IsAfter || (!Accesses.empty() && !Accesses.front().Repeats.empty());
+    if (!Accesses.empty() && (!IsOpen || IsAlone || !fits(Accesses))) {
       Found.Groups.emplace_back();
       Found.Probes.emplace_back().Point = &MI;
+      Found.Probes.back().IsAfter = IsAfter;
       Changed.clear();
       StackMoved = 0;
       IsOpen = true;
@@ -111,17 +89,17 @@ private:
       add(MI, Access);
     Position += !MI.isMetaInstruction();
 
-    IsOpen &= !Repeats && !isBarrier(MI);
+    IsOpen &= !IsAlone && !isBarrier(MI);
     std::optional<int64_t> Move = Target.stackChange(MI);
     StackMoved += Move.value_or(0);
     for (const MachineOperand &Def : MI.all_defs())
-      if (!Move || Def.getReg() != Target.stackPointer())
+      if (!Move || Def.getReg() != Roles.StackPointer)
         Changed.addReg(Def.getReg());
   }
 
   int64_t offsetOf(const MachineAccess &Access) const {
     bool IsOnStack = anyRegister(Access.Base, [&](MCRegister Register) {
-      return Register == Target.stackPointer();
+      return Register == Roles.StackPointer;
     });
     return Access.Offset + (IsOnStack ? StackMoved : 0);
   }
@@ -135,11 +113,12 @@ private:
           }))
         return false;
       numberOf(Access.Base, Words);
+      numberOf(Access.Condition, Words);
     }
     return Words.size() <= FlowKeepMaxWords &&
-           count_if(Target.scratchRegisters(), [&](MCRegister Register) {
+           count_if(Roles.Scratch, [&](MCRegister Register) {
              return !uses(Words, Register);
-           }) >= 2;
+           }) >= Roles.NumNeeded;
   }
 
   bool uses(ArrayRef<MachineWord> Words, MCRegister Register) const {
@@ -173,11 +152,13 @@ private:
     Site.Fields.Offset = int32_t(offsetOf(Access));
     Site.Fields.Base = numberOf(Access.Base, Probe.Words);
     Site.Fields.Length = numberOf(Access.Repeats, Probe.Words);
+    Site.Fields.Condition = numberOf(Access.Condition, Probe.Words);
+    Site.Fields.ConditionBit = Access.ConditionBit;
     Found.Groups.back().Sites.push_back(std::move(Site));
     Found.Groups.back().NumWords = Probe.Words.size();
   }
 
-  DenseMap<const MachineInstr *, State> statesIn(MachineBasicBlock &MBB) const {
+  StateMap statesIn(MachineBasicBlock &MBB) const {
     const MachineRegisterInfo &Info = MF.getRegInfo();
     // With interprocedural allocation, callers know what this function spares.
     bool IsKnown = Info.tracksLiveness() && !MF.getTarget().Options.EnableIPRA;
@@ -185,17 +166,22 @@ private:
     for (const MCPhysReg *Saved = Info.getCalleeSavedRegs(); *Saved; ++Saved)
       Kept.addReg(*Saved);
     Live.addLiveOuts(MBB);
-    DenseMap<const MachineInstr *, State> States;
+    auto Current = [&] {
+      State Now{0, Roles.Flags && (!Info.tracksLiveness() ||
+                                   !Live.available(Roles.Flags))};
+      for (auto [Index, Register] : enumerate(Roles.Scratch))
+        if (IsKnown && Live.available(Register) && Kept.available(Register) &&
+            !Info.isReserved(Register))
+          Now.Dead |= 1U << Index;
+      return Now;
+    };
+    StateMap States;
+    State Before = Current();
     for (const MachineInstr &MI : reverse(MBB)) {
       if (!MI.isDebugInstr())
         Live.stepBackward(MI);
-      State Before{0,
-                   !Info.tracksLiveness() || !Live.available(Target.flags())};
-      for (auto [Index, Register] : enumerate(Target.scratchRegisters()))
-        if (IsKnown && Live.available(Register) && Kept.available(Register) &&
-            !Info.isReserved(Register))
-          Before.Dead |= 1U << Index;
-      States[&MI] = Before;
+      State After = std::exchange(Before, Current());
+      States[&MI] = {Before, After};
     }
     return States;
   }
@@ -204,39 +190,52 @@ private:
                    MutableArrayRef<MachineProbe> Probes) {
     if (Probes.empty())
       return;
-    DenseMap<const MachineInstr *, State> States = statesIn(MBB);
+    StateMap States = statesIn(MBB);
     const MachineInstr *Earlier = nullptr;
     for (MachineProbe &Probe : Probes) {
       // Earlier is as good, as long as the probe reads the same there.
       for (MachineBasicBlock::iterator At = Probe.Point;
-           States[Probe.Point].FlagsAreLive && At != MBB.begin();) {
+           !Probe.IsAfter && States[Probe.Point][0].FlagsAreLive &&
+           At != MBB.begin();) {
         --At;
         if (&*At == Earlier || isBarrier(*At) ||
             anyRegister(Probe.Words, [&](MCRegister Register) {
               return At->modifiesRegister(Register, &Registers);
             }))
           break;
-        if (!At->isMetaInstruction() && !States[&*At].FlagsAreLive)
+        if (!At->isMetaInstruction() && !States[&*At][0].FlagsAreLive)
           Probe.Point = &*At;
       }
       Earlier = Probe.Point;
 
-      State Here = States[Probe.Point];
+      State Here = States[Probe.Point][Probe.IsAfter];
       Probe.FlagsAreLive = Here.FlagsAreLive;
-      Probe.UnwindsByStackPointer = ByStackPointer.contains(Probe.Point);
-      for (auto [Index, Register] : enumerate(Target.scratchRegisters()))
-        if (!uses(Probe.Words, Register))
-          Probe.Scratch.insert(Here.Dead >> Index & 1
-                                   ? Probe.Scratch.begin() + Probe.NumDead++
-                                   : Probe.Scratch.end(),
-                               Register);
+      Probe.Frame = Frames.lookup(Probe.Point);
+      chooseScratch(Probe, Here.Dead);
     }
+  }
+
+  /// Dead registers are best. A signal handler may rely on a reserved one.
+  void chooseScratch(MachineProbe &Probe, uint32_t Dead) const {
+    enum { IsDead, IsLive, IsReserved };
+    for (int Wanted : {IsDead, IsLive, IsReserved})
+      for (auto [Index, Register] : enumerate(Roles.Scratch)) {
+        int Own = MF.getRegInfo().isReserved(Register) ? IsReserved : IsLive;
+        if ((Dead >> Index & 1 ? IsDead : Own) != Wanted ||
+            Probe.Scratch.size() == Roles.NumNeeded ||
+            uses(Probe.Words, Register))
+          continue;
+        Probe.Scratch.push_back(Register);
+        if (Wanted != IsDead)
+          Probe.Saved.push_back(Register);
+      }
   }
 
   MachineFunction &MF;
   TraceTarget &Target;
+  const ProbeRegisters &Roles;
   const TargetRegisterInfo &Registers;
-  DenseSet<const MachineInstr *> ByStackPointer;
+  DenseMap<const MachineInstr *, FrameRule> Frames;
   MachineGroups Found;
   unsigned Position = 0;
 

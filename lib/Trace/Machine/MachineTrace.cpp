@@ -1,5 +1,7 @@
 #include "Trace/Machine/MachineTrace.h"
+#include "Trace/Machine/AArch64/Tracing.h"
 #include "Trace/Machine/Groups.h"
+#include "Trace/Machine/X86/Tracing.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
@@ -23,8 +25,10 @@ public:
   StringRef getPassName() const override { return "FlowKeep machine tracing"; }
 
   bool runOnMachineFunction(MachineFunction &MF) override {
-    if (!Filter.accepts(MF.getFunction()))
+    if (!Filter.accepts(MF.getFunction()) ||
+        !canProbe(MF.getFunction(), ExclusiveUse::Within))
       return false;
+    Target->beginFunction(MF);
     MachineGroups Found = findGroups(MF, *Target);
     if (Found.Groups.empty())
       return false;
@@ -52,15 +56,26 @@ private:
 
 char MachineTrace::ID;
 
+static std::unique_ptr<TraceTarget> createTarget(const TargetMachine &TM) {
+  switch (TM.getTargetTriple().getArch()) {
+  case Triple::aarch64:
+    return std::make_unique<AArch64Tracing>(TM);
+  case Triple::x86_64:
+    return std::make_unique<X86Tracing>(TM);
+  default:
+    return nullptr;
+  }
+}
+
 Error addMachineTracing(TargetPassConfig &Passes, const TargetMachine &TM,
                         const TraceFilter &Filter) {
   if (Error E = checkTraceTarget(TM.getTargetTriple()))
     return E;
-  std::unique_ptr<TraceTarget> Target = TraceTarget::create(TM);
+  std::unique_ptr<TraceTarget> Target = createTarget(TM);
   if (!Target)
-    return createStringError("cannot trace machine code for " +
-                             TM.getTargetTriple().str() +
-                             ", but only for x86-64; use --trace=ir");
+    return createStringError(
+        "cannot trace machine code for " + TM.getTargetTriple().str() +
+        ", but only for x86-64 and AArch64; use --trace=ir");
   // This is the last anchor that every optimisation level has. But a probe's
   // blocks must not get sections of their own, which would cut through a call's
   // range in the exception table.

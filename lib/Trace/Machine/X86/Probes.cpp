@@ -14,7 +14,7 @@
 /// all this, below the red zone.
 
 #include "Format/TraceFormat.h"
-#include "Trace/Machine/X86.h"
+#include "Trace/Machine/X86/Tracing.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -32,10 +32,7 @@ public:
   ProbeWriter(const X86Tracing &X86, const MachineProbe &Probe)
       : X86(X86), Probe(Probe), Point(*Probe.Point), MF(*Point.getMF()),
         Target(*MF.getSubtarget().getInstrInfo()), Room(Probe.Scratch[0]),
-        Temp(Probe.Scratch[1]),
-        Saved(ArrayRef(Probe.Scratch)
-                  .take_front(2)
-                  .drop_front(std::min(Probe.NumDead, 2U))) {}
+        Temp(Probe.Scratch[1]), Saved(Probe.Saved) {}
 
   void write(uint64_t Header) {
     MachineBasicBlock &Head = *Point.getParent();
@@ -115,7 +112,7 @@ private:
   }
 
   void noteStack(int Grown) {
-    if (Probe.UnwindsByStackPointer)
+    if (Probe.Frame.IsByStackPointer)
       BuildMI(*Block, At, DebugLoc(), Target.get(TargetOpcode::CFI_INSTRUCTION))
           .addCFIIndex(MF.addFrameInst(
               MCCFIInstruction::createAdjustCfaOffset(nullptr, Grown)));
@@ -228,7 +225,7 @@ private:
   MachineInstr *Last = nullptr;
 };
 
-void X86Tracing::insertProbe(const MachineProbe &Probe, uint64_t Header) const {
+void X86Tracing::insertProbe(const MachineProbe &Probe, uint64_t Header) {
   ProbeWriter(*this, Probe).write(Header);
 }
 

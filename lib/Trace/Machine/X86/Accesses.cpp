@@ -2,10 +2,9 @@
 /// What an x86-64 instruction reads and writes.
 
 #include "CodeGen/Sizes.h"
-#include "Trace/Machine/X86.h"
+#include "Trace/Machine/X86/Tracing.h"
 #include "flowkeep/Trace.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -29,37 +28,18 @@ static bool isPop(StringRef Name) {
   return is_contained({"POP64r", "POPP64r", "POPF64"}, Name);
 }
 
-std::unique_ptr<TraceTarget> TraceTarget::create(const TargetMachine &TM) {
-  if (TM.getTargetTriple().getArch() == Triple::x86_64)
-    return std::make_unique<X86Tracing>(TM);
-  return nullptr;
-}
-
 X86Tracing::X86Tracing(const TargetMachine &TM)
-    : TM(TM), IntelSyntax(TM.getTarget().createMCInstPrinter(
-                  TM.getTargetTriple(), /*SyntaxVariant=*/1, *TM.getMCAsmInfo(),
-                  *TM.getMCInstrInfo(), *TM.getMCRegisterInfo())) {
+    : TraceTarget(TM),
+      IntelSyntax(TM.getTarget().createMCInstPrinter(
+          TM.getTargetTriple(), /*SyntaxVariant=*/1, *TM.getMCAsmInfo(),
+          *TM.getMCInstrInfo(), *TM.getMCRegisterInfo())) {
   for (unsigned Opcode : seq(TM.getMCInstrInfo()->getNumOpcodes()))
     Opcodes[TM.getMCInstrInfo()->getName(Opcode)] = Opcode;
-  for (unsigned Number : seq(TM.getMCRegisterInfo()->getNumRegs()))
-    Registers[TM.getMCRegisterInfo()->getName(Number)] = Number;
   RSP = reg("RSP");
+  Roles = {RSP, reg("EFLAGS"), {}, 2};
   for (StringRef Name :
        {"RAX", "RCX", "RDX", "RSI", "RDI", "R8", "R9", "R10", "R11"})
-    Scratch.push_back(reg(Name));
-}
-
-StringRef X86Tracing::nameOf(const MachineInstr &MI) const {
-  return TM.getMCInstrInfo()->getName(MI.getOpcode());
-}
-
-unsigned X86Tracing::operandFlag(const MachineInstr &MI, StringRef Name) {
-  const TargetInstrInfo &Target = *MI.getMF()->getSubtarget().getInstrInfo();
-  for (auto [Flag, Own] :
-       Target.getSerializableDirectMachineOperandTargetFlags())
-    if (Name == Own)
-      return Flag;
-  llvm_unreachable("x86 has no such flag");
+    Roles.Scratch.push_back(reg(Name));
 }
 
 MachineWord X86Tracing::wordOf(MCRegister Register) {
@@ -69,7 +49,7 @@ MachineWord X86Tracing::wordOf(MCRegister Register) {
           None};
 }
 
-std::optional<int64_t> X86Tracing::stackChange(const MachineInstr &MI) const {
+std::optional<int64_t> X86Tracing::stackChange(const MachineInstr &MI) {
   StringRef Name = nameOf(MI);
   if (isPush(Name) || isPop(Name))
     return isPush(Name) ? -SlotSize : SlotSize;
@@ -129,15 +109,6 @@ bool X86Tracing::canRecord(const MachineInstr &MI,
   return IsWhole(Address[Base].getReg()) && IsWhole(Address[Index].getReg()) &&
          is_contained({Register(), Register(reg("FS"))},
                       Address[Segment].getReg());
-}
-
-static bool isSpillSlot(const MachineInstr &MI) {
-  return any_of(MI.memoperands(), [&](const MachineMemOperand *Memory) {
-    const auto *Slot = dyn_cast_if_present<FixedStackPseudoSourceValue>(
-        Memory->getPseudoValue());
-    return Slot && MI.getMF()->getFrameInfo().isSpillSlotObjectIndex(
-                       Slot->getFrameIndex());
-  });
 }
 
 void X86Tracing::addOperandAccesses(MachineInstr &MI, unsigned First,

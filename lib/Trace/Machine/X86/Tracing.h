@@ -1,12 +1,10 @@
 /// \file
-/// Tracing for x86-64. LLVM does not install the target's own headers, so
-/// opcodes, registers and operand flags are found by name.
+/// Tracing for x86-64.
 
-#ifndef FLOWKEEP_LIB_TRACE_MACHINE_X86_H
-#define FLOWKEEP_LIB_TRACE_MACHINE_X86_H
+#ifndef FLOWKEEP_LIB_TRACE_MACHINE_X86_TRACING_H
+#define FLOWKEEP_LIB_TRACE_MACHINE_X86_TRACING_H
 
 #include "Trace/Machine/TraceTarget.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/MC/MCInstPrinter.h"
 
 namespace flowkeep {
@@ -17,26 +15,14 @@ public:
 
   llvm::SmallVector<MachineAccess, 2>
   accessesOf(llvm::MachineInstr &MI) override;
-  std::optional<int64_t>
-  stackChange(const llvm::MachineInstr &MI) const override;
-
-  llvm::MCPhysReg stackPointer() const override { return RSP; }
-  llvm::MCPhysReg flags() const override { return reg("EFLAGS"); }
-  llvm::ArrayRef<llvm::MCPhysReg> scratchRegisters() const override {
-    return Scratch;
-  }
-
-  void insertProbe(const MachineProbe &Probe, uint64_t Header) const override;
+  std::optional<int64_t> stackChange(const llvm::MachineInstr &MI) override;
+  void insertProbe(const MachineProbe &Probe, uint64_t Header) override;
 
 private:
   /// The operands of an address.
   enum : uint8_t { Base, Scale, Index, Displacement, Segment, AddressSize };
   class ProbeWriter;
 
-  llvm::MCPhysReg reg(llvm::StringRef Name) const { return Registers.at(Name); }
-  llvm::StringRef nameOf(const llvm::MachineInstr &MI) const;
-  static unsigned operandFlag(const llvm::MachineInstr &MI,
-                              llvm::StringRef Name);
   /// The address that is in \p Register.
   static MachineWord wordOf(llvm::MCRegister Register);
 
@@ -48,11 +34,8 @@ private:
                  const MachineWord &Address) const;
   unsigned operandSize(const llvm::MachineInstr &MI);
 
-  const llvm::TargetMachine &TM;
   llvm::StringMap<unsigned> Opcodes;
-  llvm::StringMap<llvm::MCPhysReg> Registers;
   llvm::MCPhysReg RSP;
-  llvm::SmallVector<llvm::MCPhysReg> Scratch;
   std::unique_ptr<llvm::MCInstPrinter> IntelSyntax;
   /// By opcode.
   llvm::DenseMap<unsigned, unsigned> OperandSizes;

@@ -2,7 +2,7 @@
 # They go into lib/flowkeep/TRIPLE, where `flowkeep cc` looks for them.
 
 include(ExternalProject)
-set(FLOWKEEP_TARGETS "aarch64-linux-gnu;arm-linux-gnueabihf;i386-linux-gnu;riscv64-linux-gnu;x86_64-linux-gnu"
+set(FLOWKEEP_TARGETS "aarch64-linux-gnu;arm-linux-gnueabihf;x86_64-linux-gnu"
   CACHE STRING "The targets to build runtimes for, if their toolchains are present")
 set(FLOWKEEP_TARGET_FLAGS "" CACHE STRING "Clang's flags for those targets, such as a --sysroot")
 

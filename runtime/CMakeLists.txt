@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.20)
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   project(FlowKeepRuntimes LANGUAGES C)
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-  add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${FLOWKEEP_WERROR}>:-Werror>)
+  add_compile_options(-Qunused-arguments -Wall -Wextra -Wpedantic $<$<BOOL:${FLOWKEEP_WERROR}>:-Werror>)
 endif()
 
 include(CheckSymbolExists)

@@ -41,6 +41,8 @@ if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-g++"):
 else:
     globals()["lit_config"].note(
         "skipping the runs on AArch64: they need qemu-user and a cross g++")
+if os.path.isdir(f"{build}/lib/flowkeep/arm-linux-gnueabihf"):
+    config.available_features.add("arm32")
 
 rustc = shutil.which("rustc")
 if rustc and "LLVM version: 22." in subprocess.run(

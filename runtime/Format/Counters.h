@@ -11,6 +11,10 @@
 extern "C" {
 #endif
 
+/* A pointer takes a whole word on every target, so that a side file from one
+   can be read on another. */
+#define FLOWKEEP_WORD __attribute__((aligned(8)))
+
 /* How the data of a record is held. */
 enum {
   FlowKeepCounters,     /* Size words, as in the file. */
@@ -43,11 +47,11 @@ struct FlowKeepNode {
   /* It takes increments that are not wanted. */
   uint64_t Unused;
   /* The function's node for no calls, which heads a list of all its others. */
-  struct FlowKeepNode *Root;
-  struct FlowKeepNode *Next;
-  struct FlowKeepNode *InBucket;
+  FLOWKEEP_WORD struct FlowKeepNode *Root;
+  FLOWKEEP_WORD struct FlowKeepNode *Next;
+  FLOWKEEP_WORD struct FlowKeepNode *InBucket;
   /* Innermost first: a caller's key plus the number of its slot, or zero. */
-  uint64_t Calls[FlowKeepContextDepth];
+  FLOWKEEP_WORD uint64_t Calls[FlowKeepContextDepth];
   /* The function's, a multiple of FlowKeepMaxSlots, plus one. */
   uint64_t Key;
 };
@@ -56,16 +60,16 @@ struct FlowKeepNode {
    and an entry never moves: a full segment stays as it is, and counting goes on
    in a larger one. */
 struct FlowKeepSegment {
-  struct FlowKeepSegment *Older;
+  FLOWKEEP_WORD struct FlowKeepSegment *Older;
   /* The number of slots that follow, less one. */
-  uint32_t Mask;
+  FLOWKEEP_WORD uint32_t Mask;
   uint32_t Room;
 };
 
 struct FlowKeepTable {
-  struct FlowKeepSegment *Newest;
+  FLOWKEEP_WORD struct FlowKeepSegment *Newest;
   /* What found no slot. */
-  uint64_t Lost;
+  FLOWKEEP_WORD uint64_t Lost;
 };
 
 /* A key is stored inverted by this, so that zero is a free slot. */
@@ -111,8 +115,6 @@ struct FlowKeepUnit {
 /* Which of a unit's counts to read. */
 enum { FlowKeepMappedCounts = 1, FlowKeepPathTables = 2 };
 
-/* One reading of counters. It changes none, and other threads may go on
-   counting meanwhile. */
 /* The counts of a library that could make no file, in the executable's pool. A
    whole profile follows. */
 struct FlowKeepDeposit {
@@ -122,6 +124,8 @@ struct FlowKeepDeposit {
   uint64_t Bytes;
 };
 
+/* One reading of counters. It changes none, and other threads may go on
+   counting meanwhile. */
 struct FlowKeepReading {
   unsigned Parts;
   /* The pool that nodes and values lie in: where it is to be read, and where

@@ -67,11 +67,12 @@ struct FlowKeepNode *__flowkeep_enter(struct FlowKeepNode **Slot,
     return Root;
 
   /* Of the words before a slot, the first that is odd is its node's key. */
+  const uint64_t *Word = (const uint64_t *)Slot;
   uint64_t Index = 0;
-  while (!((uintptr_t)__atomic_load_n(Slot - Index - 1, __ATOMIC_RELAXED) & 1))
+  while (!(__atomic_load_n(Word - Index - 1, __ATOMIC_RELAXED) & 1))
     ++Index;
   const struct FlowKeepNode *Caller =
-      (const struct FlowKeepNode *)(Slot - Index) - 1;
+      (const struct FlowKeepNode *)(Word - Index) - 1;
   struct FlowKeepNode Wanted = {.Root = Root, .Key = Key | 1};
   Wanted.Calls[0] = Caller->Key - 1 + Index;
   for (int I = 1; I != FlowKeepContextDepth && !closesCycle(&Wanted, I - 1);

@@ -2,6 +2,7 @@
 /// Runs FlowKeep's solver and layout beside their instances in LLVM, on the
 /// same input, and prints the totals as JSON. The module must have a profile.
 
+#include "Flow/Profi.h"
 #include "Profile/Import.h"
 #include "Profile/Weights.h"
 #include "Transforms/BlockPlacement.h"
@@ -75,21 +76,7 @@ static SmallVector<BasicBlock *> blocksForProfi(Function &F) {
       depth_first(&F), [&](BasicBlock *BB) { return LeadsOut.contains(BB); }));
 }
 
-/// profi's defaults are for sampled weights, and put no cost on jumps. These
-/// tell it what FlowKeep is told: the weights that are present are right.
-static ProfiParams profiParameters() {
-  ProfiParams Params;
-  Params.EvenFlowDistribution = Params.RebalanceUnknown = Params.JoinIslands =
-      true;
-  Params.CostBlockInc = Params.CostBlockDec = Params.CostBlockZeroInc = 1000;
-  Params.CostBlockEntryInc = Params.CostBlockEntryDec = 1000;
-  Params.CostJumpInc = Params.CostJumpFTInc = Params.CostJumpDec =
-      Params.CostJumpFTDec = 1000;
-  Params.CostJumpUnknownInc = Params.CostJumpUnknownFTInc = 1;
-  return Params;
-}
-
-static FunctionProfile runProfi(Function &F, uint64_t Calls) {
+static FunctionProfile inferByProfi(Function &F, uint64_t Calls) {
   FunctionProfile Result(F);
   SmallVector<BasicBlock *> Blocks = blocksForProfi(F);
   DenseMap<BasicBlock *, uint64_t> Position;
@@ -111,12 +98,7 @@ static FunctionProfile runProfi(Function &F, uint64_t Calls) {
         Edges.push_back({BB, unsigned(Number)});
       }
   }
-  for (FlowJump &J : Flow.Jumps) {
-    Flow.Blocks[J.Source].SuccJumps.push_back(&J);
-    Flow.Blocks[J.Target].PredJumps.push_back(&J);
-  }
-  if (Blocks.size() > 1)
-    applyFlowInference(profiParameters(), Flow);
+  runProfi(Flow);
   for (auto [BB, Block] : zip(Blocks, Flow.Blocks))
     Result.at(*BB).Executions =
         Count::estimated(Blocks.size() > 1 ? Block.Flow : Calls);
@@ -143,7 +125,7 @@ static void reconstruct(Module &M, std::minstd_rand &Random, Tally &Ours,
       }
     Ours.add(importWeights(F, {}), Truth, Hidden);
     WithoutZ3.add(importWeights(F, {0}), Truth, Hidden);
-    Profi.add(runProfi(F, Truth.entryCount().value()), Truth, Hidden);
+    Profi.add(inferByProfi(F, Truth.entryCount().value()), Truth, Hidden);
   }
   for (Tally *T : {&Ours, &WithoutZ3, &Profi})
     T->endTrial();

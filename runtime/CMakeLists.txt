@@ -15,8 +15,9 @@ if(FLOWKEEP_IS_X86)
   set(processor X86)
 elseif(FLOWKEEP_IS_AARCH64)
   set(processor AArch64)
-  # One object without these marks would turn protection off for a program.
-  add_compile_options(-mbranch-protection=standard)
+  # One object without these marks would turn protection off for a program, and
+  # libgcc's atomics may lack them.
+  add_compile_options(-mbranch-protection=standard -mno-outline-atomics)
 endif()
 
 add_compile_definitions(_GNU_SOURCE)
@@ -35,15 +36,18 @@ if(TARGET FlowKeepSanitizers)
   target_link_libraries(FlowKeepImage PRIVATE FlowKeepSanitizers)
 endif()
 
-# The runtimes run on the program's stacks, which may be small, and lazy binding
-# alone takes kilobytes. They also run before thread-local storage exists, which
+# The runtimes run on the program's stacks, which may be small. They also run before thread-local storage exists, which
 # is where the stack protector keeps its guard.
-add_compile_options(${FLOWKEEP_RUNTIME_CHECKS} -Wframe-larger-than=2048 -fno-plt -fno-stack-protector)
+add_compile_options(${FLOWKEEP_RUNTIME_CHECKS} -Wframe-larger-than=2048 -fno-stack-protector)
 
 add_library(flowkeep_rt STATIC ${format} Common/Output.c Common/Shelter.c
   Profile/Arena.c Profile/CallSlot.c Profile/Contexts.c Profile/Instances.c Profile/Mapping.c
   Profile/Pool.c Profile/ProfileWriter.c Profile/Runtime.c Profile/Saving.c Profile/SideWriter.c
   Profile/Table.c Profile/Targets.c Profile/Threads.c)
+# Lazy binding alone takes kilobytes of stack. The tracer is bound at once, and
+# in a static PIE starts before its table of addresses is filled in.
+target_compile_options(flowkeep_rt PRIVATE -fno-plt)
+set_source_files_properties(Trace/Object.c Trace/Generic/Refill.c PROPERTIES COMPILE_OPTIONS -fno-plt)
 
 # Traces hold addresses of 64 bits.
 if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8)

@@ -44,6 +44,18 @@ else:
 if os.path.isdir(f"{build}/lib/flowkeep/arm-linux-gnueabihf"):
     config.available_features.add("arm32")
 
+# Without root, only what conda-forge has can be installed.
+for feature, is_present in [
+        ("chromium", shutil.which("chromium")),
+        ("csmith", shutil.which("csmith")),
+        ("dpkg", shutil.which("dpkg-shlibdeps")
+         and config.llvm_bin.startswith("/usr/")),
+        ("corpus", os.path.isdir("/usr/share/duktape"))]:
+    if is_present:
+        config.available_features.add(feature)
+    else:
+        globals()["lit_config"].note(f"skipping the tests that need {feature}")
+
 rustc = shutil.which("rustc")
 if rustc and "LLVM version: 22." in subprocess.run(
         [rustc, "-vV"], capture_output=True, text=True).stdout:
@@ -65,6 +77,7 @@ config.substitutions += [(name, shlex.join(words)) for name, words in [
     ("%python", [sys.executable]),
     ("%audit-case", [sys.executable, f"{tests}/support/audit_case.py"]),
     ("%check-trace", [sys.executable, f"{tests}/support/check_trace.py"]),
+    ("%check-paths", [sys.executable, f"{tests}/support/check_paths.py"]),
     ("%tracer", [f"{build}/lib/libflowkeep_trace.a"]),
     ("%replay", [sys.executable, f"{tests}/support/replay.py"]),
     ("%browse", [sys.executable, f"{tests}/support/browse.py"]),

@@ -1,5 +1,6 @@
 # The fuzz targets link the verbs too.
 add_library(FlowKeepVerbs STATIC
+  flowkeep/Annotate.cpp
   flowkeep/Audit.cpp
   flowkeep/AuditSuite.cpp
   flowkeep/Check.cpp
@@ -9,12 +10,14 @@ add_library(FlowKeepVerbs STATIC
   flowkeep/Explain.cpp
   flowkeep/Hunt.cpp
   flowkeep/Icount.cpp
+  flowkeep/Layout.cpp
   flowkeep/Merge.cpp
   flowkeep/Opt.cpp
   flowkeep/Paths.cpp
   flowkeep/Prove.cpp
   flowkeep/Report.cpp
   flowkeep/Show.cpp
+  flowkeep/Solve.cpp
   flowkeep/Trace.cpp
   flowkeep/Trim.cpp
   flowkeep/Values.cpp

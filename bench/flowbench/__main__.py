@@ -7,7 +7,8 @@ from typing import Callable, Dict, List, Sequence
 
 from . import (aarch64, accuracy, audit, backend, binutils, cc1, collection,
                corpus, correlation, cost, csmith, dropin, evidence, growth,
-               placement, planted, replay, stress, sweep, tenfold, tracing)
+               paths, placement, planted, plugin, replay, stress, sweep,
+               tenfold, tracing)
 from .tools import Failure, Toolchain
 
 ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
@@ -22,6 +23,7 @@ ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
     "evidence-cost": evidence.report_evidence_cost,
     "audit": audit.report_audit,
     "audit-kept": audit.report_audit_kept,
+    "paths": paths.report_paths,
     "replay": replay.report_replay,
     "overhead": collection.report_overhead,
     "use": collection.report_use,
@@ -42,7 +44,7 @@ ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
 USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "many",
          "objdump", "planted"]
 ON_REQUEST = ["csmith", "csmith-traced", "csmith-aarch64", "stress",
-              "binutils", "sweep", "cc1", "proofs"]
+              "binutils", "sweep", "cc1", "proofs", "plugin"]
 
 
 def names(held_out: bool) -> List[str]:
@@ -84,6 +86,13 @@ def parse_arguments() -> argparse.Namespace:
                         "lit tests for proofs")
     parser.add_argument("--pass", action="append", dest="passes", default=[],
                         metavar="NAME", help="sweep only this pass")
+    parser.add_argument("--plugin", type=Path,
+                        help="your own pass plugin, for part plugin")
+    parser.add_argument("--pipeline", metavar="PASSES",
+                        help="the passes to run with it (default<O2>)")
+    parser.add_argument("--stock-pipeline", metavar="PASSES",
+                        help="the passes to compare those with (the same "
+                        "default, or with --pipeline none)")
     parser.add_argument("--variant", action="append", dest="variants",
                         choices=cc1.VARIANTS,
                         help="build cc1 only in this way, beside stock PGO")
@@ -94,10 +103,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--verify-each-edit", action="store_true",
                         help="check Csmith programs after every edit")
     arguments = parser.parse_args()
+    if arguments.plugin and not arguments.parts:
+        arguments.parts = ["plugin"]
+    if "plugin" in arguments.parts and not arguments.plugin:
+        parser.error("part 'plugin' needs --plugin")
     for part in arguments.parts:
         if part not in USUAL + ON_REQUEST:
             parser.error(f"unknown part '{part}'")
-        if arguments.held_out and part not in ON_CORPUS:
+        if arguments.held_out and part not in [*ON_CORPUS, "plugin"]:
             parser.error(f"part '{part}' does not run on the held-out set")
     if "proofs" in arguments.parts and not arguments.folder:
         parser.error("part 'proofs' needs --folder")
@@ -128,6 +141,10 @@ def main() -> int:
                                arguments.variants or cc1.VARIANTS)
             elif part == "drop-in" and arguments.folder:
                 dropin.report_folders(tools, arguments.folder)
+            elif part == "plugin":
+                plugin.report_plugin(programs, arguments.plugin,
+                                     arguments.pipeline,
+                                     arguments.stock_pipeline)
             elif part == "planted":
                 planted.report_planted(tools, work / part)
             elif part == "proofs":

@@ -9,6 +9,7 @@ from itertools import count, islice, product
 from pathlib import Path
 from typing import Callable, List, Optional, Tuple, TypeVar
 
+from .paths import check_followed_paths
 from .replay import check_counts
 from .tools import PIPELINE, Accuracy, Failure, Toolchain, profile, run
 from .tracing import check_by_lackey
@@ -58,6 +59,7 @@ def check_seed(tools: Toolchain, folder: Path, seed: int,
 
     if seed % 5 == 0:
         check_counts(tools, module)
+    check_followed_paths(tools, module)
     counts, before = profile(tools.instrument(
         module, "profile-gen<all>" if seed % 4 else "profile-gen"))
     main_job = tools.opt(

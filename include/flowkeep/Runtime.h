@@ -14,8 +14,8 @@ __attribute__((weak, visibility("hidden"))) void __flowkeep_reset(void);
 
 /* Adds what the program and all its libraries have counted to the profile, and
    starts again from zero. Returns 0, or an errno value; the counts are then
-   kept for the next attempt. It is not a cancellation point, and it is not
-   safe in a signal handler. */
+   kept for the next attempt. It is not a cancellation point. In a signal
+   handler it makes the counts estimates. */
 static inline int flowkeep_dump(void) {
   return __flowkeep_dump ? __flowkeep_dump() : 0;
 }

@@ -4,12 +4,15 @@ flowkeep_layer(FlowKeepFlow
   Count.cpp
   Fit.cpp
   FlowConstraints.cpp
+  GraphReach.cpp
+  GraphSolver.cpp
   Islands.cpp
   LinearAlgebra.cpp
   MarkovChain.cpp
   Newton.cpp
   PathNumbering.cpp
   Problem.cpp
+  Profi.cpp
   Propagation.cpp
   Reasons.cpp
   Region.cpp

@@ -6,10 +6,12 @@
 #ifndef FLOWKEEP_LIB_INSTRUMENT_EXCLUSIVES_H
 #define FLOWKEEP_LIB_INSTRUMENT_EXCLUSIVES_H
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace llvm {
 class Function;
+class Module;
 } // namespace llvm
 
 namespace flowkeep {
@@ -27,11 +29,14 @@ enum class ExclusiveUse : uint8_t {
   None,
   /// Other instructions of the function may come between the two.
   Within,
-  /// The function, or a short one that it calls, has only one of the two.
+  /// It holds only one of the two, or is called between them, or calls a
+  /// function that holds one.
   AcrossCalls,
 };
 
-ExclusiveUse findExclusiveUse(const llvm::Function &F);
+/// A function that is absent has `None`.
+using ExclusiveUses = llvm::DenseMap<const llvm::Function *, ExclusiveUse>;
+ExclusiveUses findExclusiveUses(const llvm::Module &M);
 
 } // namespace flowkeep
 

@@ -8,6 +8,7 @@
 #include "Profile/Leaks.h"
 #include "Profile/Signatures.h"
 #include "Profile/Sites.h"
+#include "Profile/Sources.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -20,7 +21,8 @@ using namespace llvm;
 
 namespace flowkeep {
 
-static bool canCount(Function &F, std::vector<std::string> &Warnings) {
+static bool canCount(Function &F, const ExclusiveUses &Exclusives,
+                     std::vector<std::string> &Warnings) {
   if (F.isDeclaration() || F.hasFnAttribute(Attribute::Naked) ||
       F.hasFnAttribute(Attribute::NoProfile) ||
       F.hasFnAttribute(Attribute::SkipProfile))
@@ -35,9 +37,9 @@ static bool canCount(Function &F, std::vector<std::string> &Warnings) {
         ("function '" + F.getName() +
          "' is not counted: funclet exception handling is not supported")
             .str());
-  else if (findExclusiveUse(F) != ExclusiveUse::None)
+  else if (Exclusives.contains(&F))
     Warnings.push_back(("function '" + F.getName() +
-                        "' is not counted: a counter would keep its exclusive "
+                        "' is not counted: a counter would keep an exclusive "
                         "store from succeeding")
                            .str());
   else
@@ -221,12 +223,17 @@ instrumentModule(Module &M, FunctionAnalysisManager &FAM,
   std::vector<Subject> Functions;
   uint64_t NumCounters = 0;
   ModuleBuild Build{Contents.Unit, Options.Prepared, 0, {}};
+  ExclusiveUses Exclusives = findExclusiveUses(M);
+  SourceDescriber Describer;
+  std::vector<FunctionSource> Sources;
   bool RecordsBuild = !Options.Late && !Options.EveryEdge;
   for (Function &F : M) {
-    if (!canCount(F, Warnings))
+    if (!canCount(F, Exclusives, Warnings))
       continue;
     if (RecordsBuild)
       Build.Functions.push_back(stockLayoutOf(F, FAM));
+    if (!Options.Late)
+      Sources.push_back(Describer.describe(F));
     Subject &Own = Functions.emplace_back(
         Subject{&F, std::nullopt, Users && Users->Inlinable.contains(&F)});
     CounterPlan &Plan = Contents.Functions.emplace_back(Placement.plan(F, FAM));
@@ -259,6 +266,9 @@ instrumentModule(Module &M, FunctionAnalysisManager &FAM,
   Build.Edges = xxh3_64bits(Encoded);
   if (RecordsBuild)
     Unit.addSource(FlowKeepBuildRecord, FlowKeepCounters, Build.encode(), 0);
+  if (!Options.Late)
+    Unit.addSource(FlowKeepSourceRecord, FlowKeepCounters,
+                   encodeSources(Build.Edges, Sources), 0);
   uint64_t Next =
       Unit.addSource(Options.Late ? FlowKeepLateRecord : FlowKeepEdgeRecord,
                      FlowKeepCounters, Encoded, NumCounters);

@@ -1,4 +1,5 @@
-#include "Layout/Layout.h"
+#include "flowkeep/Layout/Layout.h"
+#include "Layout/MachineGraph.h"
 #include "Layout/PettisHansen.h"
 #include "Layout/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
@@ -10,6 +11,19 @@ namespace flowkeep {
 
 double layoutScore(const LayoutGraph &G, ArrayRef<uint64_t> Order) {
   return codelayout::calcExtTspScore(Order, G.Sizes, G.Jumps);
+}
+
+static MachineGraph machineGraphOf(const LayoutGraph &G) {
+  MachineGraph Blocks;
+  for (auto [Size, Count] : zip(G.Sizes, G.Counts))
+    Blocks.push_back({Size, Count, {}});
+  for (const Jump &J : G.Jumps)
+    Blocks[J.src].Exits.push_back({unsigned(J.dst), J.count, true});
+  return Blocks;
+}
+
+double takenJumps(const LayoutGraph &G, ArrayRef<uint64_t> Order) {
+  return takenJumps(machineGraphOf(G), Order);
 }
 
 /// This only brings hot blocks nearer to each other, so the score cannot fall.
@@ -64,6 +78,10 @@ BlockOrder computeLayout(const LayoutGraph &G, LayoutAlgorithm Algorithm) {
     return coldLast(G, pettisHansenOrder(G));
   case LayoutAlgorithm::ExtTsp:
     return extTspOrder(G);
+  case LayoutAlgorithm::FewestJumps: {
+    MachineGraph Blocks = machineGraphOf(G);
+    return planLayout(Blocks, {}).Order;
+  }
   }
   llvm_unreachable("not an algorithm");
 }

@@ -9,7 +9,7 @@
 #ifndef FLOWKEEP_LIB_LAYOUT_MACHINEGRAPH_H
 #define FLOWKEEP_LIB_LAYOUT_MACHINEGRAPH_H
 
-#include "Layout/Layout.h"
+#include "flowkeep/Layout/Layout.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace flowkeep {

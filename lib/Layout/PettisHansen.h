@@ -6,7 +6,7 @@
 #ifndef FLOWKEEP_LIB_LAYOUT_PETTISHANSEN_H
 #define FLOWKEEP_LIB_LAYOUT_PETTISHANSEN_H
 
-#include "Layout/Layout.h"
+#include "flowkeep/Layout/Layout.h"
 
 namespace flowkeep {
 

@@ -5,8 +5,8 @@
 #define FLOWKEEP_LIB_PLUGIN_PARAMETERS_H
 
 #include "Instrument/ProfileGen.h"
-#include "Layout/LayoutAlgorithm.h"
 #include "Transforms/SimplifyCFG.h"
+#include "flowkeep/Layout/Layout.h"
 
 namespace flowkeep {
 

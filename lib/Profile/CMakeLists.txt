@@ -1,6 +1,8 @@
 flowkeep_layer(FlowKeepProfile USES_IR
   Consistency.cpp
   Constraints.cpp
+  Decisions.cpp
+  FollowedPaths.cpp
   FunctionProfile.cpp
   Import.cpp
   Leaks.cpp
@@ -9,9 +11,11 @@ flowkeep_layer(FlowKeepProfile USES_IR
   Metadata.cpp
   Network.cpp
   PathAnalysis.cpp
+  PathFacts.cpp
   ProfileAnalysis.cpp
   Remainder.cpp
   Signatures.cpp
   Sites.cpp
+  Sources.cpp
   Weights.cpp
 )

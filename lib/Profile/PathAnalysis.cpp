@@ -1,4 +1,5 @@
 #include "flowkeep/ProfileUpdate/PathAnalysis.h"
+#include "Profile/FollowedPaths.h"
 #include "Profile/Signatures.h"
 #include "Profile/Sites.h"
 #include "ProfileData/PathRecords.h"
@@ -11,11 +12,44 @@ namespace flowkeep {
 
 AnalysisKey PathAnalysis::Key;
 
-uint64_t PathProfile::size() const { return Own ? Own->numDistinct() : 0; }
+uint64_t PathProfile::size() const {
+  if (Followed)
+    return errorToBool(Followed->compute()) ? 0 : Followed->ByNumber.size();
+  return Own ? Own->numDistinct() : 0;
+}
+
+const PathNumbering *PathProfile::numbering() const {
+  if (Followed)
+    return &Followed->Numbering;
+  return Own ? &Own->numbering() : nullptr;
+}
+
+double PathProfile::total() const {
+  if (Followed)
+    return Followed->Total;
+  return Own ? double(Own->Total) : 0;
+}
+
+bool PathProfile::invalidate(Function &, const PreservedAnalyses &Kept,
+                             FunctionAnalysisManager::Invalidator &) {
+  PreservedAnalyses::PreservedAnalysisChecker Check =
+      Kept.getChecker<PathAnalysis>();
+  // The file's paths are simply matched again.
+  return !Check.preserved() && !Check.preservedSet<AllAnalysesOn<Function>>() &&
+         !(Followed && Check.preservedSet<CFGAnalyses>());
+}
 
 Error PathProfile::forEach(PathOrder Order, Visitor Visit) const {
   if (!Problem.empty())
     return createStringError(Problem);
+  if (Followed) {
+    if (Error E = Followed->compute())
+      return E;
+    for (Path P :
+         Order == PathOrder::ByCount ? Followed->ByCount : Followed->ByNumber)
+      if (!Visit(P))
+        break;
+  }
   if (!Own)
     return Error::success();
   return PathRecords::forEach(
@@ -39,18 +73,18 @@ Error PathProfile::forEachThrough(ArrayRef<const BasicBlock *> Wanted,
 
 SmallVector<BasicBlock *> PathProfile::blocks(Path P) const {
   NumberedPath Decoded;
-  if (Own && P.Number < Own->numbering().size())
-    Own->numbering().decode(P.Number, Decoded);
+  if (numbering() && P.Number < numbering()->size())
+    numbering()->decode(P.Number, Decoded);
   return map_to_vector<6>(Decoded.Blocks,
                           [&](unsigned Index) { return Blocks[Index]; });
 }
 
 double PathProfile::shareOfFunction(Path P) const {
-  return Own ? double(P.Runs.valueOr(0)) / double(Own->Total) : 0;
+  return total() > 0 ? double(P.Runs.valueOr(0)) / total() : 0;
 }
 
 double PathProfile::shareOfProgram(Path P) const {
-  return Own ? double(P.Runs.valueOr(0)) / All->Total : 0;
+  return total() > 0 ? double(P.Runs.valueOr(0)) / All->Total : 0;
 }
 
 PathAnalysis::PathAnalysis(std::string File)
@@ -76,7 +110,13 @@ PathProfile PathAnalysis::run(Function &F, FunctionAnalysisManager &) {
   auto Namesake = partition_point(All->Functions, [&](const PathRecord &R) {
     return R.Plan.Function.Name < F.getName();
   });
-  FunctionName Wanted = functionNameOf(F, unitNameOf(*F.getParent()));
+  if (Namesake == All->Functions.end() ||
+      Namesake->Plan.Function.Name != F.getName())
+    return Result;
+  const Module &M = *F.getParent();
+  if (std::exchange(Last, &M) != &M)
+    Fingerprint = unitNameOf(M).Fingerprint;
+  FunctionName Wanted = functionNameOf(F, {M.getSourceFileName(), Fingerprint});
   Shape CFG = shapeOf(F);
   // An inline function may have been measured in several forms.
   std::pair<unsigned, bool> Best{0, true};

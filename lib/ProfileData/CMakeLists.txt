@@ -2,6 +2,7 @@ flowkeep_layer(FlowKeepProfileData
   BuildRecords.cpp
   ContextRecords.cpp
   IndexedProfile.cpp
+  JoinedProfile.cpp
   Matching.cpp
   MeasuredProfile.cpp
   Merge.cpp
@@ -10,9 +11,11 @@ flowkeep_layer(FlowKeepProfileData
   ProfileFile.cpp
   ProfileIndex.cpp
   ProfileKind.cpp
+  ProfileReader.cpp
   Records.cpp
   Shape.cpp
   SideFiles.cpp
+  SourceRecords.cpp
   StockExport.cpp
   TextExport.cpp
   TextProfile.cpp

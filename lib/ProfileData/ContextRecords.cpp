@@ -78,6 +78,22 @@ void FunctionContexts::setShape(const Shape &CFG) {
     FirstEdge.push_back(FirstEdge.back() + B.Successors.size());
 }
 
+std::vector<LoopExit> FunctionContexts::loopExits() const {
+  std::vector<LoopExit> Exits;
+  size_t Next = firstBin();
+  for (const LoopPlan &L : Plan.Loops)
+    for (unsigned Edge : L.Exits) {
+      LoopExit &Own =
+          Exits.emplace_back(LoopExit{L.Header, sourceOf(Edge), {}});
+      for (double &Bin : Own.Bins) {
+        for (const Tally &Counts : make_second_range(Contexts))
+          Bin += Counts[Next];
+        ++Next;
+      }
+    }
+  return Exits;
+}
+
 Expected<ContextRecords> ContextRecords::read(const RecordFile &File) {
   ContextRecords All;
   All.IsWhole = File.isWhole();

@@ -51,6 +51,18 @@ struct ContextPlan {
   std::vector<LoopPlan> Loops;
 };
 
+/// A sum of counts, as an integer again.
+inline uint64_t wholeCount(double Sum) {
+  return Sum < 0x1p64 ? uint64_t(Sum) : UINT64_MAX;
+}
+
+/// How often a loop was left through one exit, by the back edges before it.
+struct LoopExit {
+  unsigned Header;
+  unsigned Block;
+  std::array<double, TripBins> Bins;
+};
+
 /// A function's counts, kept apart by the calls that led to it.
 struct FunctionContexts {
   /// A count for each edge, then for each block, then for each bin.
@@ -62,9 +74,14 @@ struct FunctionContexts {
 
   size_t blockAt(unsigned Block) const { return FirstEdge.back() + Block; }
   size_t firstBin() const { return blockAt(FirstEdge.size() - 1); }
+  llvm::ArrayRef<double> blocksIn(llvm::ArrayRef<double> Counts) const {
+    return Counts.slice(blockAt(0), FirstEdge.size() - 1);
+  }
   unsigned sourceOf(unsigned Edge) const {
     return llvm::upper_bound(FirstEdge, Edge) - FirstEdge.begin() - 1;
   }
+  /// Summed over all contexts.
+  std::vector<LoopExit> loopExits() const;
   /// Prepares all but the contexts.
   void setShape(const Shape &CFG);
 

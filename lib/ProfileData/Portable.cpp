@@ -134,7 +134,10 @@ static void addModule(FlowKeepBuffer &Image,
   Descriptor Module{First.Module, {}};
   ModuleBuild Build{First.Module, First.How, 0, {}};
   std::vector<uint64_t> Words;
+  std::vector<FunctionSource> Sources;
   for (const PortableFunction *F : Functions) {
+    if (const std::optional<FunctionSource> &Source = F->Source)
+      Sources.push_back(*Source);
     Module.Functions.push_back(planFor(*F, Words));
     if (const std::optional<StockLayout> &Layout = F->Layout)
       Build.Functions.push_back(*Layout);
@@ -145,6 +148,9 @@ static void addModule(FlowKeepBuffer &Image,
             Encoded, Words);
   if (First.Layout)
     addRecord(Image, FlowKeepBuildRecord, 0, Build.encode(), {});
+  if (Sources.size() == Functions.size())
+    addRecord(Image, FlowKeepSourceRecord, 0,
+              encodeSources(Build.Edges, Sources), {});
 }
 
 static void addValues(FlowKeepBuffer &Image, const ValueRecords &Values) {

@@ -6,7 +6,7 @@
 #define FLOWKEEP_LIB_PROFILEDATA_PORTABLE_H
 
 #include "ProfileData/BuildRecords.h"
-#include "ProfileData/MeasuredProfile.h"
+#include "ProfileData/SourceRecords.h"
 #include "ProfileData/ValueRecords.h"
 
 namespace flowkeep {
@@ -22,6 +22,8 @@ struct PortableFunction : MeasuredFunction {
   Preparation How;
   /// A profile of version 1 has none.
   std::optional<StockLayout> Layout;
+  /// Only a profile that was laid over its code has this.
+  std::optional<FunctionSource> Source = std::nullopt;
 };
 
 struct PortableProfile {

@@ -18,23 +18,14 @@ struct Context {
   const FunctionContexts::Chain *Calls;
   ArrayRef<double> Counts;
 
-  ArrayRef<double> blocks() const {
-    return Counts.slice(Of->blockAt(0), Of->FirstEdge.size() - 1);
-  }
+  ArrayRef<double> blocks() const { return Of->blocksIn(Counts); }
 };
 
-struct LoopExit {
+struct OwnedExit : LoopExit {
   const FunctionContexts *Of;
-  unsigned Header;
-  unsigned Block;
-  std::array<double, TripBins> Bins;
 };
 
 } // namespace
-
-static uint64_t whole(double Count) {
-  return uint64_t(std::min(Count, 1.8e19));
-}
 
 /// Keeps the hottest, in order.
 template <typename T, typename HeatT>
@@ -81,7 +72,7 @@ static void printJSON(json::OStream &JSON, const ContextRecords &All,
   for (auto [Key, Counts] :
        {std::pair("blocks", Own.blocks()),
         std::pair("edges", Own.Counts.take_front(Own.Of->blockAt(0)))})
-    JSON.attribute(Key, json::Array(map_range(Counts, whole)));
+    JSON.attribute(Key, json::Array(map_range(Counts, wholeCount)));
 }
 
 Error showContexts(raw_ostream &OS, const RecordFile &File,
@@ -110,8 +101,8 @@ Error showContexts(raw_ostream &OS, const RecordFile &File,
   OS << "    blocks run         calls  function, and the calls that led to "
         "it\n";
   for (const Context &Own : Contexts) {
-    OS << formatv("{0,14}{1,14}  {2}\n", whole(sum_of(Own.blocks())),
-                  whole(Own.blocks().front()),
+    OS << formatv("{0,14}{1,14}  {2}\n", wholeCount(sum_of(Own.blocks())),
+                  wholeCount(Own.blocks().front()),
                   displayName(Own.Of->Plan.Function));
     for (uint64_t Id : *Own.Calls)
       if (auto [Caller, Call] = All->callOf(Id); Call < Caller->Calls.size())
@@ -123,21 +114,6 @@ Error showContexts(raw_ostream &OS, const RecordFile &File,
   return Error::success();
 }
 
-static void addExits(const FunctionContexts &F, std::vector<LoopExit> &Exits) {
-  size_t Next = F.firstBin();
-  for (const LoopPlan &L : F.Plan.Loops)
-    for (unsigned Edge : L.Exits) {
-      LoopExit &Own =
-          Exits.emplace_back(LoopExit{&F, L.Header, F.sourceOf(Edge), {}});
-      for (double &Bin : Own.Bins) {
-        for (const FunctionContexts::Tally &Counts :
-             make_second_range(F.Contexts))
-          Bin += Counts[Next];
-        ++Next;
-      }
-    }
-}
-
 Error showTrips(raw_ostream &OS, const RecordFile &File, StringRef OnlyFunction,
                 Top Limit, bool AsJSON) {
   Expected<ContextRecords> All = ContextRecords::read(File);
@@ -145,9 +121,10 @@ Error showTrips(raw_ostream &OS, const RecordFile &File, StringRef OnlyFunction,
       All ? functionsNamed(*All, OnlyFunction, "trips") : All.takeError();
   if (!Functions)
     return Functions.takeError();
-  std::vector<LoopExit> Exits;
+  std::vector<OwnedExit> Exits;
   for (const FunctionContexts *F : *Functions)
-    addExits(*F, Exits);
+    for (const LoopExit &Own : F->loopExits())
+      Exits.push_back({Own, F});
   if (Exits.empty())
     printWarnings(
         std::string("no loop ran there, or --generate did not have trips"));
@@ -156,24 +133,25 @@ Error showTrips(raw_ostream &OS, const RecordFile &File, StringRef OnlyFunction,
   if (AsJSON) {
     printObject(OS, [&](json::OStream &JSON) {
       JSON.attributeArray("exits", [&] {
-        for (const LoopExit &Own : Exits)
+        for (const OwnedExit &Own : Exits)
           JSON.object([&] {
             const Shape &CFG = Own.Of->Plan.Counters.CFG;
             addName(JSON, Own.Of->Plan.Function);
             JSON.attribute("header", asText(CFG.nameOf(Own.Header)));
             JSON.attribute("block", asText(CFG.nameOf(Own.Block)));
             ArrayRef<double> Bins = Own.Bins;
-            JSON.attribute("small", json::Array(map_range(
-                                        Bins.take_front(SmallTrips), whole)));
-            JSON.attribute(
-                "residues",
-                json::Array(map_range(Bins.drop_front(SmallTrips), whole)));
+            JSON.attribute("small",
+                           json::Array(map_range(Bins.take_front(SmallTrips),
+                                                 wholeCount)));
+            JSON.attribute("residues",
+                           json::Array(map_range(Bins.drop_front(SmallTrips),
+                                                 wholeCount)));
           });
       });
     });
     return Error::success();
   }
-  for (const LoopExit &Own : Exits) {
+  for (const OwnedExit &Own : Exits) {
     const Shape &CFG = Own.Of->Plan.Counters.CFG;
     OS << formatv("{0}: the loop at {1} was left from {2}\n",
                   displayName(Own.Of->Plan.Function),
@@ -181,8 +159,8 @@ Error showTrips(raw_ostream &OS, const RecordFile &File, StringRef OnlyFunction,
                   describeBlock(CFG, Own.Block));
     for (auto [Bin, Times] : enumerate(Own.Bins))
       if (Times > 0)
-        OS << formatv("{0,14} times after {1}{2} back edges\n", whole(Times),
-                      Bin,
+        OS << formatv("{0,14} times after {1}{2} back edges\n",
+                      wholeCount(Times), Bin,
                       Bin < SmallTrips ? "" : " + " + utostr(SmallTrips) + "n");
   }
   return Error::success();

@@ -1,5 +1,6 @@
 #include "Report/InstructionListings.h"
 #include "Profile/Arithmetic.h"
+#include "Report/Exports.h"
 #include "Verify/Print.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/AssemblyAnnotationWriter.h"
@@ -142,18 +143,6 @@ void printAnnotated(raw_ostream &OS, const InstructionCounts &Counts) {
   Counts.M.print(OS, &Comments);
 }
 
-/// The format ends a name at the line's end, and reads `(1)` as an
-/// abbreviation.
-static std::string callgrindName(StringRef Name, StringMap<unsigned> &Known) {
-  auto [Entry, IsNew] = Known.try_emplace(Name, Known.size() + 1);
-  std::string Text =
-      formatv("({0}){1}", Entry->second, IsNew ? (" " + Name).str() : "");
-  std::replace_if(
-      Text.begin(), Text.end(), [](char C) { return C == '\n' || C == '\r'; },
-      ' ');
-  return Text;
-}
-
 static std::string pathOf(const DIScope *Scope) {
   if (!Scope)
     return "???";
@@ -163,31 +152,18 @@ static std::string pathOf(const DIScope *Scope) {
 }
 
 void printCallgrind(raw_ostream &OS, const InstructionCounts &Counts) {
-  OS << "# callgrind format\nversion: 1\ncreator: FlowKeep\npositions: line\n"
-        "event: Ir : IR instructions\nevents: Ir\nsummary: "
-     << Totals(Counts).All.valueOr(UINT64_MAX) << '\n';
-  StringMap<unsigned> Files, Names;
+  CallgrindWriter Writer(OS, Totals(Counts).All.valueOr(UINT64_MAX));
   for (Function &F : Counts.M) {
     std::string Home = pathOf(F.getSubprogram());
-    Tally<std::pair<std::string, unsigned>> Lines;
+    CallgrindWriter::Costs Lines;
     for (Instruction &I : instructions(F))
-      if (Count Runs = Counts.Runs.lookup(&I); Runs.valueOr(0)) {
+      if (uint64_t Runs = Counts.Runs.lookup(&I).valueOr(0)) {
         const DILocation *Source = I.getDebugLoc();
-        Lines.add({Source ? pathOf(Source->getScope()) : Home,
-                   Source ? Source->getLine() : 0},
-                  Runs);
+        uint64_t &Cost = Lines[{Source ? pathOf(Source->getScope()) : Home,
+                                Source ? Source->getLine() : 0}];
+        Cost = SaturatingAdd(Cost, Runs);
       }
-    if (Lines.Sums.empty())
-      continue;
-    OS << "\nfl=" << callgrindName(Home, Files)
-       << "\nfn=" << callgrindName(demangle(F.getName()), Names) << '\n';
-    StringRef Current = Home;
-    for (const auto &[Place, Runs] : Lines.Sums) {
-      if (std::exchange(Current, Place.first) != Place.first)
-        OS << (Current == Home ? "fe=" : "fi=") << callgrindName(Current, Files)
-           << '\n';
-      OS << Place.second << ' ' << Runs.valueOr(UINT64_MAX) << '\n';
-    }
+    Writer.addFunction(F.getName(), Home, Lines);
   }
 }
 

@@ -1,4 +1,5 @@
 #include "Report/Listing.h"
+#include "Run/Console.h"
 #include "Verify/Print.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
@@ -27,6 +28,31 @@ void addName(json::OStream &JSON, const FunctionName &Function) {
   JSON.attribute("demangled", asText(demangle(Function.Name)));
   if (Function.Unit)
     JSON.attribute("unit", asText(Function.Unit->SourcePath));
+}
+
+void addCount(json::OStream &JSON, Count C) {
+  JSON.attribute("count", C.valueOr(0));
+  JSON.attribute("quality", qualityName(C.quality()));
+}
+
+Expected<std::unique_ptr<JoinedProfile>> readForReport(const ProfileFile &File,
+                                                       bool WithEvidence) {
+  if (File.kind() == ProfileKind::Indexed)
+    return createStringError(
+        File.path() + ": a .profdata does not say what its counters count; "
+                      "make a .fkprof of it with `flowkeep convert`");
+  Progress Reading("reading " + File.path());
+  auto Profile = JoinedProfile::read(File, WithEvidence);
+  if (!Profile)
+    return Profile;
+  ArrayRef<MeasuredFunction> Functions = (*Profile)->Counts.functions();
+  if (const auto *Mixed =
+          find_if(Functions, std::mem_fn(&MeasuredFunction::HasOtherBuild));
+      Mixed != Functions.end())
+    printWarnings((File.path() + ": it has runs of several builds, in which '" +
+                   Mixed->Name + "' differs")
+                      .str());
+  return Profile;
 }
 
 void printObject(raw_ostream &OS,

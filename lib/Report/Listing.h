@@ -4,8 +4,7 @@
 #ifndef FLOWKEEP_LIB_REPORT_LISTING_H
 #define FLOWKEEP_LIB_REPORT_LISTING_H
 
-#include "ProfileData/PathRecords.h"
-#include "ProfileData/ValueRecords.h"
+#include "ProfileData/JoinedProfile.h"
 #include "llvm/Support/JSON.h"
 
 namespace flowkeep {
@@ -17,6 +16,13 @@ std::string displayName(const FunctionName &Function);
 bool isNamed(const FunctionName &Function, llvm::StringRef Wanted);
 /// Adds `function`, `demangled` and, for a local function, `unit`.
 void addName(llvm::json::OStream &JSON, const FunctionName &Function);
+
+/// Adds `count` and `quality`.
+void addCount(llvm::json::OStream &JSON, Count C);
+
+/// Says what to do with a .profdata, and warns of runs of several builds.
+llvm::Expected<std::unique_ptr<JoinedProfile>>
+readForReport(const ProfileFile &File, bool WithEvidence);
 
 /// One JSON object, and a line break.
 void printObject(llvm::raw_ostream &OS,

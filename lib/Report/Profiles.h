@@ -10,7 +10,7 @@
 namespace flowkeep {
 
 /// The hot functions and blocks. As JSON, every count.
-llvm::Error showProfile(llvm::raw_ostream &OS, const MeasuredProfile &Profile,
+llvm::Error showProfile(llvm::raw_ostream &OS, const JoinedProfile &Profile,
                         llvm::StringRef OnlyFunction, Top Limit, bool AsJSON);
 
 /// The hot functions of a .profdata. As JSON, every counter.

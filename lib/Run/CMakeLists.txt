@@ -18,11 +18,13 @@ flowkeep_layer(FlowKeepRun USES_IR TOOL_ONLY
   Compile/ThinBackend.cpp
   Console.cpp
   Freshness.cpp
+  GraphFile.cpp
   History.cpp
   Hunt/Generate.cpp
   Hunt/Hunt.cpp
   Input.cpp
   InstructionCounts.cpp
+  Plugins.cpp
   Process.cpp
   Program.cpp
   Refit.cpp

@@ -92,4 +92,36 @@ Error loadProfileInto(Module &M, const ProfileSource &Source) {
   return Error::success();
 }
 
+/// LLVM's parser recurses, and builds the whole value in memory.
+static Error checkLimits(StringRef Text) {
+  constexpr size_t MaxSize = size_t(256) << 20;
+  constexpr int MaxDepth = 64;
+  if (Text.size() > MaxSize)
+    return createStringError("JSON may be at most 256 MiB");
+  int Depth = 0;
+  bool InString = false;
+  for (size_t At = 0; At < Text.size() && Depth <= MaxDepth; ++At) {
+    char C = Text[At];
+    InString ^= C == '"';
+    if (InString)
+      At += C == '\\';
+    else
+      Depth += (C == '[' || C == '{') - (C == ']' || C == '}');
+  }
+  return Depth > MaxDepth ? createStringError("JSON may nest at most 64 deep")
+                          : Error::success();
+}
+
+Expected<json::Value> readJSON(const ProfileFile &File) {
+  std::string Converted;
+  StringRef Text = asUTF8(File.bytes(), Converted);
+  if (Error E = checkLimits(Text))
+    return inFile(File.path(), std::move(E));
+  Expected<json::Value> Parsed = json::parse(Text);
+  if (!Parsed)
+    return createStringError(File.path() +
+                             ": not JSON: " + toString(Parsed.takeError()));
+  return Parsed;
+}
+
 } // namespace flowkeep

@@ -5,6 +5,7 @@
 #define FLOWKEEP_LIB_RUN_INPUT_H
 
 #include "ProfileData/ProfileFile.h"
+#include "llvm/Support/JSON.h"
 
 namespace llvm {
 class LLVMContext;
@@ -17,6 +18,8 @@ namespace flowkeep {
 llvm::Expected<ProfileFile> openInput(llvm::StringRef Path);
 /// Whether \p File starts as a profile does, or is named like one.
 bool isProfile(const ProfileFile &File);
+
+llvm::Expected<llvm::json::Value> readJSON(const ProfileFile &File);
 
 /// Reads bitcode or text IR, and verifies it.
 llvm::Expected<std::unique_ptr<llvm::Module>>

@@ -3,10 +3,13 @@
 #include "Load/Prepare.h"
 #include "Load/ProfileLoad.h"
 #include "Load/Stock/Layout.h"
+#include "Profile/Import.h"
 #include "Profile/Metadata.h"
 #include "Profile/Signatures.h"
 #include "Profile/Sites.h"
+#include "Profile/Sources.h"
 #include "Run/Console.h"
+#include "Run/Input.h"
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/InstrProf.h"
 #include <set>
@@ -48,12 +51,14 @@ private:
 } // namespace
 
 static Original describe(Function &F, const UnitName &Unit,
-                         FunctionAnalysisManager &FAM) {
+                         FunctionAnalysisManager &FAM,
+                         SourceDescriber &Sources) {
   Original Own{&F,
                {{functionNameOf(F, Unit), shapeWithSignatures(F), {}, {}},
                 Unit,
                 preparationOf(*F.getParent()),
-                stockLayoutOf(F, FAM)}};
+                stockLayoutOf(F, FAM),
+                Sources.describe(F)}};
   uint64_t Digest = Own.Counts.CFG.digest();
   for (auto [Block, BB] : enumerate(F)) {
     Own.Terminators.push_back(BB.getTerminator());
@@ -101,6 +106,7 @@ Error Refitter::add(Module &M, StringRef RemappingFile) {
   if (!RemappingFile.empty() && File.kind() != ProfileKind::Measured)
     return cannotRemap(File);
   Analyses All;
+  SourceDescriber Sources;
   UnitName Unit = unitNameOf(M);
   std::vector<Original> Functions;
   for (Function &F : M) {
@@ -110,7 +116,7 @@ Error Refitter::add(Module &M, StringRef RemappingFile) {
         F.getName().str(),
         F.hasLocalLinkage() ? std::optional(Unit) : std::nullopt};
     if (!F.isDeclaration())
-      Functions.push_back(describe(F, Unit, All.OfFunctions));
+      Functions.push_back(describe(F, Unit, All.OfFunctions, Sources));
   }
   All.OfFunctions.clear();
   Expected<Warnings> Found =
@@ -139,6 +145,37 @@ void Refitter::nameTargets() {
       Result.Values.Targets.try_emplace(Value.Key, Target);
     }
   }
+}
+
+Expected<ProfileFile> takeProfileOf(const ProfileFile &File) {
+  LLVMContext Ctx;
+  Expected<std::unique_ptr<Module>> M = readModule(File, Ctx);
+  if (!M)
+    return M.takeError();
+  UnitName Unit = unitNameOf(**M);
+  PortableProfile Result;
+  for (Function &F : **M) {
+    RecoveredProfile Found = recoverProfile(F, {});
+    printWarnings(Found.Warnings);
+    if (!Found.Profile.hasCounts())
+      continue;
+    PortableFunction &Own = Result.Functions.emplace_back(PortableFunction{
+        {functionNameOf(F, Unit), shapeWithSignatures(F), {}, {}},
+        Unit,
+        {},
+        {}});
+    for (BasicBlock &BB : F) {
+      Own.Blocks.push_back(Found.Profile.counts(BB));
+      for (SelectInst &Select : countedSelects(BB))
+        Own.Selects.push_back(Found.Profile.counts(Select));
+    }
+  }
+  if (Result.Functions.empty())
+    return createStringError(File.path() + ": the module has no profile");
+  Expected<std::string> Bytes = inFile(File.path(), Result.write());
+  if (!Bytes)
+    return Bytes.takeError();
+  return ProfileFile::inMemory(File.path(), *Bytes);
 }
 
 Expected<PortableProfile> refitProfile(const ProfileFile &File,

@@ -15,6 +15,9 @@ namespace flowkeep {
 llvm::Expected<PortableProfile> refitProfile(const ProfileFile &File,
                                              const SourceOptions &Sources);
 
+/// Returns the counts of the module in \p File, as a .fkprof.
+llvm::Expected<ProfileFile> takeProfileOf(const ProfileFile &File);
+
 /// The error for a remapping file beside a profile that is not a .fkprof.
 llvm::Error cannotRemap(const ProfileFile &File);
 

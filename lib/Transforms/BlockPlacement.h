@@ -7,7 +7,7 @@
 #ifndef FLOWKEEP_LIB_TRANSFORMS_BLOCKPLACEMENT_H
 #define FLOWKEEP_LIB_TRANSFORMS_BLOCKPLACEMENT_H
 
-#include "Layout/Layout.h"
+#include "flowkeep/Layout/Layout.h"
 #include "flowkeep/ProfileUpdate/FunctionProfile.h"
 #include "llvm/IR/PassManager.h"
 

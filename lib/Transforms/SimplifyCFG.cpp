@@ -1,5 +1,6 @@
 #include "Transforms/SimplifyCFG.h"
 #include "Profile/Consistency.h"
+#include "Profile/FollowedPaths.h"
 #include "Profile/Import.h"
 #include "Profile/Metadata.h"
 #include "Profile/Network.h"
@@ -146,9 +147,12 @@ PreservedAnalyses ProfileSimplifyCFGPass::run(Function &F,
   if (F.hasOptNone())
     return PreservedAnalyses::all();
   FoldRemarks Remarks(F);
+  FollowedPaths::Watcher Paths(F, FAM);
   PreservedAnalyses Kept = simplify(F, FAM);
-  if (!Kept.areAllPreserved())
+  if (!Kept.areAllPreserved()) {
     Remarks.emit();
+    Paths.follow(Kept);
+  }
   return Kept;
 }
 

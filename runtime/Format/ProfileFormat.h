@@ -33,7 +33,9 @@ enum {
   FlowKeepContextRecord = 7,
   /* How a module was built, and where LLVM would count in it. */
   FlowKeepBuildRecord = 8,
-  FlowKeepNumKinds = 9
+  /* The instructions of a module's blocks, and their source lines. */
+  FlowKeepSourceRecord = 9,
+  FlowKeepNumKinds = 10
 };
 
 enum {

@@ -4,12 +4,21 @@
 ; RUN: flowkeep trace %t-exclusive.fktrace | FileCheck %s --check-prefixes=CHECK,EXCLUSIVE
 ; RUN: %check-trace qemu %s %t-lse.exe -Xclang -disable-llvm-passes -O2 -march=armv8.4-a+rcpc -mllvm -aarch64-redzone
 ; RUN: flowkeep trace %t-lse.fktrace | FileCheck %s --check-prefixes=CHECK,LSE
-; RUN: %check-trace qemu %s %t-tiny.exe -Xclang -disable-llvm-passes -O2 -mcmodel=tiny -fPIC -fuse-ld=bfd
+; RUN: %check-trace qemu %s %t-tiny.exe -Xclang -disable-llvm-passes -O2 -mno-outline-atomics -mcmodel=tiny -fPIC -fuse-ld=bfd
 ; RUN: flowkeep trace %t-tiny.fktrace | grep 'R .* 8 plain .* LDRDl'
 ; RUN: sed s/initialexec/localexec/ %s > %t.ll
-; RUN: %check-trace qemu %t.ll %t-large.exe -Xclang -disable-llvm-passes -O2 -mcmodel=large -fno-pic
+; RUN: %check-trace qemu %t.ll %t-large.exe -Xclang -disable-llvm-passes -O2 -mno-outline-atomics -mcmodel=large -fno-pic
 ; The linker turns the load of a thread-local offset into a constant.
-; RUN: %check-trace qemu %s %t-gnu.exe -Xclang -disable-llvm-passes -O2 -fPIC -fuse-ld=bfd -fno-integrated-as
+; RUN: %check-trace qemu %s %t-gnu.exe -Xclang -disable-llvm-passes -O2 -mno-outline-atomics -fPIC -fuse-ld=bfd -fno-integrated-as
+
+; A call to libgcc's atomics is recorded as the instruction that it stands for.
+; RUN: flowkeep cc %aarch64 --trace=machine -O2 -Xclang -disable-llvm-passes -static -w %s -o %t-outline.exe
+; RUN: env FLOWKEEP_TRACE=%t-outline.fktrace %qemu %t-outline.exe
+; RUN: flowkeep trace --function=atomics %t-outline.fktrace | FileCheck %s --check-prefix=OUTLINE
+; OUTLINE: R [[AT:0x[0-9a-f]+]] 1 atomic {{.*}} BL#
+; OUTLINE-NEXT: W [[AT]] 1 atomic {{.*}} BL#
+; OUTLINE: W [[AT]] 2 atomic {{.*}} BL#
+; OUTLINE: W [[AT]] 16 atomic {{.*}} BL#
 
 target triple = "aarch64-unknown-linux-gnu"
 

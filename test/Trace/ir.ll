@@ -66,7 +66,7 @@ define void @touch(ptr %p, i64 %n, <4 x i1> %mask) noinline {
   %next = getelementptr i8, ptr %back, i64 1
   store i8 0, ptr %next
 
-; MISSED: warning: {{.*}}the accesses of 1 runs of instructions are not recorded
+; MISSED: warning: {{.*}}are not recorded (executions: 1)
   call void asm sideeffect "nop", "~{memory}"()
   ret void
 }

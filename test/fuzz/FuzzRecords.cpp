@@ -6,6 +6,8 @@
 #include "ProfileData/StockExport.h"
 #include "ProfileData/TextExport.h"
 #include "ProfileData/Trim.h"
+#include "Report/BuildPage.h"
+#include "Report/Exports.h"
 #include "Report/Profiles.h"
 #include "Support.h"
 #include "llvm/Support/Endian.h"
@@ -47,11 +49,16 @@ static void convert(const RecordFile &File) {
 
 static void list(StringRef Path, const MeasuredProfile &Profile, bool AsJSON) {
   Top Limit = cantFail(Top::parse("20"));
-  consumeError(showProfile(nulls(), Profile, "", Limit, AsJSON));
   consumeError(showContexts(nulls(), Profile.file(), "", Limit, AsJSON));
   consumeError(showTrips(nulls(), Profile.file(), "", Limit, AsJSON));
   ProfileFile File = cantFail(ProfileFile::open(Path));
   cantFail(diffProfiles(nulls(), File, File, AsJSON));
+  auto Joined = expectedToOptional(JoinedProfile::read(File, true));
+  if (!Joined)
+    return;
+  consumeError(showProfile(nulls(), **Joined, "", Limit, AsJSON));
+  consumeError(writeBuildPage(Path, **Joined, {20, 20, {}}).takeError());
+  writeFoldedStacks(nulls(), **Joined);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {

@@ -1,7 +1,9 @@
 """browse.py PAGE TABLE COLUMN
+   or: browse.py PAGE SCRIPT
 
 Opens PAGE in headless Chromium, clicks on the name of a column twice, and
-prints that column after each click, and then what else the page holds.
+prints that column after each click, and then what else the page holds. A
+SCRIPT does its own clicking, and leaves what is to be printed in a <pre>.
 """
 
 import html
@@ -31,7 +33,9 @@ document.body.replaceChildren(probed);
 
 page = Path(sys.argv[1]).resolve()
 probed = page.with_suffix(".probed.html")
-probed.write_text(page.read_text() + PROBE % tuple(sys.argv[2:]))
+probed.write_text(page.read_text() + (
+    PROBE % tuple(sys.argv[2:]) if sys.argv[3:]
+    else f"<script>{{{Path(sys.argv[2]).read_text()}}}</script>"))
 shown = subprocess.run(
     ["chromium", "--headless", "--no-sandbox", "--disable-gpu",
      "--disable-background-networking", "--disable-dev-shm-usage",

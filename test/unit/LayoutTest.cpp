@@ -1,4 +1,4 @@
-#include "Layout/Layout.h"
+#include "flowkeep/Layout/Layout.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include <gtest/gtest.h>

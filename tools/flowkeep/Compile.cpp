@@ -4,6 +4,7 @@
 #include "Run/Compile/Job.h"
 #include "Run/Compile/Link.h"
 #include "Run/Compile/ProfileFlags.h"
+#include "Run/Plugins.h"
 #include "Run/Process.h"
 #include "Verb.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -22,8 +23,9 @@ constexpr StringRef Help =
 Stands in for clang, in any build.
 
   --generate[=KINDS]  Count as the program runs. KINDS are edges (the default),
-                      paths, values, contexts, trips, or all; and atomic, for
-                      threads. With --use, `late` counts the optimised code.
+                      paths, values, contexts, trips, or all; and atomic, to
+                      lock each counter. With --use, `late` counts the
+                      optimised code.
   --use=FILE          Optimise with this profile, and keep it through the
                       pipeline. Several .fkprof files are added up.
   --trace=LEVEL       Record every memory access. LEVEL is ir; values, which is
@@ -121,6 +123,11 @@ static Expected<Status> becomeClang(StringRef Driver, Arguments Args) {
   Request Asked(llvmProgram(Driver));
   if (Error E = Asked.parse(Args.drop_front()))
     return E;
+  Words Plugins = Asked.Parsed.getAllArgValues(options::OPT_fpass_plugin_EQ);
+  Plugins.push_back(pluginPath());
+  for (const std::string &Path : Plugins)
+    if (Error E = checkPlugin(Path))
+      return E;
   if (Asked.PrintsFlags) {
     if (Error E = printFlags(Asked))
       return E;

@@ -4,6 +4,8 @@
 #include "ProfileData/Merge.h"
 #include "ProfileData/StockExport.h"
 #include "ProfileData/TextExport.h"
+#include "Report/Exports.h"
+#include "Report/Listing.h"
 #include "Run/Refit.h"
 #include "Verb.h"
 #include "llvm/Support/Path.h"
@@ -61,6 +63,28 @@ static Expected<std::string> convert(const ProfileFile &File,
   return Text;
 }
 
+static Expected<std::string> forViewer(ProfileFile File, bool IsFolded,
+                                       const SourceOptions &Sources) {
+  if (!Sources.empty() || File.kind() != ProfileKind::Measured) {
+    Expected<std::string> Bytes = convert(File, ".fkprof", Sources);
+    if (!Bytes)
+      return Bytes;
+    File = ProfileFile::inMemory(File.path(), *Bytes);
+  }
+  auto Profile = readForReport(File, /*WithEvidence=*/IsFolded);
+  if (!Profile)
+    return Profile.takeError();
+  if (!(*Profile)->Sources.isComplete())
+    return createStringError(File.path() +
+                             ": it does not say how many instructions its "
+                             "blocks have" +
+                             GiveSources);
+  std::string Text;
+  raw_string_ostream OS(Text);
+  (IsFolded ? writeFoldedStacks : writeCallgrind)(OS, **Profile);
+  return Text;
+}
+
 Expected<Status> runConvert(Arguments Args) {
   static cl::OptionCategory Category("Options");
   static cl::opt<std::string> Input(cl::Positional, cl::Required,
@@ -68,7 +92,8 @@ Expected<Status> runConvert(Arguments Args) {
                                     cl::cat(Category));
   static cl::opt<std::string> Output(
       "o", cl::Required, cl::value_desc("file"),
-      cl::desc("A .fkprof, a .profdata or a .txt; or - to print text"),
+      cl::desc("A .fkprof, .profdata, .txt, .callgrind or .folded; or - to "
+               "print text"),
       cl::cat(Category));
   static SourceOptions Sources(Category);
   if (Error E = parseOptions(
@@ -82,13 +107,22 @@ Expected<Status> runConvert(Arguments Args) {
     return E;
   std::string Extension =
       Output == "-" ? ".txt" : sys::path::extension(Output).lower();
-  if (!is_contained({".fkprof", ".profdata", ".txt"}, Extension))
-    return createStringError(
-        Output + ": the output's name must end in .fkprof, .profdata or .txt");
+  // KCachegrind lists only files with such a name.
+  if (sys::path::filename(Output).starts_with("callgrind.out"))
+    Extension = ".callgrind";
+  bool IsForViewer = is_contained({".callgrind", ".folded"}, Extension);
+  if (!IsForViewer &&
+      !is_contained({".fkprof", ".profdata", ".txt"}, Extension))
+    return createStringError(Output +
+                             ": the output's name must end in .fkprof, "
+                             ".profdata, .txt, .callgrind or .folded");
 
   Expected<ProfileFile> File = ProfileFile::open(Input);
+  if (!File)
+    return File.takeError();
   Expected<std::string> Bytes =
-      File ? convert(*File, Extension, Sources) : File.takeError();
+      IsForViewer ? forViewer(*File, Extension == ".folded", Sources)
+                  : convert(*File, Extension, Sources);
   if (Error E = Bytes ? writeProfile(Output, *Bytes) : Bytes.takeError())
     return E;
   return Status::Fine;

@@ -3,6 +3,7 @@
 
 #include "ProfileData/ProfileFile.h"
 #include "Report/Profiles.h"
+#include "Run/Refit.h"
 #include "Verb.h"
 #include "Verify/Accuracy.h"
 #include "Verify/Print.h"
@@ -50,7 +51,8 @@ Expected<Status> runDiff(Arguments Args) {
                                          cl::desc("MODULE|PROFILE"),
                                          cl::cat(Category));
   static cl::opt<std::string> RunPath(cl::Positional, cl::Required,
-                                      cl::desc("PROFILE"), cl::cat(Category));
+                                      cl::desc("MODULE|PROFILE"),
+                                      cl::cat(Category));
   static cl::opt<bool> AsJSON("json", cl::desc("Print JSON"),
                               cl::cat(Category));
   static PercentOption Threshold(
@@ -61,7 +63,8 @@ Expected<Status> runDiff(Arguments Args) {
           "Compares the profile in a module with a run of that module. The "
           "status is 1\n"
           "if a count that is labelled exact differs from the run.\n\n"
-          "  flowkeep diff out.bc rerun.fkprof\n\nGiven two profiles, it says "
+          "  flowkeep diff out.bc rerun.fkprof\n\nGiven two profiles or two "
+          "modules, it says "
           "how far they overlap.\n\n  flowkeep diff training.fkprof "
           "production.fkprof\n"))
     return E;
@@ -69,10 +72,14 @@ Expected<Status> runDiff(Arguments Args) {
   // A sum of shares may fall just short of the whole.
   auto IsBelow = [](double Overlap) { return Overlap + 1e-6 < Threshold; };
   Expected<ProfileFile> First = openInput(ModulePath);
-  Expected<ProfileFile> Second =
-      First ? ProfileFile::open(RunPath) : First.takeError();
+  Expected<ProfileFile> Second = First ? openInput(RunPath) : First.takeError();
   if (!Second)
     return Second.takeError();
+  if (!isProfile(*Second))
+    for (ProfileFile *File : {&*First, &*Second})
+      if (Error E = isProfile(*File) ? Error::success()
+                                     : takeProfileOf(*File).moveInto(*File))
+        return E;
   if (isProfile(*First)) {
     Expected<double> Overlap = diffProfiles(outs(), *First, *Second, AsJSON);
     if (!Overlap)

@@ -26,6 +26,7 @@ constexpr Verb Verbs[] = {
     {"c++", runCXX, "the same for clang++"},
     {"opt", runOpt, "run LLVM's opt with FlowKeep's passes"},
     {"show", runShow, "print the counts of a profile or a module"},
+    {"annotate", runAnnotate, "print the source with its counts"},
     {"paths", runPaths, "list the paths in a profile"},
     {"values", runValues,
      "list the call targets, sizes and switch operands in a profile"},
@@ -33,23 +34,24 @@ constexpr Verb Verbs[] = {
     {"trace", runTrace, "list or sum up the memory accesses in a trace"},
     {"merge", runMerge, "add profiles up"},
     {"trim", runTrim, "make a profile smaller, and say what that cost"},
-    {"convert", runConvert,
-     "write a profile as a .fkprof, a .profdata or text"},
+    {"convert", runConvert, "write a profile in another format"},
     {"check", runCheck, "say how much of a profile still fits the code"},
-    {"diff", runDiff, "compare two profiles, or a module's with a run of it"},
+    {"diff", runDiff,
+     "compare two profiles or modules, or a module with a run"},
     {"explain", runExplain, "say why a count has its value"},
     {"audit", runAudit, "name the passes that damage a profile"},
     {"prove", runProve,
      "say whether a pass updates each branch's weights rightly"},
     {"hunt", runHunt, "search for modules on which a pass gets weights wrong"},
-    {"report", runReport,
-     "draw an audit, a module or a trace as HTML, SVG or DOT"},
+    {"report", runReport, "draw a profile, an audit, a module or a trace"},
+    {"solve", runSolve, "fill in the counts of a graph"},
+    {"layout", runLayout, "order the nodes of a graph"},
 };
 
 static void printUsage(raw_ostream &OS) {
   OS << "usage: flowkeep VERB [ARGS]\n\n";
   for (const Verb &V : Verbs)
-    OS << formatv("  {0,-8}{1}\n", V.Name, V.Summary);
+    OS << formatv("  {0,-10}{1}\n", V.Name, V.Summary);
   OS << "\n`flowkeep VERB --help` says more. The exit status is 0 if all is "
         "well, 1 if a\n"
         "check found a fault, and 2 for bad usage or input.\n";

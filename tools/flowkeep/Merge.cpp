@@ -64,7 +64,9 @@ Expected<Status> runMerge(Arguments Args) {
   SideFileFinder Finder;
   StringSet<> Paths(from_range, make_first_range(All));
   bool HasAny = false;
+  Progress Adding("adding profiles", All.size());
   for (auto [Path, Weight] : All) {
+    Adding.step();
     // A shell's `*` finds side files too, which come with their profile.
     if (std::optional<StringRef> Owner = ownerOfSideFile(Path);
         Owner && Paths.contains(*Owner))

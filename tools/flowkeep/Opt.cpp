@@ -3,6 +3,7 @@
 /// before it starts, so it is given a temporary file that is renamed on
 /// success.
 
+#include "Run/Plugins.h"
 #include "Run/Process.h"
 #include "Verb.h"
 #include "llvm/Support/FileSystem.h"
@@ -59,6 +60,16 @@ Expected<Status> runOpt(Arguments Args) {
       llvmProgram("opt"), "-load-pass-plugin=" + pluginPath(),
       "-flowkeep-fault-status=" + std::to_string(FaultStatus)};
   append_range(Command, Args.drop_front());
+  for (auto [Index, Word] : enumerate(Command)) {
+    auto [Option, Path] = StringRef(Word).split('=');
+    if (!Option.starts_with("-") ||
+        !is_contained({"load-pass-plugin", "load"}, Option.ltrim('-')))
+      continue;
+    if (Path.empty() && Index + 1 != Command.size())
+      Path = Command[Index + 1];
+    if (Error E = checkPlugin(Path))
+      return E;
+  }
   std::string *Output = findOutput(Command);
   if (!Output)
     return execute(Command);

@@ -7,6 +7,7 @@
 #include "Profile/Measured.h"
 #include "ProfileData/ProfileFile.h"
 #include "Report/AuditSummary.h"
+#include "Report/BuildPage.h"
 #include "Report/Listing.h"
 #include "Report/Pages.h"
 #include "Verb.h"
@@ -26,7 +27,7 @@ struct ReportOptions {
   cl::OptionCategory Category{"Options"};
   cl::cat Own{Category};
   cl::opt<std::string> Input{cl::Positional, cl::Required, Own,
-                             cl::desc("AUDIT.json|MODULE|PROFDATA|TRACE")};
+                             cl::desc("PROFILE|AUDIT.json|MODULE|TRACE")};
   cl::opt<std::string> Output{"o", Own, cl::init("-"), cl::value_desc("file"),
                               cl::desc("Where to write")};
   cl::opt<Format> Wanted{
@@ -48,7 +49,9 @@ struct ReportOptions {
       "max-blocks", Own, cl::init(60),
       cl::desc("Draw no more of a function (default 60)")};
   TopOption Top{"top", Own, cl::init(25),
-                cl::desc("How many functions a page draws (default 25)")};
+                cl::desc("How many functions a page draws (default 25, or for "
+                         "a .fkprof 3000)")};
+  SourceFolderOption SourceFolders{Category};
 
   Format format() const {
     if (Wanted.getNumOccurrences())
@@ -67,34 +70,12 @@ static Expected<std::string> finishDrawing(const std::string &Dot,
   return Wanted == Format::Dot ? Dot : toSVG(Dot, Files);
 }
 
-/// LLVM's parser recurses, and builds the whole value in memory.
-static Error checkLimits(StringRef Text) {
-  constexpr size_t MaxSize = size_t(256) << 20;
-  constexpr int MaxDepth = 64;
-  if (Text.size() > MaxSize)
-    return createStringError("an audit may be at most 256 MiB");
-  int Depth = 0;
-  bool InString = false;
-  for (size_t At = 0; At < Text.size() && Depth <= MaxDepth; ++At) {
-    char C = Text[At];
-    InString ^= C == '"';
-    if (InString)
-      At += C == '\\';
-    else
-      Depth += (C == '[' || C == '{') - (C == ']' || C == '}');
-  }
-  return Depth > MaxDepth ? createStringError("JSON may nest at most 64 deep")
-                          : Error::success();
-}
-
-static Expected<std::string>
-reportAudit(StringRef Text, const ReportOptions &Options, Scratch &Files) {
-  if (Error E = checkLimits(Text))
-    return inFile(Options.Input, std::move(E));
-  Expected<json::Value> Parsed = json::parse(Text);
+static Expected<std::string> reportAudit(const ProfileFile &Input,
+                                         const ReportOptions &Options,
+                                         Scratch &Files) {
+  Expected<json::Value> Parsed = readJSON(Input);
   if (!Parsed)
-    return createStringError(Options.Input +
-                             ": not JSON: " + toString(Parsed.takeError()));
+    return Parsed.takeError();
   Fields Audit(&*Parsed);
   if (!Audit.has("audit"))
     return createStringError(Options.Input +
@@ -175,12 +156,31 @@ static Expected<std::string> reportModule(const ProfileFile &Input,
       Options.format(), Files);
 }
 
+static Expected<std::string> reportBuild(const ProfileFile &Input,
+                                         const ReportOptions &Options) {
+  constexpr unsigned MaxDetailed = 3000;
+  if (Options.format() != Format::HTML || !Options.Function.empty() ||
+      !Options.Profile.empty() || !Options.Truth.empty())
+    return createStringError(
+        Input.path() + ": a profile alone gives one page of all its functions; "
+                       "to draw one, give a module, and this as --profile");
+  auto Profile = readForReport(Input, /*WithEvidence=*/true);
+  if (!Profile)
+    return Profile.takeError();
+  return writeBuildPage(
+      Input.path(), **Profile,
+      {Options.Top.getNumOccurrences() ? Options.Top : MaxDetailed,
+       std::max<unsigned>(Options.MaxBlocks, 1), Options.SourceFolders});
+}
+
 static Expected<std::string> reportAny(const ReportOptions &Options,
                                        Scratch &Files) {
   Expected<ProfileFile> Input = openInput(Options.Input);
   if (!Input)
     return Input.takeError();
   StringRef Name = Options.Input, Text = Input->bytes();
+  if (Input->kind() == ProfileKind::Measured)
+    return reportBuild(*Input, Options);
   if (Input->kind() == ProfileKind::Indexed) {
     if (Options.format() != Format::HTML)
       return createStringError(Name + ": a .profdata has no CFG to draw; give "
@@ -199,11 +199,11 @@ static Expected<std::string> reportAny(const ReportOptions &Options,
     return writeTracePage(Name);
   }
   if (isProfile(*Input) && Text.empty())
-    return Input->wrongKind("a .profdata");
+    return Input->wrongKind("a .fkprof or a .profdata");
   std::string Converted;
   Text = asUTF8(Text, Converted);
   return Text.ltrim().starts_with("{") || Name.ends_with(".json")
-             ? reportAudit(Text, Options, Files)
+             ? reportAudit(*Input, Options, Files)
              : reportModule(*Input, Options, Files);
 }
 
@@ -211,9 +211,10 @@ Expected<Status> runReport(Arguments Args) {
   static ReportOptions Options;
   if (Error E = parseOptions(
           Args, Options.Category,
-          "Writes an audit, a module's profile or a trace as one HTML file "
-          "that works "
+          "Writes a profile, an audit, a module or a trace as one HTML file "
+          "that works\n"
           "offline.\n\n"
+          "  flowkeep report app.fkprof -o app.html\n"
           "  flowkeep report audit.json -o audit.html\n"
           "  flowkeep report app.bc --profile=app.fkprof --function=main -o "
           "main.svg\n"))

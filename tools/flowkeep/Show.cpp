@@ -77,22 +77,16 @@ Expected<Status> runShow(Arguments Args) {
     return Status::Fine;
   }
   if (Contexts || Trips || isProfile(*File)) {
-    Expected<MeasuredProfile> Profile =
-        Contexts || Trips || File->kind() == ProfileKind::Measured
-            ? File->measured()
-            : File->wrongKind("a module, a .fkprof or a .profdata");
+    auto Profile = Contexts || Trips || File->kind() == ProfileKind::Measured
+                       ? readForReport(*File, /*WithEvidence=*/false)
+                       : File->wrongKind("a module, a .fkprof or a .profdata");
     if (!Profile)
       return Profile.takeError();
-    if (const auto *Mixed =
-            find_if(Profile->functions(),
-                    std::mem_fn(&MeasuredFunction::HasOtherBuild));
-        Mixed != Profile->functions().end())
-      printWarnings(Path + ": it has runs of several builds, in which '" +
-                    Mixed->Name + "' differs");
-    if (Error E = Contexts || Trips
-                      ? (Trips ? showTrips : showContexts)(
-                            outs(), Profile->file(), Only, *Listed, AsJSON)
-                      : showProfile(outs(), *Profile, Only, *Listed, AsJSON))
+    if (Error E =
+            Contexts || Trips
+                ? (Trips ? showTrips : showContexts)(
+                      outs(), (*Profile)->Counts.file(), Only, *Listed, AsJSON)
+                : showProfile(outs(), **Profile, Only, *Listed, AsJSON))
       return inFile(Path, std::move(E));
     return Status::Fine;
   }

@@ -144,8 +144,8 @@ static Error listAccesses(const TraceOptions &Options, raw_ostream &OS) {
             }).takeError();
   if (Unrecorded)
     printWarnings(
-        formatv("{0}: the accesses of {1} runs of instructions are not "
-                "recorded; --summary names them",
+        formatv("{0}: the accesses of some instructions are not recorded "
+                "(executions: {1}); --summary names them",
                 StringRef(Options.Path), Unrecorded)
             .str());
   return E;

@@ -1,4 +1,5 @@
 #include "Verb.h"
+#include "Run/Plugins.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -37,7 +38,9 @@ PluginOption::PluginOption(cl::OptionCategory &Category)
     // FlowKeep's own passes are registered already.
     if (loadableName(Path) == loadableName(pluginPath()))
       return;
-    if (Expected<PassPlugin> Plugin = PassPlugin::Load(Path))
+    if (Error E = checkPlugin(Path))
+      Problem = toString(std::move(E));
+    else if (Expected<PassPlugin> Plugin = PassPlugin::Load(Path))
       Loaded.push_back(*Plugin);
     else
       Problem = toString(Plugin.takeError());
@@ -52,7 +55,7 @@ Error PluginOption::check(Error Usage) const {
 
 Error checkNameOfMeasured(StringRef Path) {
   std::string Extension = sys::path::extension(Path).lower();
-  if (Extension != ".profdata" && Extension != ".txt")
+  if (!is_contained({".profdata", ".txt", ".callgrind", ".folded"}, Extension))
     return Error::success();
   return createStringError(Path +
                            ": this command writes a .fkprof; `flowkeep "

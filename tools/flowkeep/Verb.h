@@ -14,6 +14,7 @@ namespace flowkeep {
 
 enum class Status : uint8_t { Fine = 0, Fault = 1, BadInput = 2 };
 
+llvm::Expected<Status> runAnnotate(Arguments Args);
 llvm::Expected<Status> runAudit(Arguments Args);
 llvm::Expected<Status> runAuditOfSuite(Arguments Args);
 llvm::Expected<Status> runCC(Arguments Args);
@@ -24,12 +25,14 @@ llvm::Expected<Status> runDiff(Arguments Args);
 llvm::Expected<Status> runExplain(Arguments Args);
 llvm::Expected<Status> runHunt(Arguments Args);
 llvm::Expected<Status> runIcount(Arguments Args);
+llvm::Expected<Status> runLayout(Arguments Args);
 llvm::Expected<Status> runMerge(Arguments Args);
 llvm::Expected<Status> runOpt(Arguments Args);
 llvm::Expected<Status> runPaths(Arguments Args);
 llvm::Expected<Status> runProve(Arguments Args);
 llvm::Expected<Status> runReport(Arguments Args);
 llvm::Expected<Status> runShow(Arguments Args);
+llvm::Expected<Status> runSolve(Arguments Args);
 llvm::Expected<Status> runTrace(Arguments Args);
 llvm::Expected<Status> runTrim(Arguments Args);
 llvm::Expected<Status> runValues(Arguments Args);
@@ -58,6 +61,13 @@ struct Percent : llvm::cl::parser<double> {
 // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 using PercentOption = llvm::cl::opt<double, /*ExternalStorage=*/false, Percent>;
 using TopOption = llvm::cl::opt<unsigned, /*ExternalStorage=*/false, HowMany>;
+
+struct SourceFolderOption : llvm::cl::list<std::string> {
+  explicit SourceFolderOption(llvm::cl::OptionCategory &Category)
+      : list("source-dir", llvm::cl::cat(Category),
+             llvm::cl::value_desc("folder"),
+             llvm::cl::desc("Also look here for sources that have moved")) {}
+};
 
 /// `--load-pass-plugin`. Each is loaded at once, so that its own options can
 /// follow it.

@@ -18,6 +18,10 @@
 /// same as long as the CFG does. Its **count** is how often it ran to its end:
 /// a run that `exit`, `longjmp` or an exception cuts short is not counted.
 ///
+/// Paths **follow** the edits of `simplifycfg-pu`. They then have the numbers
+/// of the new CFG, and are estimates if the old paths do not decide the new
+/// ones. They last until another pass changes the CFG.
+///
 /// Paths are read **lazily**: only those that are visited are fetched from the
 /// file. That is why visiting can fail, on a part that proves corrupt.
 
@@ -34,6 +38,8 @@ class BasicBlock;
 
 namespace flowkeep {
 
+class FollowedPaths;
+class PathNumbering;
 class ProfileSource;
 class PathRecord;
 struct PathRecords;
@@ -72,12 +78,22 @@ public:
   double shareOfFunction(Path P) const;
   double shareOfProgram(Path P) const;
 
+  bool invalidate(llvm::Function &F, const llvm::PreservedAnalyses &Kept,
+                  llvm::FunctionAnalysisManager::Invalidator &);
+
 private:
+  friend class FollowedPaths;
   friend class PathAnalysis;
+  /// Null if there are no paths.
+  const PathNumbering *numbering() const;
+  double total() const;
+
   std::shared_ptr<const PathRecords> All;
   /// Why the file could not be read.
   std::string Problem;
   const PathRecord *Own = nullptr;
+  /// In place of that, once the CFG has changed.
+  std::shared_ptr<FollowedPaths> Followed;
   std::vector<llvm::BasicBlock *> Blocks;
 };
 
@@ -99,6 +115,9 @@ private:
   std::shared_ptr<const ProfileSource> Source;
   std::string Problem;
   std::shared_ptr<const PathRecords> All;
+  /// Of the exports of the module that was last seen.
+  uint64_t Fingerprint = 0;
+  const llvm::Module *Last = nullptr;
 };
 
 } // namespace flowkeep

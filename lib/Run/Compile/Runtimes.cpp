@@ -34,6 +34,10 @@ static Expected<std::string> findFolder(const Triple &Wanted) {
   }
   if (Best.first)
     return Best.second;
+  if (!Wanted.isOSLinux() || !Wanted.isLittleEndian())
+    return createStringError("FlowKeep's runtime needs Linux and a "
+                             "little-endian target, which " +
+                             Wanted.str() + " is not");
   std::string Name = formatv("{0}-{1}", Wanted.getArchName(),
                              Wanted.getOSAndEnvironmentName());
   return createStringError(

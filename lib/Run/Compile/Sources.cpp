@@ -1,5 +1,6 @@
 #include "Run/Compile/Sources.h"
 #include "Run/Compile/Job.h"
+#include "Run/Console.h"
 #include "Run/Input.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Module.h"
@@ -81,11 +82,7 @@ static Expected<std::vector<Compile>> readDatabase(std::string Path) {
   if (sys::fs::is_directory(Path))
     Path += "/compile_commands.json";
   Expected<ProfileFile> File = openInput(Path);
-  if (!File)
-    return File.takeError();
-  std::string Converted;
-  Expected<json::Value> Text =
-      inFile(Path, json::parse(asUTF8(File->bytes(), Converted)));
+  Expected<json::Value> Text = File ? readJSON(*File) : File.takeError();
   if (!Text)
     return Text.takeError();
   const json::Array *Entries = Text->getAsArray();
@@ -206,9 +203,11 @@ Error SourceOptions::forEach(StringRef TrainedBy, Visitor Visit) const {
 
   std::vector<PreparedModules> Prepared(All.size());
   std::vector<std::string> Problems(All.size());
+  Progress Compiling("compiling", All.size());
   parallelFor(0, All.size(), [&](size_t Index) {
     Problems[Index] = toString(
         prepare(All[Index], Profile, **Files).moveInto(Prepared[Index]));
+    Compiling.step();
   });
   PreparedModules Paths;
   for (const std::string &Path : Modules)
@@ -220,7 +219,9 @@ Error SourceOptions::forEach(StringRef TrainedBy, Visitor Visit) const {
   }
   if (Paths.empty())
     return createStringError("the commands compile no source file");
+  Progress Matching("matching the profile", Paths.size());
   for (const auto &[Path, RemappingFile] : Paths) {
+    Matching.step();
     LLVMContext Ctx;
     Expected<std::unique_ptr<Module>> M = readModule(Path, Ctx);
     if (!M)

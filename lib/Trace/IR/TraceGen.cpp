@@ -162,10 +162,12 @@ private:
 Error traceModule(Module &M, const TraceGenOptions &Options) {
   if (Error E = checkTraceTarget(M.getTargetTriple()))
     return E;
+  ExclusiveUses Exclusives = findExclusiveUses(M);
   std::optional<ProbeWriter> Writer;
   SmallVector<GlobalValue *> Tables;
   for (Function &F : M) {
-    if (!Options.Filter.accepts(F) || !canProbe(F, ExclusiveUse::None))
+    if (!Options.Filter.accepts(F) ||
+        !canProbe(F, Exclusives, ExclusiveUse::None))
       continue;
     Grouper Found(F, Options.Values);
     if (Found.Groups.empty())

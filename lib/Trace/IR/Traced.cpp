@@ -43,12 +43,13 @@ bool TraceFilter::accepts(const Function &F) const {
   return (Only.empty() || any_of(Only, Fits)) && none_of(Skip, Fits);
 }
 
-bool canProbe(const Function &F, ExclusiveUse Allowed) {
-  if (findExclusiveUse(F) <= Allowed)
+bool canProbe(const Function &F, const ExclusiveUses &Uses,
+              ExclusiveUse Allowed) {
+  if (Uses.lookup(&F) <= Allowed)
     return true;
   F.getContext().diagnose(DiagnosticInfoGeneric(
-      "function '" + F.getName() +
-          "' is not traced: a probe would keep its exclusive store from "
+      "flowkeep: function '" + F.getName() +
+          "' is not traced: a probe would keep an exclusive store from "
           "succeeding",
       DS_Warning));
   return false;

@@ -35,7 +35,8 @@ private:
 /// Returns false, with a warning, if \p F does more with exclusive accesses
 /// than
 /// \p Allowed.
-bool canProbe(const llvm::Function &F, ExclusiveUse Allowed);
+bool canProbe(const llvm::Function &F, const ExclusiveUses &Uses,
+              ExclusiveUse Allowed);
 
 /// Fails unless the runtime works there.
 llvm::Error checkTraceTarget(const llvm::Triple &Target);

@@ -24,9 +24,14 @@ public:
 
   StringRef getPassName() const override { return "FlowKeep machine tracing"; }
 
+  bool doInitialization(Module &M) override {
+    Exclusives = findExclusiveUses(M);
+    return false;
+  }
+
   bool runOnMachineFunction(MachineFunction &MF) override {
     if (!Filter.accepts(MF.getFunction()) ||
-        !canProbe(MF.getFunction(), ExclusiveUse::Within))
+        !canProbe(MF.getFunction(), Exclusives, ExclusiveUse::Within))
       return false;
     Target->beginFunction(MF);
     MachineGroups Found = findGroups(MF, *Target);
@@ -50,6 +55,7 @@ public:
 private:
   std::unique_ptr<TraceTarget> Target;
   TraceFilter Filter;
+  ExclusiveUses Exclusives;
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 
 #include "Trace/Machine/AArch64/Tracing.h"
 #include "flowkeep/Trace.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/CodeGen/LiveRegUnits.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -195,12 +196,41 @@ unsigned AArch64Tracing::kindOf(const MachineInstr &MI,
                                                  : FlowKeepPlain;
 }
 
+/// By default an atomic update is a call such as `__aarch64_ldadd4_relax`,
+/// which has the size in its name. The pointer follows the operands.
+std::optional<MachineAccess>
+AArch64Tracing::outlinedAtomic(const MachineInstr &MI) const {
+  if (!MI.isCall() || !MI.getNumOperands())
+    return std::nullopt;
+  const MachineOperand &Callee = MI.getOperand(0);
+  StringRef Name = Callee.isSymbol() ? Callee.getSymbolName() : "";
+  if (!Name.consume_front("__aarch64_"))
+    return std::nullopt;
+  bool Compares = Name.starts_with("cas");
+  Name = Name.drop_while(isAlpha);
+  unsigned Size = 0;
+  if (Name.consumeInteger(10, Size))
+    return std::nullopt;
+  StringRef Pointer = Size == 16 ? "X4" : Compares ? "X2" : "X1";
+  return MachineAccess{FlowKeepAtomic,
+                       false,
+                       {number(InRegister), MachineOperand::CreateReg(
+                                                reg(Pointer), /*isDef=*/false)},
+                       0,
+                       Size};
+}
+
 SmallVector<MachineAccess, 2> AArch64Tracing::ownAccessesOf(MachineInstr &MI) {
   MachineAccess Unrecorded{FlowKeepUnrecorded};
   ExclusiveRole Role = roleOf(MI);
   Unrecorded.IsRecordedAfter = Role.Stores && !Role.Loads && !MI.isTerminator();
   if (MI.isInlineAsm() && *MI.getOperand(0).getSymbolName())
     return {Unrecorded};
+  if (std::optional<MachineAccess> Read = outlinedAtomic(MI)) {
+    MachineAccess Write = *Read;
+    Write.IsWrite = true;
+    return {*Read, Write};
+  }
   AArch64Form Form = formOf(MI);
   if (Form.Mode == AArch64Form::NoAccess || MI.isMetaInstruction())
     return {};

@@ -45,6 +45,8 @@ private:
   bool findAddress(llvm::MachineInstr &MI, AArch64Form Form,
                    MachineAccess &Access);
   unsigned kindOf(const llvm::MachineInstr &MI, AArch64Form Form) const;
+  std::optional<MachineAccess>
+  outlinedAtomic(const llvm::MachineInstr &MI) const;
   llvm::SmallVector<MachineAccess, 2> ownAccessesOf(llvm::MachineInstr &MI);
 
   /// By opcode.

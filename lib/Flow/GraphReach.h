@@ -1,0 +1,21 @@
+/// \file
+/// What both solvers of a CountedGraph need to know of it.
+
+#ifndef FLOWKEEP_LIB_FLOW_GRAPHREACH_H
+#define FLOWKEEP_LIB_FLOW_GRAPHREACH_H
+
+#include "flowkeep/Flow/GraphSolver.h"
+#include "llvm/ADT/BitVector.h"
+
+namespace flowkeep {
+
+struct GraphReach {
+  static llvm::Expected<GraphReach> of(const CountedGraph &G);
+
+  /// Each is by node.
+  llvm::BitVector Exits, IsReached, ReachesExit;
+};
+
+} // namespace flowkeep
+
+#endif

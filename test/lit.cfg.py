@@ -19,6 +19,8 @@ build, tests = config.flowkeep_build, config.test_source_root
 root = os.path.dirname(tests)
 config.environment.update(
     PATH=os.pathsep.join([f"{build}/bin", config.llvm_bin,
+                          # conda-forge has FileCheck here.
+                          f"{config.llvm_bin}/../libexec/llvm",
                           os.environ["PATH"]]),
     PYTHONPATH=f"{root}/bench", PYTHONDONTWRITEBYTECODE="1",
     FLOWKEEP_BUILD=build)
@@ -36,7 +38,8 @@ if platform.machine() == "x86_64":
     with open("/proc/cpuinfo") as processor:
         config.available_features |= {"avx2"} & set(processor.read().split())
 
-if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-g++"):
+if (shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-g++")
+        and os.path.isdir(f"{build}/lib/flowkeep/aarch64-linux-gnu")):
     config.available_features.add("qemu-aarch64")
 else:
     globals()["lit_config"].note(
@@ -44,13 +47,13 @@ else:
 if os.path.isdir(f"{build}/lib/flowkeep/arm-linux-gnueabihf"):
     config.available_features.add("arm32")
 
-# Without root, only what conda-forge has can be installed.
+# conda-forge lacks these, and its clang does not see Debian's headers.
+is_debian = not os.path.isdir(f"{config.llvm_bin}/../conda-meta")
 for feature, is_present in [
         ("chromium", shutil.which("chromium")),
-        ("csmith", shutil.which("csmith")),
-        ("dpkg", shutil.which("dpkg-shlibdeps")
-         and config.llvm_bin.startswith("/usr/")),
-        ("corpus", os.path.isdir("/usr/share/duktape"))]:
+        ("csmith", shutil.which("csmith") and is_debian),
+        ("dpkg", shutil.which("dpkg-shlibdeps") and is_debian),
+        ("corpus", os.path.isdir("/usr/share/duktape") and is_debian)]:
     if is_present:
         config.available_features.add(feature)
     else:

@@ -8,7 +8,7 @@ from typing import Callable, Dict, List, Sequence
 from . import (aarch64, accuracy, audit, backend, binutils, cc1, collection,
                corpus, correlation, cost, csmith, dropin, evidence, growth,
                paths, placement, planted, plugin, replay, stress, sweep,
-               tenfold, tracing)
+               tenfold, tracing, viewing)
 from .tools import Failure, Toolchain
 
 ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
@@ -44,7 +44,7 @@ ON_CORPUS: Dict[str, Callable[[Sequence[corpus.Program]], None]] = {
 USUAL = [*ON_CORPUS, "scaling", "placement-scaling", "large", "many",
          "objdump", "planted"]
 ON_REQUEST = ["csmith", "csmith-traced", "csmith-aarch64", "stress",
-              "binutils", "sweep", "cc1", "proofs", "plugin"]
+              "binutils", "sweep", "cc1", "viewing", "proofs", "plugin"]
 
 
 def names(held_out: bool) -> List[str]:
@@ -139,6 +139,8 @@ def main() -> int:
             elif part == "cc1":
                 cc1.report_cc1(cc1.Builds(tools, work / part),
                                arguments.variants or cc1.VARIANTS)
+            elif part == "viewing":
+                viewing.report_viewing(cc1.Builds(tools, work / "cc1"))
             elif part == "drop-in" and arguments.folder:
                 dropin.report_folders(tools, arguments.folder)
             elif part == "plugin":

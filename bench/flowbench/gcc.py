@@ -48,6 +48,7 @@ class Variant:
     name: str
     flags: Sequence[Word]
     ours: bool = False
+    from_source: bool = False
 
 
 FRONT_END = Variant("front-end",
@@ -133,7 +134,7 @@ class Cc1:
         saved, job = target.with_suffix(".cost"), self.compiles[original]
         source: List[Word] = (
             ["-xc" if job.is_c else "-xc++", job.source]
-            if variant == FRONT_END
+            if variant == FRONT_END or variant.from_source
             else ["-xir", self.object_in(FRONT_END, original)])
         if not saved.exists():
             target.parent.mkdir(exist_ok=True)
@@ -148,7 +149,9 @@ class Cc1:
         """Makes each object in every way before the next, so that a change in
         the machine's speed affects all alike."""
         def in_each_way(original: Path) -> None:
-            for variant in FRONT_END, *variants:
+            for variant in variants:
+                if not variant.from_source:
+                    self.cost(FRONT_END, original)
                 self.cost(variant, original)
 
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -59,7 +59,7 @@ function drawSource([fileNumber, counted], hottest) {
   for (const [line, runs, cost, ...splits] of counted) {
     if (line - next > longestGap) row({}, "", "", "…", "");
     else for (; next < line; ++next) row({}, "", "", next, file.lines[next] ?? "");
-    row({"data-line": line, class: valueOf(runs) ? "" : "cold",
+    row({"data-line": line, "data-heat": cost, class: valueOf(runs) ? "" : "cold",
          style: "background:" + heat(Math.sqrt(cost / hottest))},
         cost ? percent(cost / index.total) : "", spell(runs), line, file.lines[line] ?? "");
     for (const split of splits) row({class: "split"}, "", "", "", "    ↳ " + split);
@@ -127,7 +127,7 @@ function drawCFG({blocks, edges, size}) {
       make("text", {x, y: y + 4, class: "label"}, spell(runs)));
   });
   const nodes = blocks.map(([block, name, line, runs], at) => make("g",
-    {class: "node", "data-block": block, transform: `translate(${places[at].x} ${places[at].y})`,
+    {class: "node", "data-block": block, "data-heat": valueOf(runs), transform: `translate(${places[at].x} ${places[at].y})`,
      onclick: () => showLine(line)},
     make("rect", {x: -width / 2, width, height, rx: 4, fill: heat(valueOf(runs) / hottest),
                   class: isEstimate(runs) ? "estimated" : ""}),
@@ -173,6 +173,15 @@ function drawLoops(loops) {
     }))];
 }
 
+function scrollToHottest(box) {
+  const hottest = [...box.querySelectorAll("[data-heat]")].reduce(
+    (best, next) => !best || +next.dataset.heat > +best.dataset.heat ? next : best, null);
+  if (!hottest) return;
+  const own = hottest.getBoundingClientRect(), frame = box.getBoundingClientRect();
+  box.scrollTop = own.top - frame.top - frame.height / 2;
+  if (box.querySelector("svg")) box.scrollLeft = own.left - frame.left - frame.width / 2;
+}
+
 function showFunction(rank) {
   const [name, cost, calls] = index.functions[rank], own = data("function-" + rank);
   const section = (title, items, draw) => items.length ? [make("h3", {}, title), ...draw(items)] : [];
@@ -191,6 +200,7 @@ function showFunction(rank) {
     ...section("Hot paths", own.paths, drawPaths),
     ...section("Values", own.values, drawValues),
     ...section("Trip counts", own.loops, drawLoops));
+  view.querySelectorAll(".scroll").forEach(scrollToHottest);
 }
 
 // `trail` is the frames that have been zoomed into. A frame is a rank, a cost and its callees.

@@ -37,6 +37,8 @@ foreach(header Runtime.h Trace.h)
 endforeach()
 add_subdirectory(lib)
 add_subdirectory(tools)
+# A project that takes FlowKeep by FetchContent has the package's names.
+add_executable(FlowKeep::flowkeep ALIAS flowkeep)
 add_subdirectory(examples)
 include(cmake/Install.cmake)
 if(FLOWKEEP_BUILD_TESTS)

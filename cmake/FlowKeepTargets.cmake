@@ -25,7 +25,7 @@ target_compile_options(FlowKeepHeaders INTERFACE ${llvm_definitions})
 target_compile_features(FlowKeepHeaders INTERFACE cxx_std_17)
 target_include_directories(FlowKeepHeaders INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
-target_include_directories(FlowKeepHeaders SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_include_directories(FlowKeepHeaders SYSTEM INTERFACE "$<BUILD_INTERFACE:${LLVM_INCLUDE_DIRS}>")
 target_link_libraries(FlowKeepHeaders INTERFACE LLVM)
 
 # What FlowKeep's own code needs besides.

@@ -12,6 +12,12 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${FLOWKEEP_WERROR}>:-Werror>)
+# From version 15, libstdc++ asks for unrolling that clang may not do.
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("#include <cstddef>\nstatic_assert(_GLIBCXX_RELEASE >= 15);\nint main() {}" FLOWKEEP_HAS_UNROLL_HINTS)
+if(FLOWKEEP_HAS_UNROLL_HINTS)
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 20)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--warning-suppression-mappings=${CMAKE_CURRENT_LIST_DIR}/ClangSuppressions.txt>)
 endif()

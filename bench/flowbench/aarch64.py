@@ -89,7 +89,8 @@ def check_seed(tools: Toolchain, folder: Path, seed: int) -> Optional[int]:
         return folder / name
 
     try:
-        expected = run(*QEMU, build("plain", []), timeout=1)
+        # Optimisation deletes an endless loop that does nothing.
+        expected = run(*QEMU, build("plain", ["-O0"]), timeout=1)
     except subprocess.TimeoutExpired:
         return None
     check_builds(build, [], expected,

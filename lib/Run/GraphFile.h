@@ -1,5 +1,5 @@
 /// \file
-/// The JSON that `flowkeep solve` and `flowkeep layout` read. docs/formats.md
+/// The JSON that `flowkeep solve` and `flowkeep layout` read. docs/algorithms.md
 /// describes it.
 
 #ifndef FLOWKEEP_LIB_RUN_GRAPHFILE_H

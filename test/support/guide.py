@@ -15,7 +15,7 @@ from pathlib import Path
 
 PROGRAMS = ("flowkeep ", "clang-22 ", "clang++-22 ", "opt-22 ", "make ",
             "ccache ", "rustc ", "export ", "cp ", "std=", "FLOWKEEP_",
-            "./app", "LLVM_PROFILE_FILE=", "llvm-profdata-22 ")
+            "./app", "qemu-aarch64 ", "LLVM_PROFILE_FILE=", "llvm-profdata-22 ")
 CHECKERS = {"audit", "prove", "hunt"}
 APART = {"Rust", "Distributed ThinLTO"}
 

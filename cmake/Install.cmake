@@ -6,6 +6,10 @@ set(package_folder lib/cmake/FlowKeep)
 
 set_target_properties(FlowKeep PROPERTIES INSTALL_RPATH "${LLVM_LIBRARY_DIR}")
 set_target_properties(flowkeep PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;${LLVM_LIBRARY_DIR}")
+# CMake would pad the build tree's path with empty entries, and the loader takes
+# those for the current folder.
+set_target_properties(FlowKeep flowkeep PROPERTIES
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS FlowKeep FlowKeepHeaders flowkeep EXPORT FlowKeepExports
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(TARGETS flowkeep_rt flowkeep_trace flowkeep_tracer

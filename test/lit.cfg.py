@@ -85,6 +85,9 @@ config.substitutions += [(name, shlex.join(words)) for name, words in [
     ("%replay", [sys.executable, f"{tests}/support/replay.py"]),
     ("%browse", [sys.executable, f"{tests}/support/browse.py"]),
     ("%guide", [sys.executable, f"{tests}/support/guide.py"]),
+    # Under conda-forge's Valgrind, the loader does not expand $ORIGIN.
+    ("%valgrind", ["env", f"LD_LIBRARY_PATH={config.llvm_bin}/../lib",
+                   "valgrind", "-q"]),
     ("%build", [build]),
     ("%root", [root]),
     ("%bench", [sys.executable, "-m", "flowbench", "--build", build]),

@@ -14,6 +14,8 @@ struct GraphReach {
 
   /// Each is by node.
   llvm::BitVector Exits, IsReached, ReachesExit;
+  /// It is in a loop that has no way out.
+  llvm::BitVector IsTrapped;
 };
 
 } // namespace flowkeep

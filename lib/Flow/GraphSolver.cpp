@@ -24,7 +24,7 @@ static FlowGraph networkOf(const CountedGraph &G, const GraphReach &Reach) {
   for (const CountedGraph::Edge &E : G.Edges)
     Network.addArc(Out(E.From), In(E.To), E.Runs, E.Weight);
   for (unsigned Index = 0; Index != G.Nodes.size(); ++Index)
-    if (Reach.Exits[Index] || !Reach.ReachesExit[Index])
+    if (Reach.Exits[Index] || Reach.IsTrapped[Index])
       Network.addArc(Out(Index), FlowGraph::Outside, {},
                      Reach.Exits[Index] ? 1 : LeakWeight);
   for (auto [Index, A] : enumerate(Network.Arcs))

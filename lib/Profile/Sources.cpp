@@ -6,12 +6,14 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MD5.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace flowkeep {
 
@@ -77,6 +79,48 @@ static void markStarts(Function &F, DominatorTree &Dominators,
     }
 }
 
+/// Clang gives the code that receives an exception the line of a closing brace,
+/// and the jump over a handler the line of its `catch`. Those lines did not
+/// run.
+static DenseSet<const Instruction *> findMisplaced(Function &F) {
+  DenseSet<const Instruction *> Misplaced;
+  if (!F.hasPersonalityFn() || !F.getSubprogram())
+    return Misplaced;
+  df_iterator_default_set<BasicBlock *> Reached;
+  for (BasicBlock &BB : F)
+    if (BB.isEHPad())
+      Reached.insert(&BB);
+  DenseSet<BasicBlock *> Usual;
+  for (BasicBlock *BB : depth_first_ext(&F, Reached))
+    Usual.insert(BB);
+  auto LineOf = [](const Instruction &I) {
+    const DILocation *Source = I.getDebugLoc();
+    return std::pair(Source ? Source->getLine() : 0,
+                     Source ? Source->getInlinedAt() : nullptr);
+  };
+  DenseSet<std::pair<unsigned, const DILocation *>> InHandlers;
+  for (BasicBlock &BB : F) {
+    if (Usual.contains(&BB))
+      continue;
+    const LandingPadInst *Pad = BB.getLandingPadInst();
+    for (Instruction &I : BB)
+      if (!isa<CallBase>(I) && (isa<ResumeInst>(BB.getTerminator()) ||
+                                (Pad && I.getDebugLoc() == Pad->getDebugLoc())))
+        Misplaced.insert(&I);
+      else
+        InHandlers.insert(LineOf(I));
+    // The choice of a handler is no branch of the source.
+    if (any_of(BB, [](Instruction &I) {
+          return match(&I, m_Intrinsic<Intrinsic::eh_typeid_for>());
+        }))
+      Misplaced.insert(BB.getTerminator());
+  }
+  for (BasicBlock *BB : Usual)
+    if (succ_size(BB) == 1 && InHandlers.contains(LineOf(*BB->getTerminator())))
+      Misplaced.insert(BB->getTerminator());
+  return Misplaced;
+}
+
 FunctionSource SourceDescriber::describe(Function &F) {
   FunctionSource Result;
   DenseMap<const DIFile *, unsigned> Numbers;
@@ -109,6 +153,11 @@ FunctionSource SourceDescriber::describe(Function &F) {
   };
 
   Result.Start = PlaceOf(F.getSubprogram());
+  Result.IsOptimised = F.getSubprogram() && F.getSubprogram()->isOptimized();
+  DenseSet<const Instruction *> Misplaced = findMisplaced(F);
+  auto SourceOf = [&](const Instruction &I) -> const DILocation * {
+    return Misplaced.contains(&I) ? nullptr : I.getDebugLoc().get();
+  };
   DenseMap<BasicBlock *, SmallVector<const DILocation *, 1>> Inlined;
   DominatorTree Dominators;
   if (F.getSubprogram()) {
@@ -123,15 +172,16 @@ FunctionSource SourceDescriber::describe(Function &F) {
     auto CallsLeft = count_if(BB, isRealCall);
     BlockSource::PhaseT Phase = BlockSource::UpToFirstCall;
     for (Instruction &I : BB) {
-      Add(B, I.getDebugLoc(), Phase, 1);
+      Add(B, SourceOf(I), Phase, 1);
       if (isRealCall(I))
         Phase = --CallsLeft ? BlockSource::BetweenCalls
                             : BlockSource::AfterLastCall;
     }
     auto AddChoice = [&](const Instruction &I) {
-      const DILocation *Source = I.getDebugLoc();
+      const DILocation *Source = SourceOf(I);
       B.Choices.push_back(PlaceOf(Source, Source ? Source->getColumn() : 0));
     };
+    B.MayThrow = isa<InvokeInst>(BB.getTerminator());
     if (succ_size(&BB) > 1)
       AddChoice(*BB.getTerminator());
     for_each(countedSelects(BB), AddChoice);

@@ -78,7 +78,7 @@ static void encodeBlocks(const FunctionSource &F, Encoder &Out) {
     }
     for (SourcePlace Choice : B.Choices) {
       At.encode(Choice, At.Copy, Out);
-      Out.number(Choice.Column);
+      Out.number((2 * uint64_t(Choice.Column)) + B.MayThrow);
     }
   }
 }
@@ -98,7 +98,7 @@ std::string encodeSources(uint64_t Edges, ArrayRef<FunctionSource> Functions) {
     Out.number(File.second);
   }
   for (const FunctionSource &F : Functions) {
-    Out.number(F.Files.size());
+    Out.number((2 * F.Files.size()) + F.IsOptimised);
     for (const SourceFile &File : F.Files)
       Out.number(Numbers.at({File.Path, File.Hash}));
     encodeBlocks(F, Out);
@@ -116,7 +116,9 @@ static std::vector<SourceFile> decodeFiles(Decoder &In) {
 static FunctionSource decodeFunction(Decoder &In, ArrayRef<SourceFile> Files,
                                      const Shape &CFG) {
   FunctionSource F;
-  for (uint64_t Left = In.number(Files.size()); Left; --Left)
+  uint64_t Start = In.number((2 * Files.size()) + 1);
+  F.IsOptimised = Start % 2;
+  for (uint64_t Left = Start / 2; Left; --Left)
     F.Files.push_back(Files[In.number(Files.size() - 1)]);
   Position At;
   auto NextPlace = [&] {
@@ -137,7 +139,9 @@ static FunctionSource decodeFunction(Decoder &In, ArrayRef<SourceFile> Files,
              (Block.Successors.size() > 1) + uint64_t(Signature.NumSelects);
          Left && !F.Files.empty() && In.isSound(); --Left) {
       SourcePlace &Choice = B.Choices.emplace_back(NextPlace());
-      Choice.Column = In.number(UINT32_MAX);
+      uint64_t Word = In.number(UINT32_MAX);
+      Choice.Column = Word / 2;
+      B.MayThrow = Word % 2;
     }
   }
   return F;
@@ -190,11 +194,6 @@ Expected<SourceRecords> SourceRecords::read(const MeasuredProfile &Profile) {
 const FunctionSource *SourceRecords::of(const MeasuredFunction &F) const {
   auto Found = Functions.find(&F);
   return Found == Functions.end() ? nullptr : &Found->second;
-}
-
-double SourceRecords::weightOf(const MeasuredFunction &F,
-                               unsigned Block) const {
-  return IsComplete ? double(of(F)->Blocks[Block].numInstructions()) : 1;
 }
 
 double SourceRecords::instructionsRun(const MeasuredFunction &F,

@@ -48,11 +48,15 @@ struct BlockSource {
   llvm::SmallVector<Span, 1> Spans;
   /// Of a terminator with several successors, and then of each select.
   llvm::SmallVector<SourcePlace, 0> Choices;
+  /// It ends in an `invoke`, whose successors are for a return and a throw.
+  bool MayThrow = false;
 };
 
 struct FunctionSource {
   std::vector<SourceFile> Files;
   SourcePlace Start;
+  /// Some of its source may have left no code.
+  bool IsOptimised = false;
   std::vector<BlockSource> Blocks;
 };
 
@@ -72,7 +76,6 @@ public:
   /// Unless it is complete, each block counts as one instruction.
   double instructionsRun(const MeasuredFunction &F, unsigned Block) const;
   double instructionsRun(const MeasuredFunction &F) const;
-  double weightOf(const MeasuredFunction &F, unsigned Block) const;
   /// Whether a file with \p Hash compiled to the same code as \p File.
   bool matches(const SourceFile &File, uint64_t Hash) const {
     return Hash == File.Hash || Equivalents.contains({File.Hash, Hash});

@@ -20,21 +20,31 @@ static void printLine(raw_ostream &OS, unsigned Number, const LineCount *Own,
     Source = Text.Lines[Number - 1];
   OS << formatv("{0,7}{1,13}{2,7} |{3}{4}\n", Share, Runs, Number,
                 Source.empty() ? "" : " ", Source);
-  if (Own)
-    for (const ChoiceCounts &Choice : make_second_range(Own->Choices))
-      OS.indent(28) << "|     ^ " << asText(describeChoice(Choice)) << '\n';
+  if (!Own)
+    return;
+  for (const auto &[Column, Choice] : Own->Choices) {
+    constexpr unsigned FarthestMark = 60;
+    OS.indent(28) << "| ";
+    for (char C :
+         Source.take_front(std::min(std::max(Column, 1U), FarthestMark) - 1))
+      OS << (C == '\t' ? C : ' ');
+    OS << "^ " << asText(describeChoice(Choice)) << '\n';
+  }
 }
 
 void printAnnotated(raw_ostream &OS, const FileCounts &Counts,
                     const SourceText &Text, double Total, bool IsExcerpt) {
   constexpr unsigned LongestGap = 8;
-  OS << formatv("== {0}: {1:p} of the instructions{2}\n"
+  OS << formatv("== {0}: {1:p} of the instructions{2}\n{3}"
                 "  share        count   line\n",
                 asText(Counts.File.Path),
                 Total > 0 ? Counts.Instructions / Total : 0.0,
                 Text.State == SourceText::Found
                     ? ""
-                    : " (source " + Text.stateName().str() + ")");
+                    : " (source " + Text.stateName().str() + ")",
+                Counts.IsOptimised ? "These are the counts of optimised code, "
+                                     "so a line may have run more often.\n"
+                                   : "");
   size_t Next = 1;
   auto FillUpTo = [&](size_t End, bool IsInside) {
     End = std::min(End, Text.Lines.size() + 1);
@@ -55,7 +65,7 @@ void printAnnotated(raw_ostream &OS, const FileCounts &Counts,
 void printAnnotated(json::OStream &JSON, const FileCounts &Counts,
                     const SourceText &Text) {
   auto AddChoice = [&](unsigned Column, const ChoiceCounts &Choice) {
-    JSON.attribute("kind", Choice.IsSelect ? "select" : "branch");
+    JSON.attribute("kind", Choice.Kind);
     JSON.attribute("column", Column);
     JSON.attributeArray("arms", [&] {
       for (const auto &[Where, Runs] : Choice.Arms)
@@ -67,6 +77,7 @@ void printAnnotated(json::OStream &JSON, const FileCounts &Counts,
   };
   JSON.attribute("file", asText(Counts.File.Path));
   JSON.attribute("source", Text.stateName());
+  JSON.attribute("optimised", Counts.IsOptimised);
   JSON.attribute("instructions", wholeCount(Counts.Instructions));
   JSON.attributeArray("lines", [&] {
     for (const auto &Line : Counts.Lines)

@@ -126,7 +126,8 @@ private:
           Row.push_back(asText(describeChoice(Choice)));
         Lines.push_back(std::move(Row));
       }
-      Result.push_back(json::Array{Known->second.Number, std::move(Lines)});
+      Result.push_back(
+          json::Array{Known->second.Number, std::move(Lines), Own.IsOptimised});
     }
     return Result;
   }

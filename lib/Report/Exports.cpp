@@ -3,6 +3,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <cmath>
 
 using namespace llvm;
 
@@ -61,7 +62,8 @@ void writeCallgrind(raw_ostream &OS, const JoinedProfile &Profile) {
     for (auto [B, Counts] : zip(Source.Blocks, F.Blocks))
       for (const BlockSource::Span &S : B.Spans)
         if (uint64_t Runs = S.runs(Counts).valueOr(0); Runs && S.Instructions) {
-          uint64_t &Cost = Lines[{FileOf(S.Place), S.Place.Line}];
+          uint64_t &Cost = Lines[{
+              FileOf(S.Place), (S.Place.Line ? S.Place : Source.Start).Line}];
           Cost = SaturatingMultiplyAdd<uint64_t>(Runs, S.Instructions, Cost);
         }
     Writer.addFunction(F.Name, FileOf(Source.Start), Lines);
@@ -81,7 +83,9 @@ Stacks stacksOf(const JoinedProfile &Profile) {
     }
     std::vector<double> Weights;
     for (unsigned Block : seq(F.Blocks.size()))
-      Weights.push_back(Profile.Sources.weightOf(F, Block));
+      Weights.push_back(
+          Profile.Sources.instructionsRun(F, Block) /
+          std::max(double(F.Blocks[Block].Executions.value()), 1.0));
     for (const auto &[Calls, Counts] : Own->Contexts) {
       std::vector<const MeasuredFunction *> Stack;
       append_range(Stack, Profile.callersIn(Calls));
@@ -104,7 +108,7 @@ void writeFoldedStacks(raw_ostream &OS, const JoinedProfile &Profile) {
         Name = without(";\r\n", displayName(*F));
       OS << Semicolon << Name;
     }
-    OS << ' ' << wholeCount(Cost) << '\n';
+    OS << ' ' << wholeCount(std::round(Cost)) << '\n';
   }
 }
 

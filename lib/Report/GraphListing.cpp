@@ -29,7 +29,7 @@ static void printText(raw_ostream &OS, const GraphFile &File,
                  const Twine &Name) {
     OS << formatv("{0,12}  {1,-20}", Count.str(), Range.str());
     if (Profi)
-      OS << formatv("{0,12}", Theirs.str());
+      OS << formatv(" {0,11}", Theirs.str());
     OS << "  " << Name << '\n';
   };
   const GraphSolution &Other = Profi ? *Profi : Ours;
@@ -117,7 +117,7 @@ void printOrders(raw_ostream &OS, const GraphFile &File, const LayoutGraph &G,
   }
   OS << "algorithm      taken jumps  ext-TSP score  order\n";
   for (const auto &[Name, Order] : Orders)
-    OS << formatv("{0,-13}{1,13}{2,15:f1}  {3}\n", Name,
+    OS << formatv("{0,-13} {1,12} {2,14:f1}  {3}\n", Name,
                   wholeCount(takenJumps(G, Order)), layoutScore(G, Order),
                   join(NamesIn(Order), " "));
 }

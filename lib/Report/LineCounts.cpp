@@ -19,7 +19,7 @@ std::string describeChoice(const ChoiceCounts &Choice) {
     Parts.push_back(formatv("{0:p1} {1} ({2})",
                             double(Runs.valueOr(0)) / Choice.total(), Where,
                             Runs));
-  return (Choice.IsSelect ? "select: " : "branch: ") + join(Parts, ", ");
+  return (Choice.Kind + ": " + join(Parts, ", ")).str();
 }
 
 /// Names the first line that runs from \p Block on, preferring the copy that
@@ -52,7 +52,7 @@ static void addChoice(LineCount &Line, unsigned Column, ChoiceCounts New) {
     return A.first == B.first;
   };
   for (auto &[_, Known] : make_range(Line.Choices.equal_range(Column))) {
-    if (Known.IsSelect != New.IsSelect || Known.Arms.size() != New.Arms.size())
+    if (Known.Kind != New.Kind || Known.Arms.size() != New.Arms.size())
       continue;
     if (New.Arms.size() == 2 && !all_of_zip(Known.Arms, New.Arms, SameTarget))
       std::swap(New.Arms[0], New.Arms[1]);
@@ -68,6 +68,8 @@ static void addChoice(LineCount &Line, unsigned Column, ChoiceCounts New) {
 static ChoiceCounts branchOf(const MeasuredFunction &F,
                              const FunctionSource &Source, unsigned Block) {
   const BlockSource &B = Source.Blocks[Block];
+  if (ArrayRef<Count> Edges = F.Blocks[Block].Edges; B.MayThrow)
+    return {{{"returned", Edges[0]}, {"threw", Edges[1]}}, "call"};
   SourcePlace Place = B.Choices.front();
   auto Own = find_if(reverse(B.Spans), [&](const BlockSource::Span &S) {
     return S.Place.Line == Place.Line && S.Place.File == Place.File;
@@ -85,6 +87,10 @@ static ChoiceCounts branchOf(const MeasuredFunction &F,
           Count::zero());
     Count &Sum = Choice.Arms[Arm->second].second;
     Sum = add(Sum, Runs);
+  }
+  if (Choice.Arms.size() == 2 && Choice.Arms[0].first == Choice.Arms[1].first) {
+    Choice.Arms[0].first.insert(0, "true, ");
+    Choice.Arms[1].first.insert(0, "false, ");
   }
   return Choice;
 }
@@ -139,7 +145,7 @@ static void addFunction(const MeasuredFunction &F, const FunctionSource &Source,
       ChoiceCounts Choice;
       if (Number || !HasBranch) {
         SelectCounts Arms = Selects.consume_front();
-        Choice = {{{"true", Arms.True}, {"false", Arms.False}}, true};
+        Choice = {{{"true", Arms.True}, {"false", Arms.False}}, "select"};
       } else if (Place.Line) {
         Choice = branchOf(F, Source, Index);
       }
@@ -166,15 +172,28 @@ countLines(const JoinedProfile &Profile,
       continue;
     SmallVector<FileCounts *> Files;
     for (const SourceFile &File : Source->Files)
-      Files.push_back(
-          &ByName.try_emplace({File.Path, File.Hash}, FileCounts{File, 0, {}})
-               .first->second);
+      Files.push_back(&ByName
+                           .try_emplace({File.Path, File.Hash},
+                                        FileCounts{File, 0, false, {}})
+                           .first->second);
+    for (FileCounts *Own : Files)
+      Own->IsOptimised |= Source->IsOptimised;
     addFunction(*F, *Source, Files);
   }
   std::vector<FileCounts> All;
   for (FileCounts &Own : make_second_range(ByName)) {
-    for (const LineCount &Line : make_second_range(Own.Lines))
+    for (LineCount &Line : make_second_range(Own.Lines)) {
       Own.Instructions += Line.Instructions;
+      // The copies that did run may have left no code.
+      if (Own.IsOptimised && Line.Runs.isExactZero())
+        Line.Runs = Line.Runs.demoted();
+      for (auto Each = Line.Choices.begin(); Each != Line.Choices.end();) {
+        const ChoiceCounts &Choice = Each->second;
+        bool NeverThrew =
+            Choice.Kind == "call" && !Choice.Arms[1].second.valueOr(0);
+        Each = NeverThrew ? Line.Choices.erase(Each) : std::next(Each);
+      }
+    }
     All.push_back(std::move(Own));
   }
   stable_sort(All, [](const FileCounts &A, const FileCounts &B) {

@@ -16,7 +16,8 @@ namespace flowkeep {
 struct ChoiceCounts {
   /// Such as "to line 12", in the order of the successors.
   llvm::SmallVector<std::pair<std::string, Count>, 2> Arms;
-  bool IsSelect = false;
+  /// "branch", "select" or "call".
+  llvm::StringRef Kind = "branch";
 
   double total() const;
 };
@@ -31,6 +32,7 @@ struct LineCount {
 struct FileCounts {
   SourceFile File;
   double Instructions = 0;
+  bool IsOptimised = false;
   /// Those that have code.
   std::map<unsigned, LineCount> Lines;
 };

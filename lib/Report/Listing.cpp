@@ -20,7 +20,17 @@ bool isNamed(const FunctionName &Function, StringRef Wanted) {
   if (Wanted.empty() || Function.Name == Wanted)
     return true;
   std::string Demangled = demangle(Function.Name);
-  return Demangled == Wanted || StringRef(Demangled).split('(').first == Wanted;
+  if (Demangled == Wanted || StringRef(Demangled).split('(').first == Wanted)
+    return true;
+  // A template's name also has a return type and arguments.
+  ItaniumPartialDemangler Parts;
+  if (Parts.partialDemangle(Function.Name.c_str()) || !Parts.isFunction())
+    return false;
+  std::unique_ptr<char, decltype(&free)> Name(
+      Parts.getFunctionName(nullptr, nullptr), free);
+  StringRef Rest = Name.get();
+  return Rest.consume_front(Wanted) &&
+         (Rest.empty() || (Rest.starts_with("<") && Rest.ends_with(">")));
 }
 
 void addName(json::OStream &JSON, const FunctionName &Function) {

@@ -11,8 +11,8 @@ namespace flowkeep {
 
 /// Demangled, and with its source file if it is local.
 std::string displayName(const FunctionName &Function);
-/// By its IR name, its demangled name, or that without parameters. Empty fits
-/// all.
+/// By its IR name, its demangled name, or that without parameters or template
+/// arguments. Empty fits all.
 bool isNamed(const FunctionName &Function, llvm::StringRef Wanted);
 /// Adds `function`, `demangled` and, for a local function, `unit`.
 void addName(llvm::json::OStream &JSON, const FunctionName &Function);

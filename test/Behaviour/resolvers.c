@@ -5,7 +5,7 @@
 // RUN: %{cc} --generate=all -static && ./app
 // RUN: flowkeep show app.fkprof | grep ' 4096  classify'
 // RUN: flowkeep values --function=choose app.fkprof | grep ' 1 *100.00% *2$'
-// RUN: %{cc} --generate=all -static-pie -fPIC && ./app
+// RUN: %{cc} --generate=all -static-pie --no-default-config -fPIC && ./app
 // RUN: %{cc} --generate=all -fPIC && ./app
 // RUN: %{cc} --generate=all -fPIC -shared -o %t/libapp.so && clang %t/libapp.so -o app && ./app
 

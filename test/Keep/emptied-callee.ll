@@ -3,7 +3,7 @@
 ; Under valgrind the new block cannot take the address, and so the counts, of
 ; an old one.
 ; UNSUPPORTED: sanitized
-; RUN: valgrind -q --undef-value-errors=no opt -load-pass-plugin=%plugin \
+; RUN: %valgrind --undef-value-errors=no opt -load-pass-plugin=%plugin \
 ; RUN:   -flowkeep-keep -flowkeep-verify-each-edit -S %s \
 ; RUN:   -passes='profile-repair,cgscc(inline),profile-verify' | FileCheck %s
 

@@ -63,6 +63,11 @@ Expected<Status> runLayout(Arguments Args) {
            : File.takeError();
   if (!Solved)
     return Solved.takeError();
+  // Only Z3 finds the least change that ends a conflict.
+  if (!Solved->Conflicts.empty())
+    *Solved = cantFail(solveGraph(File->Graph));
+  if (none_of(Solved->Nodes, [](auto &N) { return N.Runs.valueOr(0); }))
+    printWarnings(Path + ": nothing ran in this graph; give its \"calls\"");
   for (const GraphSolution::Conflict &Facts : Solved->Conflicts)
     printWarnings(Path +
                   ": these counts conflict: " + describeConflict(*File, Facts));

@@ -94,6 +94,8 @@ Expected<Status> runValues(Arguments Args) {
   erase_if(Sites, [](const MeasuredValues *Values) {
     return !isNamed(Values->Site.Function, Only);
   });
+  if (All->Sites.empty())
+    printWarnings(Path + ": no indirect call, memory operation or switch ran");
   if (Sites.empty() && !Only.empty())
     return createStringError(Path + ": no function named '" + Only +
                              "' has values");

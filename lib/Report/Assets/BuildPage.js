@@ -50,7 +50,7 @@ function listFunctions() {
                                  : rest ? `${spell(rest)} more; search to find them.` : ""));
 }
 
-function drawSource([fileNumber, counted], hottest) {
+function drawSource([fileNumber, counted, isOptimised], hottest) {
   const longestGap = 12;
   const file = data("file-" + fileNumber), rows = [];
   const row = (attributes, share, count, line, text) => rows.push(
@@ -65,7 +65,8 @@ function drawSource([fileNumber, counted], hottest) {
     for (const split of splits) row({class: "split"}, "", "", "", "    ↳ " + split);
     next = line + 1;
   }
-  return [make("p", {class: file.problem ? "problem" : "note"}, file.problem || file.path),
+  return [make("p", {class: file.problem ? "problem" : "note"}, file.problem || file.path,
+               isOptimised ? " (optimised, so a line may have run more often)" : ""),
           table("source", 3, ["share", "count", "line", "source"], rows)];
 }
 

@@ -33,7 +33,7 @@ set(CPACK_PACKAGE_DESCRIPTION "A plugin, library and tool for profile-guided opt
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, llvm-22, libllvm22")
+# dpkg-shlibdeps would also ask for the C library of each other target.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, llvm-22, libllvm22, libz3-4")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, llvm-22-dev")
 include(CPack)

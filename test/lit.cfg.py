@@ -52,7 +52,7 @@ is_debian = not os.path.isdir(f"{config.llvm_bin}/../conda-meta")
 for feature, is_present in [
         ("chromium", shutil.which("chromium")),
         ("csmith", shutil.which("csmith") and is_debian),
-        ("dpkg", shutil.which("dpkg-shlibdeps") and is_debian),
+        ("dpkg", shutil.which("dpkg-deb") and is_debian),
         ("corpus", os.path.isdir("/usr/share/duktape") and is_debian)]:
     if is_present:
         config.available_features.add(feature)

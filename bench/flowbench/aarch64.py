@@ -56,11 +56,12 @@ def measure(p: Program) -> List[float]:
     run(p.tools.flowkeep, "convert", builds["counted"].with_suffix(".fkprof"),
         "-o", exported)
     use = [f"-fprofile-use={exported}", "-Werror=backend-plugin"]
+    peers: dict[str, list[str]] = {
+        "stock": [], "ext-tsp": ["-mllvm", "-enable-ext-tsp-block-placement"],
+        "kept": [f"-fpass-plugin={p.tools.plugin}"]}
     stock, *others = (taken_jumps(program, "test") for program in [
-        *(corpus_build(p, name, [*use, *flags], ours=False) for name, flags in
-          [("stock", []),
-           ("ext-tsp", ["-mllvm", "-enable-ext-tsp-block-placement"]),
-           ("kept", [f"-fpass-plugin={p.tools.plugin}"])]),
+        *(corpus_build(p, name, [*use, *flags], ours=False)
+          for name, flags in peers.items()),
         builds["placed"], builds["late"]])
     return [taken / stock for taken in others]
 

@@ -23,13 +23,14 @@ def report_viewing(builds: Builds) -> None:
     counts, page = folder / "cc1.fkprof", folder / "cc1.html"
     counts.unlink(missing_ok=True)
     builds.train(program, FLOWKEEP_PROFILE=counts)
+    views: dict[str, list[str]] = {
+        "show": [], "annotate": [], "report": ["-o", str(page)]}
     print_table(
         f"Views of cc1's profile ({counts.stat().st_size / 1e6:.0f} MB)",
         ["command", "processor seconds", "megabytes"],
         [[verb, *(f"{cost:.1f}" for cost in resources(
             [builds.tools.flowkeep, verb, counts, *more]))]
-         for verb, more in [("show", []), ("annotate", []),
-                            ("report", ["-o", str(page)])]])
+         for verb, more in views.items()])
 
     probed = page.with_suffix(".probed.html")
     probed.write_text(page.read_text() + PROBE)

@@ -1,6 +1,6 @@
 /// \file
-/// The JSON that `flowkeep solve` and `flowkeep layout` read. docs/algorithms.md
-/// describes it.
+/// The JSON that `flowkeep solve` and `flowkeep layout` read.
+/// docs/algorithms.md describes it.
 
 #ifndef FLOWKEEP_LIB_RUN_GRAPHFILE_H
 #define FLOWKEEP_LIB_RUN_GRAPHFILE_H

@@ -14,8 +14,9 @@ import sys
 from pathlib import Path
 
 PROGRAMS = ("flowkeep ", "clang-22 ", "clang++-22 ", "opt-22 ", "make ",
-            "ccache ", "rustc ", "export ", "cp ", "rm -f ", "std=", "FLOWKEEP_",
-            "./app", "qemu-aarch64 ", "LLVM_PROFILE_FILE=", "llvm-profdata-22 ")
+            "ccache ", "rustc ", "export ", "cp ", "rm -f ", "std=",
+            "FLOWKEEP_", "./app", "qemu-aarch64 ", "LLVM_PROFILE_FILE=",
+            "llvm-profdata-22 ")
 CHECKERS = {"audit", "prove", "hunt"}
 APART = {"Rust", "Distributed ThinLTO"}
 

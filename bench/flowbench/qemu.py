@@ -44,7 +44,7 @@ def logged(program: Path, arguments: Sequence[Word], *options: str,
     with subprocess.Popen(
             [*QEMU, *options, program, *arguments], stderr=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
-            env=os.environ | {name: str(env[name]) for name in env}) as running:
+            env=os.environ | {key: str(env[key]) for key in env}) as running:
         assert running.stderr
         try:
             yield running.stderr

@@ -33,8 +33,8 @@ struct Position {
   void encode(SourcePlace Place, unsigned NewCopy, Encoder &Out) {
     int64_t Step = int64_t(Place.Line) - Line;
     bool Moves = Place.File != File || NewCopy != Copy;
-    Out.number(
-        !Place.Line ? 0 : 1 + (4 * std::abs(Step)) + (2 * (Step < 0)) + Moves);
+    uint64_t Code = 1 + (4 * std::abs(Step)) + (Step < 0 ? 2 : 0) + Moves;
+    Out.number(Place.Line ? Code : 0);
     if (!Place.Line)
       return;
     if (Moves) {

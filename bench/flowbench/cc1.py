@@ -89,10 +89,6 @@ class Builds(Cc1):
             partial.rename(counts)
         return Variant("all", [f"--use={counts}"], ours=True)
 
-    def control(self, stock: Path) -> Path:
-        (self.folder / "control").mkdir(exist_ok=True)
-        return Path(shutil.copy(stock, self.folder / "control"))
-
     def bolt(self, stock: Path) -> Path:
         result = self.folder / "bolt" / "cc1"
         if not result.exists():
@@ -183,5 +179,4 @@ def build_programs(builds: Builds, chosen: Sequence[str]) -> Dict[str, Path]:
 def report_cc1(builds: Builds, chosen: Sequence[str]) -> None:
     programs = build_programs(builds, chosen)
     report_simulation(builds, programs)
-    report_times(builds,
-                 {**programs, "control": builds.control(programs["stock"])})
+    report_times(builds, {**programs, "control": programs["stock"]})

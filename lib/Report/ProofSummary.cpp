@@ -1,6 +1,7 @@
 #include "Report/ProofSummary.h"
 #include "Verify/Print.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -44,7 +45,8 @@ static std::string verdictOf(const Answer &A, double Tolerance) {
   }
   return A.Weights.empty()
              ? "the pass leaves no weights"
-             : formatv("off by {0:g3} points", 100 * A.Distance).str();
+             : formatv("off by {0} points", format("%.3g", 100 * A.Distance))
+                   .str();
 }
 
 void ProofSummary::print(raw_ostream &OS, const Answer &A,

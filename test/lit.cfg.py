@@ -27,6 +27,9 @@ config.environment.update(
 
 if config.sanitized:
     config.available_features.add("sanitized")
+    # For the programs that load FlowKeep and have no script to load ASan.
+    config.environment["ASAN_OPTIONS"] = (
+        "verify_asan_link_order=0:allow_user_poisoning=0")
 if config.has_fuzzers:
     config.available_features.add("fuzzers")
 

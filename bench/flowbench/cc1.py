@@ -79,15 +79,17 @@ class Builds(Cc1):
             self.first_profile)
         return Variant("cs", [f"-fprofile-use={second}"])
 
-    def with_evidence(self) -> Variant:
-        counts = self.folder / "all.fkprof"
+    def with_own_run(self, kind: str, *flags: Word) -> Variant:
+        """Trains with `--generate=KIND`. Both builds get the flags."""
+        counts = self.folder / f"{kind}.fkprof"
         if not counts.exists():
-            counting = Variant("all-gen", ["--generate=all"], ours=True)
+            counting = Variant(f"{kind}-gen", [*flags, f"--generate={kind}"],
+                               ours=True)
             partial = self.folder / counting.name / "partial.fkprof"
             partial.unlink(missing_ok=True)
             self.train(self.program(counting), FLOWKEEP_PROFILE=partial)
             partial.rename(counts)
-        return Variant("all", [f"--use={counts}"], ours=True)
+        return Variant(kind, [*flags, f"--use={counts}"], ours=True)
 
     def bolt(self, stock: Path) -> Path:
         result = self.folder / "bolt" / "cc1"
@@ -117,7 +119,8 @@ COMPILED: Dict[str, Callable[[Builds], Variant]] = {
     "cs": Builds.context_sensitive,
     "one-flag": lambda b: b.with_pgo("one-flag",
                                      f"-fpass-plugin={b.tools.plugin}"),
-    "all": Builds.with_evidence,
+    "all": lambda b: b.with_own_run("all"),
+    "late": lambda b: b.with_own_run("late", f"--use={b.first_profile}"),
 }
 VARIANTS = [*COMPILED, "bolt"]
 
